@@ -1,0 +1,1 @@
+"""What both halves share: the folder, the checks, the store, the model port and the screen."""

@@ -1,0 +1,66 @@
+"""Deciding whether each proposed change is applied, held for review, or refused."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from memory_core import index, names, secrets
+from memory_core.changes import Change
+from memory_core.checks import holds, refusals
+from memory_core.checks.case import Case, Remedy, Setting
+from memory_core.links import Links
+from memory_core.quotes import Said
+from memory_core.runs import Quote
+from memory_core.snapshot import Snapshot
+from memory_core.text import one_line
+
+__all__ = ["Setting", "Verdict", "decide"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    change: Change
+    outcome: Literal["applied", "held", "refused"]
+    reason: str = ""
+    remedy: Remedy = ""
+    # Those of its quotes that the user really typed.
+    quotes: tuple[Quote, ...] = ()
+
+
+def decide(changes: Sequence[Change], snapshot: Snapshot, setting: Setting) -> list[Verdict]:
+    uses = Counter(names.fold(name) for change in changes for name in change.files)
+    known = Links(snapshot)
+    entries = index.every_entry(known) if any(change.kind == "indexed" for change in changes) else {}
+    verdicts = [_verdict(Case(change, snapshot, setting, uses, known, entries)) for change in changes]
+    removals = sum(each.change.kind == "removed" and each.outcome != "refused" for each in verdicts)
+    is_purge = removals > 15 or (removals > 3 and removals > len(snapshot.memories) / 4)
+    if not is_purge or setting.review == "none":
+        return verdicts
+    reason = f"the plan removes {removals} of {len(snapshot.memories)} memories"
+    return [
+        replace(each, outcome="held", reason=reason) if (each.change.kind, each.outcome) == ("removed", "applied") else each
+        for each in verdicts
+    ]
+
+
+def _verdict(case: Case) -> Verdict:
+    for rule, remedy in refusals.RULES:
+        if reason := rule(case):
+            return Verdict(case.change, "refused", _shown(reason), remedy)
+    quotes = tuple(_quote(text, said) for text, said in case.backing)
+    for rule, remedy in holds.RULES if case.setting.review != "none" else ():
+        if reason := rule(case):
+            return Verdict(case.change, "held", _shown(reason), remedy, quotes)
+    return Verdict(case.change, "applied", quotes=quotes)
+
+
+def _quote(text: str, said: Said) -> Quote:
+    # What backs an agreed proposal is the yes, so that is what `why` shows as the user's words.
+    typed = said.text if said.proposal else text
+    agreed = one_line(said.proposal[-300:] if text in said.text else text, 300) if said.proposal else ""
+    return Quote(text=one_line(typed, 500), at=said.at, session=said.session, agreed=agreed)
+
+
+def _shown(reason: str) -> str:
+    return one_line(secrets.mask(reason), 400)

@@ -1,0 +1,45 @@
+"""The details that rewording cannot replace: URLs, paths, code, numbers, dates and identifiers."""
+
+import re
+
+_LITERAL = re.compile(
+    r"""
+      ^[ \t]*\d+[.)][ \t] | \[\[[^\]\n]{1,200}\]\] | ^[ \t]*(?:```|~~~).* | \b(?:e\.g|i\.e)\b  # not facts
+    | `(?P<code>[^`\n]{1,500})`
+    | (?P<url>https?://[!#-'*-;=?-Z^_a-z~]*[\w/])
+    | (?<![\w./~@-])(?P<word>(?:[.~]{0,2}/|--|\.)?\w[\w./@:-]*+)
+    """,
+    re.VERBOSE | re.MULTILINE | re.ASCII,
+)
+_NOT_PROSE = re.compile(r"^[.~/-]|\w[._@]\w|[a-z][A-Z]|/.+/|/$|\d")
+_MEASURE = re.compile(r"(\d[\d.:/-]*?)-?[A-Za-z-]*")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+
+
+def found_in(text: str) -> list[str]:
+    literals = []
+    for found in _LITERAL.finditer(_THOUSANDS.sub("", text)):
+        word = (found["word"] or "").rstrip(".:-")
+        if _NOT_PROSE.search(word):
+            # "30s", "30-second" and "30 seconds" all state 30.
+            literals.append(measure[1] if (measure := _MEASURE.fullmatch(word)) else word)
+        elif found["code"] or found["url"]:
+            literals.append((found["code"] or found["url"]).strip())
+    return list(dict.fromkeys(filter(None, literals)))
+
+
+def lost(source: str, result: str) -> list[str]:
+    """The literals of `source` that `result` lacks."""
+    kept = _flat(result)
+    return [literal for literal in found_in(source) if not _holds(kept, _flat(literal))]
+
+
+def _flat(text: str) -> str:
+    return " ".join(_THOUSANDS.sub("", text).casefold().split())
+
+
+def _holds(text: str, literal: str) -> bool:
+    # 16 is not in 160, 2016 or 16.2, nor is `--force` in `--force-with-lease`.
+    before = r"(?<!\d)(?<!\d\.)" if literal[0].isdigit() else ""
+    after = r"(?!\.?\d)" if literal[-1].isdigit() else r"(?![_-]\w)" if literal[-1].isalpha() else ""
+    return literal in text and re.search(before + re.escape(literal) + after, text, re.ASCII) is not None

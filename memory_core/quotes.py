@@ -1,0 +1,84 @@
+"""What the user said, and whether a quote is really theirs."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+from pydantic import AwareDatetime
+
+from memory_core import secrets
+from memory_core.text import clip, size
+from memory_core.values import Value
+
+_ASSENT = re.compile(
+    r"\W*(?:(?:yes|yep|yeah|yup|sure|ok|okay|agreed|exactly|correct|please do|do that|do it|go ahead"
+    r"|sounds good|good idea|always do|ja|oui|sí|sim|да)\b|好|是的|对|可以|はい)",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(r"\b(?:but|no|not|don'?t|never|instead|except)\b|不|但", re.IGNORECASE)
+_NOT_TYPED = re.compile(
+    r"<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\1\b[^>]*>|\Z)"
+    r"|</?command-args>",
+    re.DOTALL,
+)
+_SHORTEST_BYTES = 8
+_LONGEST_BYTES = 20_000
+_PROPOSAL_BYTES = 1_500
+
+
+class Said(Value):
+    """One message of the user's, with the proposal that it says yes to, if it does."""
+
+    text: str
+    at: AwareDatetime
+    session: str = ""
+    proposal: str = ""
+
+    @cached_property
+    def flat(self) -> str:
+        return flatten(self.text)
+
+    @property
+    def day(self) -> str:
+        return f"{self.at.astimezone():%Y-%m-%d}"
+
+
+def typed_part(message: str) -> str:
+    """A message less what was pasted or added to it, with secrets masked."""
+    return clip(secrets.mask(_NOT_TYPED.sub("", message).strip()), _LONGEST_BYTES)
+
+
+def is_assent(text: str) -> bool:
+    return len(text) < 200 and _ASSENT.match(text) is not None and not _RESERVATION.search(text)
+
+
+def proposal_in(answer: str) -> str:
+    """The part of Claude's answer that a "yes" can refer to: proposals come last."""
+    return secrets.mask(answer)[-_PROPOSAL_BYTES:]
+
+
+def flatten(text: str) -> str:
+    """Letters and digits alone, so that spacing, case and punctuation make no difference."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def sources(quote: str, messages: Iterable[Said]) -> list[Said]:
+    """The messages that hold the quote, or agree to a proposal that does. "…" may skip words."""
+    pieces = [piece for part in re.split(r"\.{3}|…", quote) if (piece := flatten(part))]
+    if not pieces:
+        return []
+    # A scrap such as "the" occurs in anything, so it counts only as a whole message.
+    if max(map(size, pieces)) < _SHORTEST_BYTES:
+        return [said for said in messages if said.flat == "".join(pieces)]
+    return [said for said in messages if _in_order(pieces, flatten(said.proposal) + said.flat)]
+
+
+def _in_order(pieces: list[str], text: str) -> bool:
+    at = 0
+    for piece in pieces:
+        at = text.find(piece, at)
+        if at < 0:
+            return False
+        at += len(piece)
+    return True

@@ -1,0 +1,1 @@
+"""Python's end of the conversation with the relay: JSON, one message to a line."""

@@ -1,0 +1,105 @@
+"""What comes down from the relay: an event, the options, and the host's facts."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from memory_core import locate, options
+from memory_core.locate import Location
+from memory_core.screen.view import Press
+from memory_core.values import Value
+from memory_core.workspace import Workspace
+
+_NAMED_FOLDER = re.compile(r"`((?:[A-Za-z]:[\\/]|[\\/]|~/)[^`\n]*)`")
+
+
+class Facts(Value):
+    session: str
+    # Where Claude Code was started. The folder stays as it was then, whatever `cd` follows.
+    launched_in: Path
+    version: str
+    is_interactive: bool
+    transcript: Path | None = None
+    # The `memory` section of the system prompt, which names the folder.
+    memory_section: str | None = None
+    is_memory_enabled: bool | None = None
+    plan_usage: tuple[float, ...] = ()
+    # Whether Claude has been told that memory is written for it.
+    is_told: bool = False
+
+
+class ToolCall(Value):
+    tool: str
+    path: str = ""
+    command: str = ""
+
+
+class Message(Value):
+    role: str
+    text: str
+
+
+class Hello(Value):
+    kind: Literal["hello"]
+
+
+class Turn(Value):
+    kind: Literal["turn"]
+    at: AwareDatetime
+    typed: tuple[str, ...]
+    answer: str
+    previous_answer: str = ""
+    calls: tuple[ToolCall, ...] = ()
+
+
+class Compaction(Value):
+    kind: Literal["compaction"]
+    messages: tuple[Message, ...]
+
+
+class Guard(Value):
+    kind: Literal["guard"]
+    path: str
+    cwd: Path
+    is_subagent: bool
+
+
+class Command(Value):
+    kind: Literal["command"]
+    name: str
+    arguments: str
+
+
+class Pressed(Value):
+    kind: Literal["press"]
+    press: Press
+
+
+class Job(Value):
+    event: Annotated[Hello | Turn | Compaction | Guard | Command | Pressed, Field(discriminator="kind")]
+    facts: Facts
+    options: dict[str, Any]
+
+    def workspace(self) -> Workspace:
+        """With the folder that Claude Code reads."""
+        return Workspace(
+            self._location(),
+            options.read(self.options, os.environ),
+            project=self.facts.launched_in,
+            config=locate.config_directory(os.environ),
+            session=self.facts.session,
+            transcript=self.facts.transcript,
+        )
+
+    def _location(self) -> Location:
+        worked_out = locate.locate(self.facts.launched_in, os.environ)
+        # The section lingers when memory is switched off later, and another mod can remove it.
+        settings = {"Claude Code's settings": {"autoMemoryEnabled": self.facts.is_memory_enabled}}
+        off = locate.switched_off(settings, os.environ)
+        named = _NAMED_FOLDER.search(self.facts.memory_section or "")
+        if named is None or (folder := Path(named[1]).expanduser()) == worked_out.folder:
+            return Location(worked_out.folder, worked_out.reason, off)
+        return Location(folder, "Claude Code, which names it in the system prompt", off)

@@ -1,0 +1,157 @@
+"""The record of a run: what it touched, why, and what it cost."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from memory_core.quotes import Said
+from memory_core.secrets import Masked
+from memory_core.snapshot import Note
+from memory_core.text import lines
+from memory_core.values import Stored, Value, now
+
+RunKind = Literal["dream", "repair", "save", "lock", "forget", "undo", "redo", "legacy"]
+Action = Literal[
+    "merged",
+    "merged away",
+    "rewritten",
+    "removed",
+    "added",
+    "renamed",
+    "renamed away",
+    "restored",
+    "reverted",
+    "locked",
+    "unlocked",
+    "links",
+    "index",
+]
+# Each file's text before and after a run. None is absence.
+Texts = Mapping[str, tuple[str | None, str | None]]
+
+
+class Tokens(Value):
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+
+    @property
+    def counted(self) -> int:
+        """What counts towards the daily cap. Cache reads cost a tenth, and do not."""
+        return self.input + self.output + self.cache_write
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(**{name: number + getattr(other, name) for name, number in self})
+
+
+class Quote(Value):
+    text: str
+    at: AwareDatetime
+    session: str = ""
+    # The proposal of Claude's that these words said yes to, if that is what they did.
+    agreed: str = ""
+
+    @property
+    def said(self) -> Said:
+        return Said(text=self.text, at=self.at, session=self.session, proposal=self.agreed)
+
+
+class Touch(Value):
+    """One file of a run."""
+
+    file: str
+    action: Action
+    why: str = ""
+    # The changes that it belongs to, by number. The files of one change are undone together.
+    groups: tuple[int, ...] = ()
+    sources: tuple[str, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    added: int = 0
+    removed: int = 0
+    # As they were before the run.
+    mtime_ns: int | None = None
+    mode: int | None = None
+
+    @property
+    def is_upkeep(self) -> bool:
+        return self.action in {"links", "index"}
+
+
+class Notice(Value):
+    what: Masked
+    why: Masked
+
+
+class Mark(Value):
+    """How to know an applied change again, should the user undo it."""
+
+    group: int
+    mark: str
+    label: str
+
+
+class Run(Stored):
+    kind: RunKind
+    id: str = ""
+    status: Literal["applied", "unchanged", "failed", "preview"] = "unchanged"
+    at: AwareDatetime = Field(default_factory=now)
+    session: str = ""
+    note: str = ""
+    files: tuple[Touch, ...] = ()
+    held: tuple[Notice, ...] = ()
+    refused: tuple[Notice, ...] = ()
+    # Files that an undo left alone.
+    left: tuple[Notice, ...] = ()
+    tokens: Tokens = Field(default_factory=Tokens)
+    undoes: str = ""
+    marks: tuple[Mark, ...] = ()
+
+    def but(self, **changed: Any) -> "Run":
+        return self.model_copy(update=changed)
+
+
+@dataclass(frozen=True)
+class Write:
+    """One file's step from `before` to `after`. None is absence."""
+
+    touch: Touch
+    before: Note | None
+    after: str | None
+    # The time to show, when the edit must not make a memory look fresh.
+    mtime_ns: int | None = None
+    mode: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.touch.file
+
+    @property
+    def record(self) -> Touch:
+        old, new = Counter(lines(self.before.text if self.before else "")), Counter(lines(self.after or ""))
+        facts = {
+            "added": (new - old).total(),
+            "removed": (old - new).total(),
+            "mtime_ns": self.before and self.before.mtime_ns,
+            "mode": self.before and self.before.mode,
+        }
+        return self.touch.model_copy(update=facts)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A run that is decided and not yet on disk."""
+
+    run: Run
+    writes: list[Write]
+
+    @property
+    def texts(self) -> Texts:
+        return {write.name: (write.before and write.before.text, write.after) for write in self.writes}
+
+    @property
+    def record(self) -> Run:
+        return self.run.but(files=tuple(write.record for write in self.writes))

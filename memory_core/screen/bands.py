@@ -1,0 +1,53 @@
+"""The band above the prompt: one row for dreams, one for saves, one for the inbox."""
+
+from pathlib import Path
+
+from memory_core.runs import Run
+from memory_core.screen import report
+from memory_core.screen.view import Band, Button, Colour, Press, Row, Slot, Text, row
+from memory_core.store.folder import Store
+from memory_core.text import count, one_line
+
+
+def working(slot: Slot, text: str) -> Band:
+    stopped = f"{text.partition(':')[0]}: stopped before it finished"
+    return Band(slot=slot, rows=[row(Text(text=one_line(text), is_dim=True, fit="cut"))], if_abandoned=[_row(slot, stopped, "warning")])
+
+
+def saying(slot: Slot, text: str, colour: Colour | None = None) -> Band:
+    return Band(slot=slot, rows=[_row(slot, text, colour)])
+
+
+def outcome(slot: Slot, folder: Path, run: Run) -> Band:
+    if run.status == "failed":
+        return saying(slot, report.headline(run), "error")
+
+    def button(label: str, **asked: object) -> Button:
+        press = Press.model_validate({"folder": str(folder), "id": run.id, "slot": slot} | asked)
+        return Button(key=f"{slot}-{label.lower()}", label=label, press=press)
+
+    buttons = []
+    if run.status == "preview":
+        buttons = [button("Open", page="preview"), button("Accept", deed="accept-preview")]
+    elif run.status == "applied":
+        buttons = [button("Open", page="run")]
+        if run.files and run.kind != "forget":
+            buttons.append(button("Redo" if run.kind == "undo" else "Undo", deed="undo"))
+    elif run.refused:
+        buttons = [button("Open", page="run", id=run.at.isoformat())]
+    return Band(slot=slot, rows=[_row(slot, report.headline(run), None, *buttons)])
+
+
+def inbox(folder: Path) -> Band:
+    waiting = len(Store(folder).inbox.load().items)
+    if not waiting:
+        return Band(slot="review")
+    review = Button(key="review-open", label="Review", press=Press(folder=str(folder), page="inbox"))
+    text = f"Memory: {count(waiting, 'change waits', 'changes wait')} for review"
+    return Band(slot="review", rows=[_row("review", text, "warning", review)])
+
+
+def _row(slot: Slot, text: str, colour: Colour | None, *buttons: Button) -> Row:
+    # A message is worth a second line; a summary is one press away.
+    words = Text(text=one_line(text), colour=colour, fit="cut" if buttons else "wrap")
+    return row(words, *buttons, Button(key=f"{slot}-hide", label="Hide"))

@@ -1,0 +1,174 @@
+"""The panes of the history: one run, one file's diff, the list of runs, and this conversation's saves."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from memory_core import spending
+from memory_core.errors import FolderError
+from memory_core.runs import Touch
+from memory_core.screen import report
+from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
+from memory_core.store.folder import Store
+from memory_core.store.history import Past
+from memory_core.store.timeline import handle, is_routine, timeline
+from memory_core.text import count, one_line
+
+RUNS_LISTED = 20
+_FILES_LISTED = 200
+# The host draws at most 100,000 characters of a diff.
+_DIFF_CHARACTERS = 40_000
+_COLOURS: dict[str, Colour] = {"added": "success", "restored": "success", "removed": "error", "held": "warning", "refused": "error"}
+
+
+def button(at: Press, label: str, hotkey: str | None = None, **asked: Any) -> Button:
+    """A button that asks for something else in the same folder."""
+    press = Press(folder=at.folder, slot=at.slot, **asked)
+    return Button(key=label.lower().replace(" ", "-"), label=label, hotkey=hotkey, press=press, is_plain=True)
+
+
+def choice(at: Press, number: int, label: str, **asked: Any) -> Button:
+    """One of a list. The first nine answer to their digit."""
+    chosen = button(at, label, str(number) if number < 10 else None, **asked)
+    return chosen.model_copy(update={"key": f"item-{number}", "has_focus": number == 1})
+
+
+def close() -> Button:
+    return Button(key="close", label="Close", hotkey="q", is_plain=True)
+
+
+def run_page(store: Store, at: Press) -> Pane:
+    newer, past, older = _with_neighbours(store, at.id)
+    if past is None:
+        return Pane(title="Dream Pass", rows=[line("No run has changed this folder yet."), gap(), row(close())])
+    run = past.run
+    can_reverse = bool(past.standing) and not past.is_undone and run.kind != "forget"
+    undoing = _undo_of(store, past)
+    actions = row(
+        button(at, "Redo" if run.kind == "undo" else "Undo", "u", deed="undo", id=run.id, page="run") if can_reverse else None,
+        button(at, "Redo", "r", deed="undo", id=undoing.run.id, page="run") if undoing else None,
+        button(at, "Review", "v", page="inbox") if run.held else None,
+        button(at, "Older", "o", page="run", id=handle(older)) if older else None,
+        button(at, "Newer", "n", page="run", id=handle(newer)) if newer else None,
+        button(at, "All runs", "a", page="runs"),
+        close(),
+    )
+    return Pane(title="Dream Pass", rows=[*heading(past), actions, gap(), *file_rows(past, at, page="diff", id=run.id)])
+
+
+def heading(past: Past) -> list[Row]:
+    colour: Colour | None = "error" if past.run.status == "failed" else None
+    return [line(report.headline(past.run), colour, is_bold=True), line(report.byline(past), is_dim=True)]
+
+
+def file_rows(past: Past, at: Press, **asked: Any) -> Iterator[Row]:
+    files = past.run.files
+    for number, touch in enumerate(files[:_FILES_LISTED], 1):
+        yield row(choice(at, number, _short(touch.file), file=touch.file, **asked), _outcome(touch, past))
+        if touch.why:
+            yield line(touch.why, is_dim=True, indent=3)
+    if len(files) > _FILES_LISTED:
+        yield line(f"and {len(files) - _FILES_LISTED:,} more, which `dream-pass log` lists", is_dim=True)
+    for outcome, notice in islice(report.notices(past.run), _FILES_LISTED):
+        yield row(Text(text=outcome, colour=_COLOURS.get(outcome)), Text(text=notice, fit="wrap"))
+
+
+def diff_page(store: Store, at: Press) -> Pane:
+    past = store.history.find(at.id)
+    names = [touch.file for touch in past.run.files]
+    if at.file not in names:
+        return run_page(store, at)
+    place = names.index(at.file)
+    touch = past.run.files[place]
+    try:
+        body = diff_rows(*store.history.texts(past.run)[at.file])
+    except FolderError as error:
+        body = [line(str(error), "warning")]
+    can_reverse = touch in past.standing and past.run.kind != "forget"
+    actions = row(
+        button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True}),
+        button(at, "Undo this file", "u", deed="undo", id=at.id, file=at.file, page="run") if can_reverse else None,
+        button(at, "Previous", "p", page="diff", id=at.id, file=names[place - 1]) if place else None,
+        button(at, "Next", "n", page="diff", id=at.id, file=names[place + 1]) if names[place + 1 :] else None,
+        close(),
+    )
+    title = row(Text(text=touch.file, is_bold=True, fit="cut"), _outcome(touch, past))
+    why = [line(touch.why, is_dim=True)] if touch.why else []
+    return Pane(title="Dream Pass", rows=[title, *why, actions, gap(), *body])
+
+
+def diff_rows(before: str | None, after: str | None) -> list[Row]:
+    """Hunk by hunk, since a diff that is cut short must still have true line counts."""
+    old, new = before or "", after or ""
+    source = "\n".join(report.hunks(old, new))
+    if len(source) <= _DIFF_CHARACTERS:
+        return [row(Diff(source=source))] if source else [line("The text is the same.", is_dim=True)]
+    whole = source[: max(0, source.rfind("\n@@", 0, _DIFF_CHARACTERS))]
+    rest = line("The diff is too long to draw whole. `dream-pass log` prints it.", is_dim=True)
+    return [row(Diff(source=whole)), rest] if whole else [rest]
+
+
+def runs_page(store: Store, at: Press) -> Pane:
+    rows = [line(f"Today: {report.cost(spending.ledger().load().today)}", is_dim=True), row(close()), gap()]
+    for number, past in enumerate(islice(_notable(store), 2 * RUNS_LISTED), 1):
+        opener = choice(at, number, f"{past.run.at.astimezone():%b %d %H:%M}", page="run", id=handle(past))
+        rows.append(row(opener, Text(text=report.headline(past.run), fit="cut"), _undone(past)))
+    return Pane(title="Dream Pass", rows=rows)
+
+
+def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
+    own = (past for past in timeline(store) if past.run.kind == "save" and past.run.session == session)
+    saves = list(islice(own, RUNS_LISTED))
+    spent = f"Today: {report.cost(spending.ledger().load().today)}"
+    rows = [line(status, is_bold=True), line(spent, is_dim=True), row(close()), gap()]
+    number = 0
+    for past in saves:
+        run = past.run
+        when = Text(text=f"{run.at.astimezone():%H:%M}", is_dim=True)
+        spent_on_it = Text(text=count(run.tokens.counted, "token"), is_dim=True)
+        own_files = [touch for touch in run.files if not touch.is_upkeep]
+        words = "saved" if own_files else report.summary(run)
+        colour: Colour | None = "error" if run.status == "failed" else None
+        rows.append(row(when, Text(text=words, colour=colour, is_dim=is_routine(past), fit="wrap"), spent_on_it))
+        for touch in own_files:
+            number += 1
+            opener = choice(at, number, _short(touch.file), page="diff", id=run.id, file=touch.file)
+            rows.append(row(opener, _outcome(touch, past), indent=3))
+        rows += [line(f"{outcome}: {notice}", _COLOURS[outcome], indent=3) for outcome, notice in report.notices(run)]
+    return Pane(title="memory-fork", rows=rows if saves else [*rows, line("No turn of this conversation has been judged yet.")])
+
+
+def _outcome(touch: Touch, past: Past) -> Text:
+    action = "deleted" if touch.action == "removed" else touch.action
+    text = f"{action} {report.tally(touch)}" + (" · undone" if touch.file in past.undone else "")
+    return Text(text=text, colour=_COLOURS.get(touch.action), is_dim=touch.is_upkeep, fit="cut")
+
+
+def _undone(past: Past) -> Text | None:
+    return Text(text="undone", is_dim=True) if past.undone and past.is_undone else None
+
+
+def _short(name: str) -> str:
+    return one_line(name, 40)
+
+
+def _notable(store: Store) -> Iterator[Past]:
+    return (past for past in timeline(store) if not is_routine(past))
+
+
+def _with_neighbours(store: Store, wanted: str) -> Sequence[Past | None]:
+    """The run, or else the last dream that changed something, between its newer and older neighbours."""
+    newer = first = None
+    runs = _notable(store)
+    for past in runs:
+        first = first or past
+        if handle(past) == wanted or (not wanted and past.run.files and past.run.kind in {"dream", "repair"}):
+            return newer, past, next(runs, None)
+        newer = past
+    return _with_neighbours(store, handle(first)) if first else (None, None, None)
+
+
+def _undo_of(store: Store, past: Past) -> Past | None:
+    if not past.undone or past.run.kind == "undo":
+        return None
+    return next((each for each in store.history if each.run.undoes == past.run.id and not each.is_undone), None)

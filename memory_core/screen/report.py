@@ -1,0 +1,86 @@
+"""Runs in words. The shell, the band and the panes all say the same thing."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterator
+
+from memory_core import secrets
+from memory_core.runs import Run, Texts, Tokens, Touch
+from memory_core.store.history import Past
+from memory_core.text import count, lines, plain
+
+_COUNTED = ("merged", "removed", "rewritten", "added", "renamed", "restored", "reverted", "locked", "unlocked")
+_TITLES = {"dream": "Dream", "repair": "Repair", "save": "Memory", "legacy": "Old backup"}
+
+
+def headline(run: Run) -> str:
+    title = "Preview" if run.status == "preview" else _TITLES.get(run.kind, run.kind.capitalize())
+    return f"{title}: {summary(run)}"
+
+
+def summary(run: Run) -> str:
+    if run.status == "failed":
+        return run.note if run.note.endswith("did not answer with JSON") else f"failed ({run.note.rstrip('.')})"
+    own = [touch for touch in run.files if not touch.is_upkeep]
+    parts = _saved(own) if run.kind == "save" else _counted(own)
+    if run.files and not own:
+        parts = ["index put back" if run.undoes else "index tidied"]
+    aside = {"held for review": run.held, "refused": run.refused, "left alone": run.left}
+    parts += [f"{len(notices)} {what}" for what, notices in aside.items() if notices]
+    return " · ".join(parts) or run.note or "nothing to change"
+
+
+def tally(*touches: Touch) -> str:
+    return f"+{sum(touch.added for touch in touches)} −{sum(touch.removed for touch in touches)}"
+
+
+def cost(tokens: Tokens) -> str:
+    cached = f", and {tokens.cache_read:,} read from cache" if tokens.cache_read else ""
+    return count(tokens.counted, "token") + cached
+
+
+def byline(past: Past) -> str:
+    run = past.run
+    parts = [
+        run.id or f"{run.at.astimezone():%Y-%m-%d %H:%M}",
+        cost(run.tokens) if run.tokens != Tokens() else "",
+        "" if not past.undone else "undone" if past.is_undone else "partly undone",
+        run.note if run.note not in summary(run) and run.status != "failed" else "",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def notices(run: Run) -> Iterator[tuple[str, str]]:
+    for outcome, some in (("held", run.held), ("refused", run.refused), ("left alone", run.left)):
+        yield from ((outcome, f"{notice.what}: {notice.why}") for notice in some)
+
+
+def details(run: Run, texts: Texts | None = None) -> str:
+    """The headline, each file and why, and with `texts` the diffs."""
+    rows = [headline(run)]
+    for touch in run.files:
+        why = f"  {touch.why}" if touch.why else ""
+        rows.append(f"  {touch.action:<12} {touch.file}  {tally(touch)}{why}")
+    rows += [f"  {outcome:<12} {notice}" for outcome, notice in notices(run)]
+    return "\n".join([*rows, *diffs(texts or {})])
+
+
+def diffs(texts: Texts) -> Iterator[str]:
+    for name, (before, after) in texts.items():
+        old, new = ("/dev/null" if text is None else name for text in (before, after))
+        yield f"\n--- {old}\n+++ {new}\n" + "\n".join(hunks(before, after))
+
+
+def hunks(before: str | None, after: str | None) -> list[str]:
+    old, new = ([line.rstrip("\n") for line in lines(secrets.mask(plain(text or "")))] for text in (before, after))
+    return list(difflib.unified_diff(old, new, lineterm="", n=2))[2:]
+
+
+def _counted(touches: list[Touch]) -> list[str]:
+    counts = Counter[str](touch.action for touch in touches)
+    return [f"{counts[action]} {action}" for action in _COUNTED if counts[action]]
+
+
+def _saved(touches: list[Touch]) -> list[str]:
+    files = ", ".join(f"deleted {touch.file}" if touch.action == "removed" else touch.file for touch in touches)
+    return [f"{tally(*touches)} {files}"] if touches else []

@@ -1,0 +1,89 @@
+"""The few things that the relay can draw. Text is made safe here, on its way in."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from memory_core.text import printable
+from memory_core.values import Value
+
+Safe = Annotated[str, AfterValidator(printable)]
+Colour = Literal["success", "error", "warning", "suggestion"]
+Slot = Literal["dream", "memory", "review"]
+Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget"]
+Deed = Literal["undo", "accept", "reject", "accept-preview", "forget"]
+
+
+class Press(Value):
+    """What a button asks for. The relay hands it back unread."""
+
+    folder: str
+    # Something to do, and then a page to show. With no page, the outcome goes to the band.
+    deed: Deed | None = None
+    page: Page | None = None
+    id: str = ""
+    file: str = ""
+    slot: Slot = "dream"
+
+
+class Text(Value):
+    type: Literal["text"] = "text"
+    text: Safe
+    colour: Colour | None = None
+    is_dim: bool = False
+    is_bold: bool = False
+    # How it gives way in a narrow row.
+    fit: Literal["keep", "cut", "wrap"] = "keep"
+
+
+class Button(Value):
+    type: Literal["button"] = "button"
+    key: str
+    label: Safe
+    # With nothing to ask for, it dismisses the band or the pane that it is in.
+    press: Press | None = None
+    hotkey: str | None = None
+    is_plain: bool = False
+    has_focus: bool = False
+
+
+class Diff(Value):
+    type: Literal["diff"] = "diff"
+    source: Safe
+
+
+Cell = Text | Button | Diff
+
+
+class Row(Value):
+    cells: tuple[Cell, ...]
+    indent: int = 0
+    may_wrap: bool = False
+
+
+def row(*cells: Cell | None, indent: int = 0) -> Row:
+    present = tuple(filter(None, cells))
+    return Row(cells=present, indent=indent, may_wrap=all(isinstance(cell, Button) for cell in present))
+
+
+def line(text: str, colour: Colour | None = None, *, is_dim: bool = False, is_bold: bool = False, indent: int = 0) -> Row:
+    return row(Text(text=text, colour=colour, is_dim=is_dim, is_bold=is_bold, fit="wrap"), indent=indent)
+
+
+def gap() -> Row:
+    return line(" ")
+
+
+class Band(Value):
+    type: Literal["band"] = "band"
+    slot: Slot
+    rows: Sequence[Row] = ()
+    # What to show instead, should the job end without another word for this slot.
+    if_abandoned: Sequence[Row] | None = None
+
+
+class Pane(Value):
+    type: Literal["pane"] = "pane"
+    title: Safe
+    rows: Sequence[Row]

@@ -1,0 +1,25 @@
+"""Every run in order, whether or not it wrote anything."""
+
+import heapq
+from collections.abc import Iterator
+
+from memory_core import state
+from memory_core.store.folder import Store
+from memory_core.store.history import Past
+
+
+def timeline(store: Store) -> Iterator[Past]:
+    """Newest first."""
+    quiet = sorted(map(Past, state.quiet_runs(store.folder).load().runs), key=lambda past: past.run.at, reverse=True)
+    return heapq.merge(store.history, quiet, key=lambda past: past.run.at, reverse=True)
+
+
+def handle(past: Past) -> str:
+    """A run that wrote nothing has no id, and goes by its time."""
+    return past.run.id or past.run.at.isoformat()
+
+
+def is_routine(past: Past) -> bool:
+    """A SKIP. There is one for most turns, so only the pane of saves lists them."""
+    run = past.run
+    return run.kind == "save" and run.status == "unchanged" and not run.held and not run.refused

@@ -1,0 +1,84 @@
+"""Undo and redo. Each is a new run, so it is backed up like any other and can itself be taken back."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from memory_core import names, reversal
+from memory_core.errors import FolderError, UsageError
+from memory_core.runs import Draft, Run, RunKind
+from memory_core.snapshot import Snapshot
+from memory_core.store import legacy
+from memory_core.store.folder import Store
+from memory_core.store.history import Past
+
+DREAMS: Collection[RunKind] = {"dream", "repair"}
+
+
+def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> Run:
+    """Take back the named run or the last dream that stands: all of it, or the change to one file."""
+    with store.locked():
+        if run_id:
+            return _reverse(store, store.history.find(run_id), file, session)
+        if file:
+            missing = f"No run that still stands changed {file}."
+            return _reverse(store, _last(store, lambda past: _has_standing(past, file), missing), file, session)
+        return _reverse(store, _last(store, lambda past: past.run.kind in DREAMS, "There is no dream to undo."), "", session)
+
+
+def undo_save(store: Store, session: str) -> Run:
+    """Take back this conversation's last save or, if it has made none, the folder's."""
+    with store.locked():
+        has_saved = any(past.run.kind == "save" and past.run.session == session for past in store.history)
+
+        def is_wanted(past: Past) -> bool:
+            return past.run.kind == "save" and (past.run.session == session or not has_saved)
+
+        return _reverse(store, _last(store, is_wanted, "There is no save to undo."), "", session)
+
+
+def redo(store: Store, session: str = "") -> Run:
+    with store.locked():
+        return _reverse(store, _last(store, lambda past: past.run.kind == "undo", "There is nothing to redo."), "", session)
+
+
+def _last(store: Store, is_wanted: Callable[[Past], bool], missing: str) -> Past:
+    for past in store.history:
+        if is_wanted(past) and not past.is_undone:
+            return past
+    raise FolderError(missing)
+
+
+def _has_standing(past: Past, file: str) -> bool:
+    return past.run.kind not in {"undo", "forget"} and any(_is_called(touch.file, file) for touch in past.standing)
+
+
+def _is_called(name: str, typed: str) -> bool:
+    return names.fold(typed.replace("\\", "/")) in {names.fold(name), names.fold(name).removesuffix(".md")}
+
+
+def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
+    target = past.run
+    run = Run(kind="redo" if target.kind == "undo" else "undo", undoes=target.id, session=session)
+    if target.kind == "legacy":
+        return store.commit(partial(legacy.restoring, store.directory / target.id, run=run, only=file or None))
+    if target.kind == "forget":
+        raise FolderError("What was forgotten has no copy, so it cannot be brought back.")
+    only = next((touch for touch in target.files if _is_called(touch.file, file)), None)
+    if file and only is None:
+        raise UsageError(f"The run {target.id} did not touch {file}.")
+    if not past.standing or (only and only not in past.standing) or (past.is_undone and not past.left and not only):
+        raise FolderError(f"That has been taken back already ({target.id}).")
+    texts = store.history.texts(target)
+
+    def decide(snapshot: Snapshot) -> Draft:
+        writes, left = reversal.reverse(past.standing, texts, snapshot, only)
+        groups = {group for write in writes if not write.touch.is_upkeep for group in write.touch.groups}
+        upkeep_only = {mark.group for mark in target.marks} - {group for touch in target.files for group in touch.groups}
+        marks = tuple(mark for mark in target.marks if mark.group in groups or (not only and mark.group in upkeep_only))
+        return Draft(run.but(left=tuple(left), marks=marks), writes)
+
+    done = store.commit(decide)
+    labels = {mark.mark: mark.label for mark in done.marks}
+    if labels:
+        store.vetoes.update(lambda vetoes: vetoes.allowing(labels) if done.kind == "redo" else vetoes.declining(labels))
+    return done

@@ -1,0 +1,75 @@
+"""Measuring, shortening and taming text."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+# C0 and C1 controls but tab and newline, the marks that reorder a line, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def size(text: str) -> int:
+    return len(encode(text))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(encode(text)).hexdigest()[:16]
+
+
+def lines(text: str) -> list[str]:
+    """Lines with their endings. `str.splitlines` would also break at form feeds and the like."""
+    return _LINE.findall(text)
+
+
+def newline_of(text: str) -> str:
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def plain(text: str) -> str:
+    """The text without its BOM and CRLFs."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def styled_like(original: str, text: str) -> str:
+    """`text`, with the BOM and the line endings of `original`."""
+    bom = "\ufeff" if original.startswith("\ufeff") else ""
+    return bom + plain(text).replace("\n", newline_of(original))
+
+
+def one_line(text: str, characters: int = 10_000) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= characters else line[: characters - 1].rstrip() + "…"
+
+
+def clip(text: str, budget: int) -> str:
+    """At most `budget` bytes, from both ends: a message tends to make its point first or last."""
+    data = encode(text)
+    if len(data) <= budget:
+        return text
+    half = max(1, (budget - 7) // 2)
+    return (data[:half] + " […] ".encode() + data[-half:]).decode(errors="ignore")
+
+
+def within(budget: int, pieces: Iterable[str]) -> list[str]:
+    """The leading pieces that fit in `budget` bytes, one to a line."""
+    taken = []
+    for piece in pieces:
+        budget -= size(piece) + 1
+        if budget < 0:
+            break
+        taken.append(piece)
+    return taken
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would obey instead of show."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
