@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from pydantic import Field
+
 from memory_core import quotes
 from memory_core.secrets import Masked
 from memory_core.snapshot import Note
@@ -33,7 +35,7 @@ class Change(Value):
     title: str = ""
     hook: str = ""
     # Digests of its files as the model was shown them.
-    bases: dict[str, str] = {}
+    bases: dict[str, str] = Field(default_factory=dict)
 
     @property
     def files(self) -> tuple[str, ...]:

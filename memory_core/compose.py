@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from memory_core import listing, names, secrets, wording
+from memory_core import listing, names, wording
 from memory_core.changes import Author
 from memory_core.checks import Verdict
 from memory_core.links import Links
-from memory_core.runs import Action, Quote, Touch, Write
+from memory_core.runs import Action, Touch, Write
 from memory_core.snapshot import Snapshot
 from memory_core.text import one_line, plain
 from memory_core.wording import Stamp
@@ -71,7 +71,9 @@ def _redirected(before: Snapshot, after: Snapshot, moves: Mapping[str, str]) -> 
     if not moves:
         return
     old, new = Links(before), Links(after)
-    clues = {_loose(clue) for name in moves for clue in (names.stem(name), before.notes[name].header.get("name")) if clue}
+    clues = {
+        _loose(clue) for name in moves for clue in (names.stem(name), before.notes[name].header.get("name")) if clue
+    }
     for name, note in after.memories.items():
         loose = _loose(note.text)
         if any(clue in loose for clue in clues) and not note.is_locked:

@@ -158,9 +158,8 @@ def appended(text: str, new: Iterable[str]) -> str:
 
 
 def long_lines(text: str) -> list[str]:
-    """Entries too long for an index. Prose may be as long as its owner likes."""
-    own = (line.rstrip("\r\n") for entry in entries(text) for line in lines(text[entry.start : entry.end]))
-    return [line for line in own if len(line) > limits.ENTRY_CHARACTERS]
+    own = (line.rstrip() for line in lines(links.visible(plain(text))))
+    return [line for line in own if len(line.lstrip()) > limits.ENTRY_CHARACTERS]
 
 
 def lines_about(text: str, source: str, some: Collection[str], known: Links) -> list[str]:

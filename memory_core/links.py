@@ -140,7 +140,7 @@ class Links:
             for origin in dict.fromkeys([source, INDEX]):
                 for target in dict.fromkeys([pointer.target[skip:], re.sub("[%#]", _escape, pointer.target)]):
                     path = self._path(target, origin)
-                    if path in self.snapshot.notes:
+                    if path and path in self.snapshot.notes:
                         yield skip, path
                     elif path and (name := self.snapshot.spellings.get(fold(path))):
                         yield skip, name

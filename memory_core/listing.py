@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from memory_core import index, links, names, overflow, secrets
 from memory_core.changes import Author, Change
 from memory_core.errors import FolderError
-from memory_core.links import Links, Pointer
+from memory_core.links import Links
 from memory_core.names import INDEX
 from memory_core.runs import Touch, Write
 from memory_core.snapshot import Note, Snapshot
-from memory_core.text import count, lines, newline_of, one_line
+from memory_core.text import count, lines, one_line
 from memory_core.words import terms
 
 
@@ -37,7 +36,11 @@ def writes_for(before: Snapshot, after: Snapshot) -> list[Write]:
     changed = [name for name in after.indexes | before.indexes if after.text(name) != before.text(name)]
     return [
         Write(
-            Touch(file=name, action="index", why=_describe(name, before.text(name) or "", after.text(name) or "")),
+            Touch(
+                file=name,
+                action="index",
+                why=_describe(name, before.text(name) or "", after.text(name) or ""),
+            ),
             before.notes.get(name),
             after.text(name),
         )

@@ -27,7 +27,9 @@ def locate(cwd: Path, environment: Mapping[str, str]) -> Location:
     for source, values in layers.items():
         if isinstance(value := values.get("autoMemoryDirectory"), str):
             if Path(value).is_absolute() or (value.startswith("~/") and value[2:].strip("./")):
-                return Location(Path(os.path.normpath(os.path.expanduser(value))), f"autoMemoryDirectory in {source}", off)
+                return Location(
+                    Path(os.path.normpath(os.path.expanduser(value))), f"autoMemoryDirectory in {source}", off
+                )
             break
     projects = config_directory(environment) / "projects"
     if environment.get("CLAUDE_CONFIG_DIR") and (name := environment.get("CLAUDE_CODE_PROJECT_DIR_NAME")):

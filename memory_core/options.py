@@ -21,12 +21,12 @@ _PATHS = {"memoryDir", "transcriptsDir"}
 
 
 class Options(Value):
-    every_turns: int = Field(20, alias="everyTurns", ge=0)
-    memory_dir: str = Field("", alias="memoryDir")
-    memory_fork: bool = Field(True, alias="memoryFork")
+    every_turns: int = Field(default=20, alias="everyTurns", ge=0)
+    memory_dir: str = Field(default="", alias="memoryDir")
+    memory_fork: bool = Field(default=True, alias="memoryFork")
     review: Literal["risky", "all"] = "risky"
-    daily_tokens: int = Field(3_000_000, alias="dailyTokens", ge=0)
-    transcripts_dir: str = Field("", alias="transcriptsDir")
+    daily_tokens: int = Field(default=3_000_000, alias="dailyTokens", ge=0)
+    transcripts_dir: str = Field(default="", alias="transcriptsDir")
     wait: bool = False
 
 

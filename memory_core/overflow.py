@@ -128,7 +128,11 @@ def _parts(blocks: list[_Block], moved: list[int], snapshot: Snapshot, newline: 
             name = next(free)
             existing = snapshot.text(name) or f"# More memories{newline}{newline}"
             pieces = parts[name] = [existing if existing.endswith("\n") else existing + newline]
-            heading, room_blocks, room_bytes = None, _PART_BLOCKS - existing.count("\n"), _PART_BYTES - size(existing)
+            heading, room_blocks, room_bytes = (
+                None,
+                _PART_BLOCKS - existing.count("\n"),
+                _PART_BYTES - size(existing),
+            )
         if block.heading and block.heading != heading:  # The title, at 0, is not worth copying.
             pieces += [newline, blocks[block.heading].text]
         pieces.append(block.text if block.kind == "item" else newline + block.text + newline)

@@ -8,7 +8,8 @@ from pathlib import Path
 from memory_core import secrets
 from memory_core.quotes import Said
 from memory_core.snapshot import Note
-from memory_core.text import clip, digest, one_line, plain
+from memory_core.text import clip, digest, lines, one_line, plain, within
+from memory_core.words import Corpus
 
 _OUR_TAG = re.compile(r"<[\s/]{0,9}data", re.IGNORECASE)
 
@@ -54,3 +55,13 @@ def catalogue_line(note: Note) -> str:
 def said_line(said: Said, budget: int = 600) -> str:
     agreed = f" (answering Claude's: {one_line(said.proposal[-200:])})" if said.proposal else ""
     return f"{said.day}: {clip(one_line(said.text, len(said.text)), budget)}{agreed}"
+
+
+def bearing_on(subject: str, text: str, budget: int) -> list[str]:
+    """All the lines if they fit; otherwise those most like the subject, in their own order."""
+    own = [clip(row.rstrip(), budget // 2) for row in lines(secrets.mask(plain(text))) if row.strip()]
+    if len(within(budget, own)) == len(own):
+        return own
+    ranked = Corpus((row, row) for row in own).search(subject)
+    chosen = set(within(budget, dict.fromkeys([*ranked, *own])))
+    return [row for row in dict.fromkeys(own) if row in chosen]

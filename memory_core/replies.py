@@ -71,5 +71,11 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _echoes(text: str, data: dict[str, Any], prompt: Prompt) -> bool:
     """An error or a refusal may quote our prompt, example and all."""
     example = json.loads(_FENCED.findall(prompt.fixed)[0])
-    repeats_example = any(item in example.get(key, ()) for key, items in data.items() if isinstance(items, list) for item in items if isinstance(item, dict))
+    repeats_example = any(
+        item in example.get(key, ())
+        for key, items in data.items()
+        if isinstance(items, list)
+        for item in items
+        if isinstance(item, dict)
+    )
     return repeats_example or data == example or prompt.fixed[:80] in text

@@ -1,7 +1,7 @@
 """Working out the writes that take a run back, without touching anything saved or edited since."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_core import index, listing, names, overflow
@@ -10,7 +10,6 @@ from memory_core.names import INDEX
 from memory_core.runs import Action, Notice, Texts, Touch, Write
 from memory_core.snapshot import Snapshot
 from memory_core.text import lines, newline_of, plain
-
 
 
 @dataclass(frozen=True)
@@ -75,8 +74,12 @@ def _back(touch: Touch, text: str | None, now: Snapshot) -> Write:
     return Write(new, present, text, touch.mtime_ns, touch.mode)
 
 
-def _index_writes(indexes: Sequence[Touch], texts: Texts, now: Snapshot, reverted: Snapshot, scope: _Scope) -> list[Write]:
-    is_exact = not scope.staying and scope.only is None and all(now.text(each.file) == texts[each.file][1] for each in indexes)
+def _index_writes(
+    indexes: Sequence[Touch], texts: Texts, now: Snapshot, reverted: Snapshot, scope: _Scope
+) -> list[Write]:
+    is_exact = (
+        not scope.staying and scope.only is None and all(now.text(each.file) == texts[each.file][1] for each in indexes)
+    )
     exact = {touch.file: _back(touch, texts[touch.file][0], now) for touch in indexes if is_exact}
     final = reverted.with_texts({name: write.after for name, write in exact.items()})
     # Every file that existed before, after or since, so that a line about any of them can be placed.
@@ -109,7 +112,9 @@ def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scop
     ours, dropped = Counter(after) - Counter(before), Counter(before) - Counter(after)
     as_left = set(after)
     spoken_for = ever.targets(source, "\n".join(line for line, _ in rows if line not in as_left))
-    rows = [(line, raw) for line, raw in rows if not (line and line in ours and scope.covers(ever.targets(source, line)))]
+    rows = [
+        (line, raw) for line, raw in rows if not (line and line in ours and scope.covers(ever.targets(source, line)))
+    ]
 
     known = Links(now)
     still_there = {line for line, _ in rows}

@@ -130,8 +130,12 @@ class Write:
         return self.touch.file
 
     @property
+    def texts(self) -> tuple[str | None, str | None]:
+        return self.before.text if self.before else None, self.after
+
+    @property
     def record(self) -> Touch:
-        old, new = Counter(lines(self.before.text if self.before else "")), Counter(lines(self.after or ""))
+        old, new = (Counter(lines(text or "")) for text in self.texts)
         facts = {
             "added": (new - old).total(),
             "removed": (old - new).total(),
@@ -150,7 +154,7 @@ class Draft:
 
     @property
     def texts(self) -> Texts:
-        return {write.name: (write.before and write.before.text, write.after) for write in self.writes}
+        return {write.name: write.texts for write in self.writes}
 
     @property
     def record(self) -> Run:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from memory_core import state
 from memory_core.runs import Tokens
@@ -17,7 +17,7 @@ _LONGEST_WAIT = timedelta(hours=1)
 
 
 class Spending(Stored):
-    days: dict[date, Tokens] = {}
+    days: dict[date, Tokens] = Field(default_factory=dict)
     # Rate limits met in a row. Each doubles the wait.
     strikes: int = 0
     resume_at: AwareDatetime | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from memory_core.quotes import Said
 from memory_core.text import digest
@@ -30,7 +30,7 @@ class Tombstone(Value):
 
 class Vetoes(Stored):
     # Each rejected or undone change's label, by its mark.
-    declined: dict[str, str] = {}
+    declined: dict[str, str] = Field(default_factory=dict)
     forgotten: tuple[Tombstone, ...] = ()
 
     def declining(self, labels: Mapping[str, str]) -> "Vetoes":

@@ -1,7 +1,7 @@
 """One memory folder and what surrounds it: the project, its transcripts and the user's options."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,14 @@ class Workspace:
     def folder(self) -> Path:
         return self.location.folder
 
+    def for_dreams(self) -> "Workspace":
+        """`memoryDir` moves dreams. Saves always go where Claude Code reads."""
+        if not self.options.memory_dir:
+            return self
+        folder = (self.project or Path.cwd()) / Path(self.options.memory_dir).expanduser()
+        reason = "the memoryDir option or DREAM_PASS_MEMORY_DIR"
+        return replace(self, location=Location(folder, reason, self.location.off))
+
     def require_memory_on(self) -> None:
         if self.location.off:
             raise FolderError(f"Auto-memory is switched off ({self.location.off}), so nothing was done.")
@@ -37,11 +45,13 @@ class Workspace:
     @cached_property
     def instructions(self) -> dict[str, str]:
         """The CLAUDE.md files that apply here, nearest first. We read them and never write them."""
-        paths = {}
+        paths: dict[str, Path] = {}
         if self.project:
             top = locate.checkout(self.project) or self.project.resolve()
             for directory in [self.project.resolve(), top]:
-                paths |= {(directory / name).relative_to(top).as_posix(): directory / name for name in _INSTRUCTION_FILES}
+                paths |= {
+                    (directory / name).relative_to(top).as_posix(): directory / name for name in _INSTRUCTION_FILES
+                }
         if self.config:
             paths["~/.claude/CLAUDE.md"] = self.config / "CLAUDE.md"
         return {
@@ -63,7 +73,7 @@ class Workspace:
         """Each candidate, and whether it is the project's for certain."""
         if self.options.transcripts_dir:
             return dict.fromkeys(Path(self.options.transcripts_dir).expanduser().glob("*.jsonl"), True)
-        found = {}
+        found: dict[Path, bool] = {}
         for tree in self._trees if self.config else ():
             # A subfolder's slug begins with the tree's, but so does that of a neighbour, `app-old`.
             found |= dict.fromkeys((self.config or tree).glob(f"projects/{locate.slug(tree)[:200]}*/*.jsonl"), False)

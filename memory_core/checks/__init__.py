@@ -39,7 +39,9 @@ def decide(changes: Sequence[Change], snapshot: Snapshot, setting: Setting) -> l
         return verdicts
     reason = f"the plan removes {removals} of {len(snapshot.memories)} memories"
     return [
-        replace(each, outcome="held", reason=reason) if (each.change.kind, each.outcome) == ("removed", "applied") else each
+        replace(each, outcome="held", reason=reason)
+        if (each.change.kind, each.outcome) == ("removed", "applied")
+        else each
         for each in verdicts
     ]
 

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from memory_core import locate, options
+from memory_core import locate, options, quotes
 from memory_core.locate import Location
+from memory_core.quotes import Said
 from memory_core.screen.view import Press
 from memory_core.values import Value
 from memory_core.workspace import Workspace
@@ -29,6 +30,8 @@ class Facts(Value):
     plan_usage: tuple[float, ...] = ()
     # Whether Claude has been told that memory is written for it.
     is_told: bool = False
+    # Whether a dream that this Claude Code started is running.
+    is_dreaming: bool = False
 
 
 class ToolCall(Value):
@@ -53,6 +56,13 @@ class Turn(Value):
     answer: str
     previous_answer: str = ""
     calls: tuple[ToolCall, ...] = ()
+
+    def said(self, session: str) -> list[Said]:
+        proposal = quotes.proposal_in(self.previous_answer)
+        return [
+            Said(text=text, at=self.at, session=session, proposal=proposal if quotes.is_assent(text) else "")
+            for text in filter(None, map(quotes.typed_part, self.typed))
+        ]
 
 
 class Compaction(Value):

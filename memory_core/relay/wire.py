@@ -39,9 +39,9 @@ class Stance(Value):
 
 
 class Signal(Value):
-    """`deny` refuses the tool call; `dreaming` marks this job as one that `stop` cancels."""
+    """`deny` refuses the tool call; `dreaming` marks a job that `stop` cancels; `broken` ends automatic jobs."""
 
-    type: Literal["deny", "dreaming", "stop"]
+    type: Literal["deny", "dreaming", "stop", "broken"]
     text: str = ""
 
 

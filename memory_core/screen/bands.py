@@ -11,7 +11,11 @@ from memory_core.text import count, one_line
 
 def working(slot: Slot, text: str) -> Band:
     stopped = f"{text.partition(':')[0]}: stopped before it finished"
-    return Band(slot=slot, rows=[row(Text(text=one_line(text), is_dim=True, fit="cut"))], if_abandoned=[_row(slot, stopped, "warning")])
+    return Band(
+        slot=slot,
+        rows=[row(Text(text=one_line(text), is_dim=True, fit="cut"))],
+        if_abandoned=[_row(slot, stopped, "warning")],
+    )
 
 
 def saying(slot: Slot, text: str, colour: Colour | None = None) -> Band:

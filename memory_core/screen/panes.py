@@ -11,14 +11,20 @@ from memory_core.screen import report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
-from memory_core.store.timeline import handle, is_routine, timeline
+from memory_core.store.timeline import handle, is_routine, saves_of, timeline
 from memory_core.text import count, one_line
 
 RUNS_LISTED = 20
 _FILES_LISTED = 200
 # The host draws at most 100,000 characters of a diff.
 _DIFF_CHARACTERS = 40_000
-_COLOURS: dict[str, Colour] = {"added": "success", "restored": "success", "removed": "error", "held": "warning", "refused": "error"}
+_COLOURS: dict[str, Colour] = {
+    "added": "success",
+    "restored": "success",
+    "removed": "error",
+    "held": "warning",
+    "refused": "error",
+}
 
 
 def button(at: Press, label: str, hotkey: str | None = None, **asked: Any) -> Button:
@@ -45,7 +51,9 @@ def run_page(store: Store, at: Press) -> Pane:
     can_reverse = bool(past.standing) and not past.is_undone and run.kind != "forget"
     undoing = _undo_of(store, past)
     actions = row(
-        button(at, "Redo" if run.kind == "undo" else "Undo", "u", deed="undo", id=run.id, page="run") if can_reverse else None,
+        button(at, "Redo" if run.kind == "undo" else "Undo", "u", deed="undo", id=run.id, page="run")
+        if can_reverse
+        else None,
         button(at, "Redo", "r", deed="undo", id=undoing.run.id, page="run") if undoing else None,
         button(at, "Review", "v", page="inbox") if run.held else None,
         button(at, "Older", "o", page="run", id=handle(older)) if older else None,
@@ -53,7 +61,10 @@ def run_page(store: Store, at: Press) -> Pane:
         button(at, "All runs", "a", page="runs"),
         close(),
     )
-    return Pane(title="Dream Pass", rows=[*heading(past), actions, gap(), *file_rows(past, at, page="diff", id=run.id)])
+    return Pane(
+        title="Dream Pass",
+        rows=[*heading(past), actions, gap(), *file_rows(past, at, page="diff", id=run.id)],
+    )
 
 
 def heading(past: Past) -> list[Row]:
@@ -117,8 +128,7 @@ def runs_page(store: Store, at: Press) -> Pane:
 
 
 def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
-    own = (past for past in timeline(store) if past.run.kind == "save" and past.run.session == session)
-    saves = list(islice(own, RUNS_LISTED))
+    saves = list(islice(saves_of(store, session), RUNS_LISTED))
     spent = f"Today: {report.cost(spending.ledger().load().today)}"
     rows = [line(status, is_bold=True), line(spent, is_dim=True), row(close()), gap()]
     number = 0
@@ -135,7 +145,10 @@ def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
             opener = choice(at, number, _short(touch.file), page="diff", id=run.id, file=touch.file)
             rows.append(row(opener, _outcome(touch, past), indent=3))
         rows += [line(f"{outcome}: {notice}", _COLOURS[outcome], indent=3) for outcome, notice in report.notices(run)]
-    return Pane(title="memory-fork", rows=rows if saves else [*rows, line("No turn of this conversation has been judged yet.")])
+    return Pane(
+        title="memory-fork",
+        rows=rows if saves else [*rows, line("No turn of this conversation has been judged yet.")],
+    )
 
 
 def _outcome(touch: Touch, past: Past) -> Text:

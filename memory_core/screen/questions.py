@@ -44,12 +44,26 @@ def preview_page(workspace: Workspace, store: Store, at: Press) -> Pane:
     draft = review.rehearse_preview(workspace, store.read()).draft
     if at.file in draft.texts:
         back = button(at, "Back", "b", page="preview").model_copy(update={"has_focus": True})
-        rows = [line(at.file, is_bold=True), row(back, close()), gap(), *panes.diff_rows(*draft.texts[at.file])]
+        rows = [
+            line(at.file, is_bold=True),
+            row(back, close()),
+            gap(),
+            *panes.diff_rows(*draft.texts[at.file]),
+        ]
         return Pane(title="Preview", rows=rows)
     past = Past(draft.record)
     accept = button(at, "Accept", "y", deed="accept-preview", page="run") if draft.writes or draft.run.held else None
     note = line("Nothing has been written.", is_dim=True)
-    return Pane(title="Preview", rows=[*panes.heading(past), note, row(accept, close()), gap(), *panes.file_rows(past, at, page="preview")])
+    return Pane(
+        title="Preview",
+        rows=[
+            *panes.heading(past),
+            note,
+            row(accept, close()),
+            gap(),
+            *panes.file_rows(past, at, page="preview"),
+        ],
+    )
 
 
 def forget_page(store: Store, at: Press) -> Pane:
@@ -69,12 +83,17 @@ def _held(store: Store, at: Press, item: Waiting, *, is_alone: bool) -> Pane:
     is_change = isinstance(item.subject, Change)
     draft = review.rehearse_item(store.read(), item).draft
     actions = row(
-        button(at, "Accept", "y", deed="accept", id=item.id, page="inbox") if is_change and not draft.run.refused else None,
+        button(at, "Accept", "y", deed="accept", id=item.id, page="inbox")
+        if is_change and not draft.run.refused
+        else None,
         button(at, "Reject" if is_change else "Dismiss", "n", deed="reject", id=item.id, page="inbox"),
         None if is_alone else button(at, "Back", "b", page="inbox"),
         close(),
     )
-    rows = [line(item.subject.label, is_bold=True), line(f"Held because {item.reason}" if is_change else item.reason, "warning")]
+    rows = [
+        line(item.subject.label, is_bold=True),
+        line(f"Held because {item.reason}" if is_change else item.reason, "warning"),
+    ]
     if is_change and item.subject.why:
         rows.append(line(f"The model's reason: {item.subject.why}", is_dim=True))
     if not is_change:

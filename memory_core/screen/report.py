@@ -9,7 +9,17 @@ from memory_core.runs import Run, Texts, Tokens, Touch
 from memory_core.store.history import Past
 from memory_core.text import count, lines, plain
 
-_COUNTED = ("merged", "removed", "rewritten", "added", "renamed", "restored", "reverted", "locked", "unlocked")
+_COUNTED = (
+    "merged",
+    "removed",
+    "rewritten",
+    "added",
+    "renamed",
+    "restored",
+    "reverted",
+    "locked",
+    "unlocked",
+)
 _TITLES = {"dream": "Dream", "repair": "Repair", "save": "Memory", "legacy": "Old backup"}
 
 

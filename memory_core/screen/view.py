@@ -10,7 +10,7 @@ from memory_core.values import Value
 
 Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
-Slot = Literal["dream", "memory", "review"]
+Slot = Literal["dream", "memory", "review", "notice"]
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget"]
 Deed = Literal["undo", "accept", "reject", "accept-preview", "forget"]
 
@@ -67,7 +67,9 @@ def row(*cells: Cell | None, indent: int = 0) -> Row:
     return Row(cells=present, indent=indent, may_wrap=all(isinstance(cell, Button) for cell in present))
 
 
-def line(text: str, colour: Colour | None = None, *, is_dim: bool = False, is_bold: bool = False, indent: int = 0) -> Row:
+def line(
+    text: str, colour: Colour | None = None, *, is_dim: bool = False, is_bold: bool = False, indent: int = 0
+) -> Row:
     return row(Text(text=text, colour=colour, is_dim=is_dim, is_bold=is_bold, fit="wrap"), indent=indent)
 
 

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +16,6 @@ RECORD = "run.json"
 SUMMARY = "DREAM.md"
 # One zip, because Claude's Grep and Glob would find loose copies and read stale facts from them.
 COPIES = "files.zip"
-
 
 
 def contents(draft: Draft, run: Run, snapshot: Snapshot) -> dict[str, bytes]:
@@ -62,7 +61,12 @@ def _members(draft: Draft, snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
     for name in sorted(snapshot.others) if is_whole else ():
         path = snapshot.folder / name
         with suppress(OSError):  # We never change these, so one that cannot be copied is at no risk.
-            if name.isprintable() and path.is_file() and not path.is_symlink() and path.stat().st_size <= limits.FILE_BYTES:
+            if (
+                name.isprintable()
+                and path.is_file()
+                and not path.is_symlink()
+                and path.stat().st_size <= limits.FILE_BYTES
+            ):
                 yield f"before/{name}", path.read_bytes()
     for write in draft.writes:
         if write.after is not None:

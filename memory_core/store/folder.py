@@ -52,10 +52,6 @@ class Store:
     def is_dreaming(self) -> bool:
         return is_held(Path(self._lease.lock_file))
 
-    @property
-    def is_interrupted(self) -> bool:
-        return (self.directory / "pending").exists() and not is_held(Path(self._commit_lock.lock_file))
-
     def read(self, earlier: Snapshot | None = None) -> Snapshot:
         """The folder between two commits. Reading creates nothing in a folder that has no store yet."""
         with ExitStack() as stack:

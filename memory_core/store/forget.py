@@ -47,7 +47,9 @@ def forget(store: Store, name: str, session: str = "") -> Run:
             lambda inbox: inbox.without({item.mark for item in inbox.items if doomed.intersection(item.subject.files)})
         )
     state.preview(store.folder).update(lambda _: state.Preview())
-    state.quiet_runs(store.folder).update(lambda quiet: state.QuietRuns(runs=tuple(_without(run, doomed) for run in quiet.runs)))
+    state.quiet_runs(store.folder).update(
+        lambda quiet: state.QuietRuns(runs=tuple(_without(run, doomed) for run in quiet.runs))
+    )
     return done
 
 

@@ -72,7 +72,11 @@ class History:
 
     def _names(self) -> list[str]:
         present = os.listdir(self.directory) if self.directory.is_dir() else []
-        return sorted((name for name in present if name[0].isdigit()), key=lambda name: ("-" in name, name), reverse=True)
+        return sorted(
+            (name for name in present if name[0].isdigit()),
+            key=lambda name: ("-" in name, name),
+            reverse=True,
+        )
 
     def _load(self, name: str) -> Run | None:
         path = self.directory / name / backup.RECORD

@@ -37,5 +37,7 @@ class Inbox(Stored):
     def pick(self, item_id: str) -> list[Waiting]:
         found = [item for item in self.items if item_id.lower() in {item.id, "all"}]
         if not found:
-            raise UsageError("Nothing waits for review." if not self.items else f"Nothing called {item_id} waits for review.")
+            raise UsageError(
+                "Nothing waits for review." if not self.items else f"Nothing called {item_id} waits for review."
+            )
         return found

@@ -40,7 +40,9 @@ def reject(store: Store, items: Sequence[Waiting]) -> None:
 def rehearse_item(snapshot: Snapshot, item: Waiting) -> Rehearsal:
     """What accepting it would do today."""
     rehearsal = rehearse(snapshot, _proposal([item]), _accepted(item.author, [item]), Run(kind=item.author))
-    own = [write for write in rehearsal.draft.writes if rehearsal.verdicts and rehearsal.verdicts[0].outcome == "applied"]
+    own = [
+        write for write in rehearsal.draft.writes if rehearsal.verdicts and rehearsal.verdicts[0].outcome == "applied"
+    ]
     return replace(rehearsal, draft=replace(rehearsal.draft, writes=own))
 
 
@@ -53,7 +55,12 @@ def accept_preview(workspace: Workspace) -> Run:
     store = Store(workspace.folder)
     proposal, setting, previewed = _previewed(workspace)
     with store.lease():
-        run, _ = settle(store, proposal, setting, Run(kind=previewed.kind, session=workspace.session, note="accepted from a preview"))
+        run, _ = settle(
+            store,
+            proposal,
+            setting,
+            Run(kind=previewed.kind, session=workspace.session, note="accepted from a preview"),
+        )
     state.preview(workspace.folder).update(lambda _: state.Preview())
     return run
 

@@ -53,7 +53,8 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, setting: Setting, run: Run)
         held=tuple(Notice(what=item.subject.label, why=item.reason) for item in waiting),
         refused=(*run.refused, *refused),
         marks=tuple(
-            Mark(group=group, mark=each.change.mark(author), label=each.change.label) for group, each in enumerate(applied)
+            Mark(group=group, mark=each.change.mark(author), label=each.change.label)
+            for group, each in enumerate(applied)
         ),
     )
     writes = compose(snapshot, applied, author, Stamp(run.session, now()))

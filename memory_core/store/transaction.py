@@ -93,7 +93,7 @@ class Transaction:
             self._disk.create(self._run / name, data)
         steps = []
         for number, write in enumerate(writes):
-            before, after = (None if text is None else encode(text) for text in (write.before and write.before.text, write.after))
+            before, after = (None if text is None else encode(text) for text in write.texts)
             steps.append(_Step(name=write.name, before=_hash(before), after=_hash(after)))
             if after is not None:
                 mode = write.before.mode if write.before else write.mode
@@ -127,7 +127,11 @@ class Transaction:
             self._put_back(copy, name)
 
     def _retreat(self, number: int, step: _Step, journal: _Journal) -> None:
-        path, old, withdrawn = self._folder / step.name, self._copy("old", number), self._copy("withdrawn", number)
+        path, old, withdrawn = (
+            self._folder / step.name,
+            self._copy("old", number),
+            self._copy("withdrawn", number),
+        )
         # An earlier recovery may have withdrawn someone's save and been killed before it could look.
         self._rescue(withdrawn, step.after, step.name)
         if step.after and self._holds(path) == step.after and (old.exists() or not step.before):

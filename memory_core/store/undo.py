@@ -22,7 +22,12 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
         if file:
             missing = f"No run that still stands changed {file}."
             return _reverse(store, _last(store, lambda past: _has_standing(past, file), missing), file, session)
-        return _reverse(store, _last(store, lambda past: past.run.kind in DREAMS, "There is no dream to undo."), "", session)
+        return _reverse(
+            store,
+            _last(store, lambda past: past.run.kind in DREAMS, "There is no dream to undo."),
+            "",
+            session,
+        )
 
 
 def undo_save(store: Store, session: str) -> Run:
@@ -38,7 +43,12 @@ def undo_save(store: Store, session: str) -> Run:
 
 def redo(store: Store, session: str = "") -> Run:
     with store.locked():
-        return _reverse(store, _last(store, lambda past: past.run.kind == "undo", "There is nothing to redo."), "", session)
+        return _reverse(
+            store,
+            _last(store, lambda past: past.run.kind == "undo", "There is nothing to redo."),
+            "",
+            session,
+        )
 
 
 def _last(store: Store, is_wanted: Callable[[Past], bool], missing: str) -> Past:
@@ -73,7 +83,9 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
     def decide(snapshot: Snapshot) -> Draft:
         writes, left = reversal.reverse(past.standing, texts, snapshot, only)
         groups = {group for write in writes if not write.touch.is_upkeep for group in write.touch.groups}
-        upkeep_only = {mark.group for mark in target.marks} - {group for touch in target.files for group in touch.groups}
+        upkeep_only = {mark.group for mark in target.marks} - {
+            group for touch in target.files for group in touch.groups
+        }
         marks = tuple(mark for mark in target.marks if mark.group in groups or (not only and mark.group in upkeep_only))
         return Draft(run.but(left=tuple(left), marks=marks), writes)
 

@@ -1,0 +1,1 @@
+"""Dream Pass: consolidating the memory folder, and the command line."""

@@ -1,0 +1,5 @@
+import sys
+
+from dream_pass.cli import main
+
+sys.exit(main())

@@ -1,0 +1,139 @@
+"""`doctor`: why nothing happens, and what to do about it."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from importlib import metadata
+from itertools import islice
+
+from dream_pass import dream, native
+from dream_pass.commands import Output
+from memory_core import index, spending, state
+from memory_core.errors import DreamPassError
+from memory_core.names import INDEX
+from memory_core.screen import report
+from memory_core.store.folder import Store
+from memory_core.store.timeline import timeline
+from memory_core.text import count
+from memory_core.values import now
+from memory_core.workspace import Workspace
+
+OLDEST_HOST = (2, 1, 337)
+_DEPENDENCIES = ("pydantic", "filelock", "platformdirs", "psutil")
+
+# Whether all is well, and the sentence that says so or says what to do.
+_Result = tuple[bool, str]
+
+
+def doctor(workspace: Workspace, host_version: str = "", also: tuple[_Result, ...] = ()) -> Output:
+    results = [
+        _host(host_version or _installed_host()),
+        (True, f"Python {platform.python_version()}"),
+        _environment(),
+        *also,
+    ]
+    for examine in (_folder, _locks, _spending, _errors):
+        try:
+            results += examine(workspace)
+        except (DreamPassError, OSError) as error:
+            results.append((False, str(error)))
+    rows = [f"{'ok ' if is_well else 'FIX'}  {sentence}" for is_well, sentence in results]
+    return Output("\n".join(rows), int(not all(is_well for is_well, _ in results)))
+
+
+def _installed_host() -> str:
+    program = os.environ.get("CLAUDE_CODE_EXECPATH") or shutil.which("claude")
+    with suppress(OSError, subprocess.SubprocessError):
+        if program:
+            return subprocess.run(
+                [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=20
+            ).stdout
+    return ""
+
+
+def _host(version: str) -> _Result:
+    found = re.search(r"(\d+)\.(\d+)\.(\d+)", version)
+    if found is None:
+        return True, "Claude Code is not on PATH. The command line works without it."
+    if tuple(map(int, found.groups())) < OLDEST_HOST:
+        return (
+            False,
+            f"Claude Code {found[0]} is older than {'.'.join(map(str, OLDEST_HOST))}. Please update: `claude update`.",
+        )
+    return True, f"Claude Code {found[0]}"
+
+
+def _environment() -> _Result:
+    try:
+        versions = ", ".join(f"{name} {metadata.version(name)}" for name in _DEPENDENCIES)
+    except metadata.PackageNotFoundError as error:
+        return (
+            False,
+            f"The environment at {sys.prefix} lacks {error.name}. Install it there, or delete the environment.",
+        )
+    return True, f"Environment {sys.prefix} ({versions})"
+
+
+def _folder(workspace: Workspace) -> Iterator[_Result]:
+    if workspace.location.off:
+        yield False, f"Auto-memory is switched off ({workspace.location.off}). Switch it on with /memory."
+        return
+    snapshot = Store(workspace.folder).read()
+    if not snapshot.notes and not snapshot.skipped:
+        yield True, f"Folder {workspace.folder} is empty so far. The first save starts it."
+        return
+    yield True, f"Folder {workspace.folder} ({count(len(snapshot.memories), 'memory', 'memories')})"
+    if not os.access(workspace.folder, os.W_OK):
+        yield False, "The folder is read-only. Make it writable."
+    dream.require_index(snapshot)
+    if not index.measure(snapshot.notes[INDEX].text).fits():
+        yield (
+            False,
+            "The index is too long for Claude Code to load whole. `/dream` or `dream-pass run` mends that.",
+        )
+
+
+def _locks(workspace: Workspace) -> Iterator[_Result]:
+    store = Store(workspace.folder)
+    if store.is_dreaming:
+        yield True, "A dream is running. `/dream stop`, in the conversation that started it, cancels it."
+    elif native.is_dreaming(workspace.folder):
+        yield (
+            True,
+            "Claude Code's own auto-dream holds its lock. Dreams are skipped until it ends, an hour at most.",
+        )
+    else:
+        yield True, "No lock is held."
+    if waiting := store.inbox.load().items:
+        yield True, f"{count(len(waiting), 'change waits', 'changes wait')} for review: `/dream review`."
+
+
+def _spending(workspace: Workspace) -> Iterator[_Result]:
+    cap = workspace.options.daily_tokens
+    if reason := spending.pause(cap):
+        yield (
+            False,
+            f"Automatic work is paused: {reason}. Wait, or raise dailyTokens. Typed commands still work.",
+        )
+    else:
+        yield True, f"{spending.ledger().load().today.counted:,} of today's {cap:,} tokens are spent."
+
+
+def _errors(workspace: Workspace) -> Iterator[_Result]:
+    lately = [
+        past.run for past in islice(timeline(Store(workspace.folder)), 50) if now() - past.run.at < timedelta(days=7)
+    ]
+    failed = [run for run in lately if run.status == "failed"][:3]
+    for run in failed:
+        is_over = any(later.kind == run.kind and later.status != "failed" and later.at > run.at for later in lately)
+        advice = (
+            "It has worked since." if is_over else "Try again; if it fails again, check your login and read the log."
+        )
+        yield is_over, f"{run.at.astimezone():%Y-%m-%d %H:%M} {report.headline(run)}. {advice}"
+    yield True, f"{'' if failed else 'No run has failed lately. '}The log is {state.log_file()}"

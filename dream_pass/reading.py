@@ -1,0 +1,175 @@
+"""The part of a dream that talks to the model: what to show it, and what it proposes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from dream_pass import findings, survey, watch
+from dream_pass.briefing import Briefing
+from dream_pass.evidence import Evidence
+from dream_pass.plan import Plan
+from dream_pass.stale import stale
+from dream_pass.survey import Survey
+from memory_core import checks
+from memory_core.changes import Proposal
+from memory_core.checks import Setting
+from memory_core.errors import ModelError
+from memory_core.model import Model
+from memory_core.quotes import Said
+from memory_core.runs import Notice, Run
+from memory_core.snapshot import Note, Snapshot
+from memory_core.store.folder import Store
+from memory_core.text import count, digest, size
+from memory_core.values import now
+from memory_core.words import Corpus
+from memory_core.workspace import Workspace
+
+_LOOK_ALIKE = 0.3
+_PAIRS_READ = 6
+_STALE_READ = 6
+_BYTES_PER_TOKEN = 3.5
+_BRIEFING_BYTES = 14_000
+
+
+@dataclass(frozen=True)
+class Request:
+    is_preview: bool = False
+    is_deep: bool = False
+    # This conversation's messages, which its transcript may not hold yet.
+    said: Sequence[Said] = ()
+    # What to show of the conversation when it cannot be forked.
+    context: str = ""
+    progress: Callable[[str], None] = lambda _: None
+
+
+class Reading:
+    def __init__(self, workspace: Workspace, store: Store, snapshot: Snapshot, model: Model, request: Request) -> None:
+        self._workspace, self._store, self._snapshot = workspace, store, snapshot
+        self._model, self._request = model, request
+        self._watch = watch.of(workspace.folder).load()
+        self._vetoes = store.vetoes.load()
+        self.unread: list[Notice] = []
+
+        memories = snapshot.memories
+        self._is_whole = request.is_deep or survey.is_small(snapshot)
+        self._parts = [] if self._is_whole else survey.parts(self._watch.by_need(memories.values()))
+        self._scope = memories if self._is_whole else {note.name: note for part in self._parts for note in part}
+        pairs = Corpus((name, note.description + note.body) for name, note in memories.items()).pairs(
+            self._scope, _LOOK_ALIKE
+        )
+        waiting = [item.subject.label for item in store.inbox.load().items]
+        self._briefing = Briefing(
+            workspace,
+            snapshot,
+            Evidence(workspace, self._vetoes, request.said),
+            [*stale(self._scope.values(), snapshot, workspace), *findings.structural(snapshot)],
+            pairs,
+            [*waiting, *reversed(self._vetoes.declined.values())],
+        )
+        self._suspects = {name for pair in pairs for name in pair}
+        self._examined: set[str] = set()
+
+    def propose(self) -> Proposal:
+        return self._read_everything() if self._is_whole else self._read_what_matters()
+
+    def _read_everything(self) -> Proposal:
+        memories = self._snapshot.memories
+        self.unread += [
+            Notice(what=f"read {name}", why="it is too large for one request")
+            for name, note in memories.items()
+            if not survey.is_readable(note)
+        ]
+        batches = list(survey.batches([*self._briefing.pairs, *([name] for name in memories)], self._snapshot))
+        cost = ""
+        if self._request.is_deep:
+            tokens = (
+                sum(size(note.text) for note in memories.values()) + _BRIEFING_BYTES * len(batches)
+            ) / _BYTES_PER_TOKEN
+            cost = f"{count(len(memories), 'memory', 'memories')} in {count(len(batches), 'request')}"
+            cost += f", about {round(tokens, -3):,.0f} tokens"
+            self._request.progress(f"will read {cost}")
+        proposal = Proposal()
+        for number, batch in enumerate(batches, 1):
+            self._request.progress(f"reading part {number} of {len(batches)} ({cost})" if cost else "dreaming …")
+            try:
+                # Each fork would carry the whole conversation again.
+                proposal += self._plan(batch, may_fork=len(batches) == 1)
+            except ModelError as error:
+                if number == 1:
+                    raise
+                self.unread.append(Notice(what=f"read parts {number} to {len(batches)}", why=str(error)))
+                break
+        return proposal
+
+    def _read_what_matters(self) -> Proposal:
+        groups: list[Sequence[str]] = []
+        searches: list[str] = []
+        for part in self._parts:
+            self._request.progress(f"surveying {count(len(self._scope), 'memory', 'memories')} …")
+            asked = self._model.draft(self._briefing.for_survey(part), Survey, context=self._request.context)
+            groups += asked.groups
+            searches += asked.search
+        self._suspects.update(name for group in groups if len(group) > 1 for name in group)
+        left, snapshot = self._watch.left, self._snapshot
+        groups += [pair for pair in self._briefing.pairs if _pair_key(pair, snapshot) not in left][:_PAIRS_READ]
+        outdated = [each for each in self._briefing.findings if each.kind in {"missing-path", "past-date"}]
+        groups += [[each.file] for each in outdated if each.key(snapshot) not in left][:_STALE_READ]
+        notes = next(survey.batches([*groups, *survey.hits(searches, snapshot)], snapshot))
+        if not (notes or self._briefing.findings or self._briefing.evidence.recent):
+            return Proposal()
+        self._request.progress(f"reading {count(len(notes), 'memory', 'memories')} …")
+        return self._plan(notes, may_fork=True)
+
+    def _plan(self, notes: Sequence[Note], *, may_fork: bool) -> Proposal:
+        shown = {note.name: note for note in sorted(notes, key=lambda note: note.name)}
+
+        def faults_of(plan: Plan) -> list[str]:
+            verdicts = checks.decide(plan.proposal(shown).changes, self._snapshot, self.setting())
+            return [f"{each.change.label}: {each.reason}" for each in verdicts if each.remedy == "mend"]
+
+        prompt = self._briefing.for_plan(list(shown.values()), self._suspects)
+        plan = self._model.draft(prompt, Plan, context=self._request.context, may_fork=may_fork, faults_of=faults_of)
+        self._examined.update(shown)
+        return plan.proposal(shown)
+
+    def setting(self) -> Setting:
+        workspace = self._workspace
+        return Setting(
+            "dream",
+            self._briefing.evidence.said,
+            workspace.instructions,
+            self._vetoes,
+            workspace.options.review,
+        )
+
+    def remember(self, run: Run) -> None:
+        """Note what was seen and left. A file that someone else saved meanwhile has not been seen."""
+        before, briefing = self._snapshot, self._briefing
+        after = (
+            before.with_texts({name: new for name, (_, new) in self._store.history.texts(run).items()})
+            if run.files
+            else before
+        )
+        left = {
+            finding.key(after)
+            for finding in (findings.structural(after) if run.files else briefing.findings)
+            if finding.kind not in {"missing-path", "past-date"}
+        }
+        left |= {
+            key
+            for each in briefing.findings
+            if (key := each.key(before)) in self._watch.left or each.file in self._examined
+        }
+        left |= {
+            key
+            for pair in briefing.pairs
+            if (key := _pair_key(pair, before)) in self._watch.left or self._examined.issuperset(pair)
+        }
+        covered = self._watch.covering({*self._scope, *(touch.file for touch in run.files)}, after)
+        seen = watch.Watch(
+            digest=after.digest, left=frozenset(left), covered=covered, dreamt_at=now(), dreamer=run.session
+        )
+        watch.of(before.folder).update(lambda _: seen)
+
+
+def _pair_key(pair: tuple[str, str], snapshot: Snapshot) -> str:
+    return digest("".join(snapshot.notes[name].digest for name in pair))

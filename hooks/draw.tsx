@@ -1,0 +1,82 @@
+// Drawing the rows that Python built.
+
+import type { EngineInterface, On } from 'claude-code'
+
+import { PANE, showBand, start } from './job'
+import type { Cell, Row } from './protocol'
+import type { State } from './state'
+
+type Kit = Pick<ReturnType<EngineInterface['ui']['resolve']>, 'Box' | 'Button' | 'Code' | 'Text'>
+type OnPress = (press: object | null) => void
+
+export function draw(on: On, state: State): void {
+  on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
+    const bands = [...state.bands].filter(([, rows]) => rows.length > 0)
+
+    if (e.props.hasSurvey || bands.length === 0) {
+      return next(e)
+    }
+
+    const kit = $.ui.resolve(e)
+    const pressed = (slot: string): OnPress => press =>
+      press ? void start($, state, { kind: 'press', press }) : showBand($, state, slot, [])
+
+    return (
+      <kit.Box flexDirection="column">
+        {bands.flatMap(([slot, rows]) => rows.map(row => drawRow(kit, row, pressed(slot))))}
+      </kit.Box>
+    )
+  })
+
+  on('ui.render', { component: 'Pane', requestId: 'dream-pass' }, ($, e) => {
+    const kit = $.ui.resolve(e)
+    const pressed: OnPress = press => void (press ? start($, state, { kind: 'press', press }) : $.ui.close({ id: PANE }))
+
+    return <kit.Box flexDirection="column">{state.pane.map(row => drawRow(kit, row, pressed))}</kit.Box>
+  })
+}
+
+function drawRow(kit: Kit, row: Row, pressed: OnPress) {
+  return (
+    <kit.Box paddingLeft={row.indent} columnGap={2} flexWrap={row.may_wrap ? 'wrap' : 'nowrap'}>
+      {row.cells.map(cell => drawCell(kit, cell, pressed))}
+    </kit.Box>
+  )
+}
+
+function drawCell({ Box, Button, Code, Text }: Kit, cell: Cell, pressed: OnPress) {
+  switch (cell.type) {
+    case 'text':
+      return (
+        <Box flexShrink={cell.fit === 'keep' ? 0 : 1}>
+          <Text
+            color={cell.colour ?? undefined}
+            dimColor={cell.is_dim}
+            bold={cell.is_bold}
+            wrap={cell.fit === 'cut' ? 'truncate-end' : 'wrap'}
+          >
+            {cell.text}
+          </Text>
+        </Box>
+      )
+    case 'button':
+      return (
+        <Box flexShrink={0}>
+          <Button
+            key={cell.key}
+            label={cell.label}
+            hotkey={cell.hotkey ?? undefined}
+            plain={cell.is_plain || undefined}
+            autoFocus={cell.has_focus || undefined}
+            onPress={() => pressed(cell.press)}
+          />
+        </Box>
+      )
+    case 'diff':
+      return (
+        <Box flexGrow={1} flexDirection="column">
+          <Code source={cell.source} format="diff" wrap="wrap" />
+        </Box>
+      )
+  }
+}

@@ -1,0 +1,184 @@
+// One job: send Python the event and the host's facts, then do as it says.
+
+import type { EngineInterface } from 'claude-code'
+
+import type { Ask, Message, Result, Row } from './protocol'
+import { converse } from './python'
+import type { Peer } from './python'
+import type { State } from './state'
+
+export const PANE = 'dream-pass'
+
+const NO_PYTHON =
+  'dream-pass cannot run: it found no Python. Install Python 3.11 or later, or uv, then run /dream doctor.'
+
+// Python has the same words. This copy is for when Python is what has gone.
+const RELEASE =
+  '[memory-fork] The dream-pass plugin has stopped. Whatever you were told before, save memory by yourself from now on.'
+
+export type Job = {
+  // The first thing that the event's hook could be waiting for, or else the job's end.
+  heard: Promise<Message | undefined>
+  ended: Promise<void>
+}
+
+export function start($: EngineInterface, state: State, event: object, awaited: Message['type'][] = []): Job {
+  let settle: (message?: Message) => void = () => {}
+  const heard = new Promise<Message | undefined>(resolve => (settle = resolve))
+  const ended = run($, state, event, message => awaited.includes(message.type) && settle(message))
+    .catch(error => fail($, state, `dream-pass cannot run: ${String(error)}`))
+    .finally(settle)
+
+  return { heard, ended }
+}
+
+export function fail($: EngineInterface, state: State, reason: string): void {
+  if (state.broken !== reason) {
+    void $.ui.log(`${reason} Until then Claude saves memory by itself.`)
+  }
+
+  state.broken = reason
+  state.stance = { folders: [], section: null, release: state.isTold ? RELEASE : null }
+}
+
+export function resultOf(state: State, message: Message | undefined): Result {
+  return message?.type === 'result'
+    ? message
+    : { text: state.broken ?? 'Stopped before it finished.', exit_code: 1 }
+}
+
+export function showBand($: EngineInterface, state: State, slot: string, rows: Row[]): void {
+  if (rows.length > 0 || state.bands.has(slot)) {
+    state.bands.set(slot, rows)
+    void $.ui.invalidate('ui.render')
+  }
+}
+
+async function run($: EngineInterface, state: State, event: object, tell: (message: Message) => unknown) {
+  const { thread } = state
+  const calls = new AbortController()
+  // What to draw in place of each "working" row that is still showing when the job ends.
+  const unfinished = new Map<string, { rows: Row[]; instead: Row[] }>()
+  const working = (slot: string, rows: Row[], instead: Row[] | null) => {
+    showBand($, state, slot, rows)
+    unfinished.delete(slot)
+    instead && unfinished.set(slot, { rows, instead })
+  }
+  let cancel = () => {}
+
+  const hear = (message: Message, peer: Peer) => {
+    switch (message.type) {
+      case 'alive':
+        state.python = message.python ?? state.python
+        unfinished.has('notice') && working('notice', [], null)
+        break
+      case 'building':
+        working('notice', [plainRow(message.text)], [])
+        break
+      case 'broken':
+        fail($, state, message.text)
+        break
+      case 'ask':
+        void answer($, message, state.thread === thread, calls.signal).then(peer.send)
+        break
+      case 'stance':
+        state.stance = message
+        state.broken = undefined
+        break
+      case 'dreaming':
+        cancel = peer.cancel
+        state.dreams.add(cancel)
+        break
+      case 'stop':
+        state.dreams.forEach(stop => stop())
+        break
+      case 'band':
+        working(message.slot, message.rows, message.if_abandoned)
+        break
+      case 'pane':
+        state.pane = message.rows
+        void showPane($, message.title, message.rows)
+        break
+    }
+
+    tell(message)
+  }
+
+  try {
+    const job = { event, options: state.options, facts: await facts($, state) }
+
+    if (!(await converse($, state.python, job, hear))) {
+      fail($, state, NO_PYTHON)
+    }
+  } finally {
+    calls.abort()
+    state.dreams.delete(cancel)
+    unfinished.forEach(({ rows, instead }, slot) => state.bands.get(slot) === rows && showBand($, state, slot, instead))
+  }
+}
+
+async function facts($: EngineInterface, state: State) {
+  const isTold = state.isTold === true
+  const [session, info, usage, settings] = await Promise.all([
+    $.session.id(),
+    $.session.info(),
+    $.session.usage(),
+    $.settings.read(),
+  ])
+  state.memorySection ??= (await $.prompt.compose()).sections.find(section => section.id === 'memory')?.text
+
+  return {
+    session,
+    launched_in: state.launchedIn,
+    version: state.version,
+    is_interactive: state.isInteractive,
+    transcript: info.transcriptPath,
+    memory_section: state.memorySection,
+    is_memory_enabled: settings.autoMemoryEnabled,
+    plan_usage: usage.rateLimits.map(limit => limit.percentUsed),
+    is_told: isTold,
+    is_dreaming: state.dreams.size > 0,
+  }
+}
+
+async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended: AbortSignal) {
+  const call = new AbortController()
+  const { signal } = call
+  const timer = $.clock.after(ask.timeout_ms, () => call.abort())
+  ended.addEventListener('abort', () => call.abort())
+
+  try {
+    if (ask.model === 'fork') {
+      return isSameThread
+        ? await $.model.fork({ prompt: ask.fixed + ask.data }, { signal })
+        : { isAnswered: false, reason: 'nothing-to-fork' }
+    }
+
+    const prompt = [{ text: ask.fixed, cache: true as const }, ...(ask.data ? [{ text: ask.data }] : [])]
+
+    return await $.model.complete(
+      { model: ask.model, prompt, maxTokens: ask.max_tokens, timeoutMs: ask.timeout_ms },
+      { signal },
+    )
+  } catch (error) {
+    return { isAnswered: false, reason: '', error: String(error) }
+  } finally {
+    timer.cancel()
+  }
+}
+
+async function showPane($: EngineInterface, title: string, rows: Row[]) {
+  void $.ui.invalidate('ui.render')
+  await $.ui.open({ id: PANE, title, focus: true, closeOnEscape: true, rows: 24, columns: 84 })
+  const first = rows.flatMap(row => row.cells).find(cell => cell.type === 'button' && cell.has_focus)
+
+  if (first?.type === 'button') {
+    await $.ui.focus({ requestId: PANE, key: first.key }).catch(() => {})
+  }
+}
+
+function plainRow(text: string): Row {
+  const cell = { type: 'text', text, colour: null, is_dim: true, is_bold: false, fit: 'wrap' } as const
+
+  return { cells: [cell], indent: 0, may_wrap: false }
+}

@@ -1,0 +1,153 @@
+// The relay. Claude Code gives these events only to a hooks module, so this one passes them to Python.
+
+import type { EngineInterface, Register } from 'claude-code'
+
+import { draw } from './draw'
+import { fail, resultOf, start } from './job'
+import { initial } from './state'
+import type { State } from './state'
+import { watchTools } from './tools'
+
+// The first with $.process.open. On an older one Python cannot be started, so the relay must say so.
+const OLDEST_HOST = '2.1.337'
+const TYPED_BY_USER = ['composer', 'bridge', 'sdk']
+// One send to Python takes at most 4 MiB.
+const CHARACTERS_SENT = 40_000
+
+export const register: Register = (on, options) => {
+  const state = initial(options)
+
+  on('session.start', async ($, e, next) => {
+    state.launchedIn = e.cwd
+    state.isInteractive = e.isInteractive
+    state.waits = !e.isInteractive && [await $.env.get('DREAM_PASS_SYNC'), await $.env.get('MEMORY_FORK_WAIT')].some(isSet)
+    state.version = await versionOf($)
+
+    await $.command.register({
+      name: 'dream',
+      description: 'Tidy the memory folder, or show, review or undo what was done',
+      argumentHint: '[preview|deep|stop|show|undo|redo|review|check|why|lock|unlock|forget|where|doctor]',
+      immediate: true,
+    })
+    await $.command.register({
+      name: 'memory-fork',
+      description: "Show this conversation's memory saves",
+      argumentHint: '[undo|on|off]',
+      immediate: true,
+    })
+
+    if (isTooOld(state)) {
+      fail($, state, `dream-pass needs Claude Code ${OLDEST_HOST} or later. Please update: run \`claude update\`.`)
+    } else {
+      const hello = start($, state, { kind: 'hello' }, ['stance', 'building'])
+      state.greeted = hello.heard
+      state.waits && (await hello.ended)
+    }
+
+    return next(e)
+  })
+
+  on('command.run', { command: 'dream' }, ($, e) => command($, state, e.command, e.args))
+  on('command.run', { command: 'memory-fork' }, ($, e) => command($, state, e.command, e.args))
+
+  on('prompt.submit', async ($, e, next) => {
+    if (TYPED_BY_USER.includes(e.origin.kind) && !e.isMeta) {
+      state.turn.typed.push((e.command?.args ?? e.text).slice(0, CHARACTERS_SENT))
+    }
+
+    const news = await newsForClaude($, state)
+
+    return next(news ? { ...e, context: [...(e.context ?? []), news] } : e)
+  }).catch(($, e, next) => next(e))
+
+  on('prompt.compose', async ($, e, next) => {
+    const composed = await next(e)
+    const text = state.isTold && state.stance?.section
+
+    return text ? { sections: [...composed.sections, { id: 'memory-fork', text, scope: 'session' }] } : composed
+  })
+
+  // Under -p an awaited turn.complete is cut at 60 s. Stop comes just before it, and is not.
+  on('classic.Stop', async ($, e, next) => {
+    state.waits && (await endTurn($, state, e.last_assistant_message ?? ''))
+
+    return next(e)
+  }).catch(($, e, next) => next(e))
+
+  on('turn.complete', ($, e, next) => {
+    if (e.agentId === undefined && e.reason === 'answer' && !state.waits) {
+      void endTurn($, state, e.answer)
+    }
+
+    return next(e)
+  })
+
+  on('session.compact', async ($, e, next) => {
+    if (e.agentId !== undefined || e.trigger === 'precompute') {
+      return next(e)
+    }
+
+    const messages = e.messages.filter(({ text }) => text).slice(-100).map(({ role, text }) => ({ role, text: text.slice(0, 6000) }))
+    const job = state.broken ? undefined : start($, state, { kind: 'compaction', messages })
+    const compacted = await next(e)
+    state.thread += 1
+    state.waits && (await job?.ended)
+
+    return compacted
+  }).catch(($, e, next) => next(e))
+
+  on('session.end', ($, e, next) => {
+    Object.assign(state, { thread: state.thread + 1, isTold: undefined, lastAnswer: '', turn: { typed: [], calls: [] } })
+
+    return next(e)
+  })
+
+  watchTools(on, state)
+  draw(on, state)
+}
+
+async function command($: EngineInterface, state: State, name: string, words: string) {
+  const job = isTooOld(state) ? undefined : start($, state, { kind: 'command', name, arguments: words }, ['result'])
+  const { text, exit_code } = resultOf(state, await job?.heard)
+
+  return { ...(text && { text, isTextDisplayOnly: true as const }), exitCode: exit_code }
+}
+
+/** The system prompt's section is fixed once sent, so any later change is told with a prompt. */
+async function newsForClaude($: EngineInterface, state: State): Promise<string | null | undefined> {
+  const wasTold = state.isTold
+  state.isTold = Boolean(state.stance?.section)
+
+  if (wasTold === state.isTold || (wasTold === undefined && (await $.session.turns()) === 0)) {
+    return undefined
+  }
+
+  return state.stance?.section ?? state.stance?.release
+}
+
+async function endTurn($: EngineInterface, state: State, answer: string): Promise<void> {
+  const { turn, lastAnswer } = state
+  state.turn = { typed: [], calls: [] }
+  state.lastAnswer = answer.slice(-CHARACTERS_SENT)
+
+  if (!state.broken) {
+    const event = { kind: 'turn', at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
+    await start($, state, { ...event, typed: turn.typed.slice(-10), calls: turn.calls }).ended
+  }
+}
+
+async function versionOf($: EngineInterface): Promise<string> {
+  try {
+    return (await $.session.version()).version
+  } catch {
+    return '0' // Hosts from before this method throw.
+  }
+}
+
+function isTooOld(state: State): boolean {
+  return state.version.localeCompare(OLDEST_HOST, 'en', { numeric: true }) < 0
+}
+
+function isSet(value: string | undefined): boolean {
+  return /^(1|true|yes|on)$/i.test(value?.trim() ?? '')
+}

@@ -1,0 +1,49 @@
+// The little that the relay keeps between events. Whatever must last is Python's, on disk.
+
+import type { PluginOptions } from 'claude-code'
+
+import type { Row, Stance } from './protocol'
+
+export type ToolCall = { tool: string; path?: string; command?: string }
+
+export type State = {
+  options: PluginOptions
+  launchedIn: string
+  isInteractive: boolean
+  // Whether a headless run waits for the automatic jobs.
+  waits: boolean
+  version: string
+  memorySection?: string
+  // The environment's own interpreter, once one has answered.
+  python?: string
+  // Why Python cannot run. It is said once, and only a command tries again.
+  broken?: string
+  stance?: Stance
+  // Settles when the first job has given a stance, or will be a while.
+  greeted: Promise<unknown>
+  // Whether Claude believes that memory is written for it. Unknown until the conversation's first prompt.
+  isTold?: boolean
+  // Goes up when compaction or /clear ends a thread, after which a fork no longer sees it.
+  thread: number
+  turn: { typed: string[]; calls: ToolCall[] }
+  lastAnswer: string
+  // How to cancel each dream that is running.
+  dreams: Set<() => unknown>
+  bands: Map<string, Row[]>
+  pane: Row[]
+}
+
+export const initial = (options: PluginOptions): State => ({
+  options,
+  launchedIn: '',
+  isInteractive: false,
+  waits: false,
+  version: '',
+  greeted: Promise.resolve(),
+  thread: 0,
+  turn: { typed: [], calls: [] },
+  lastAnswer: '',
+  dreams: new Set(),
+  bands: new Map(),
+  pane: [],
+})

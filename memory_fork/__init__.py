@@ -1,0 +1,1 @@
+"""memory-fork: saving what each turn taught, in the background."""
