@@ -34,7 +34,8 @@ _DATES = [
 _YEAR = re.compile(r"20\d\d")
 _LOOKS_AHEAD = re.compile(
     r"(?:\b(?:will|due|deadline|planned|plans? to|scheduled|target(?:ing|ed)?|launches|ships|goes live"
-    r"|starts|begins|ends)\b[^.;\n]{0,60}|\b(?:by|until|till|before) (?:\w+,? )?|(?:计划|将于|预计|截止)[^。\n]{0,20})$",
+    r"|starts|begins|ends)\b[^.;\n]{0,60}|\b(?:by|until|till|before) (?:\w+,? )?"
+    r"|(?:计划|将于|预计|截止)[^。\n]{0,20})$",
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(r"\b(?:was|were|had|did|used to)\b[^.;\n]*$", re.IGNORECASE)

@@ -7,7 +7,7 @@ import type { Cell, Row } from './protocol'
 import type { State } from './state'
 
 type Kit = Pick<ReturnType<EngineInterface['ui']['resolve']>, 'Box' | 'Button' | 'Code' | 'Text'>
-type OnPress = (press: object | null) => void
+type OnPress = (press: object | null) => unknown
 
 export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
@@ -19,7 +19,7 @@ export function draw(on: On, state: State): void {
 
     const kit = $.ui.resolve(e)
     const pressed = (slot: string): OnPress => press =>
-      press ? void start($, state, { kind: 'press', press }) : showBand($, state, slot, [])
+      press ? answer($, state, press) : showBand($, state, slot, [])
 
     return (
       <kit.Box flexDirection="column">
@@ -30,10 +30,15 @@ export function draw(on: On, state: State): void {
 
   on('ui.render', { component: 'Pane', requestId: 'dream-pass' }, ($, e) => {
     const kit = $.ui.resolve(e)
-    const pressed: OnPress = press => void (press ? start($, state, { kind: 'press', press }) : $.ui.close({ id: PANE }))
+    const pressed: OnPress = press => (press ? answer($, state, press) : $.ui.close({ id: PANE }))
 
     return <kit.Box flexDirection="column">{state.pane.map(row => drawRow(kit, row, pressed))}</kit.Box>
   })
+}
+
+/** Awaited by the button, so that the host knows that the user asked for the pane that follows. */
+function answer($: EngineInterface, state: State, press: object) {
+  return start($, state, { kind: 'press', press }, ['pane']).heard
 }
 
 function drawRow(kit: Kit, row: Row, pressed: OnPress) {
@@ -68,7 +73,7 @@ function drawCell({ Box, Button, Code, Text }: Kit, cell: Cell, pressed: OnPress
             hotkey={cell.hotkey ?? undefined}
             plain={cell.is_plain || undefined}
             autoFocus={cell.has_focus || undefined}
-            onPress={() => pressed(cell.press)}
+            onPress={async () => pressed(cell.press)}
           />
         </Box>
       )

@@ -62,9 +62,10 @@ export const register: Register = (on, options) => {
 
   on('prompt.compose', async ($, e, next) => {
     const composed = await next(e)
-    const text = state.isTold && state.stance?.section
+    // Under -p the host composes before the first prompt is submitted.
+    const text = state.isTold !== false && state.stance?.section
 
-    return text ? { sections: [...composed.sections, { id: 'memory-fork', text, scope: 'session' }] } : composed
+    return text ? { sections: [...composed.sections, { id: 'dream-pass:saving', text, scope: 'session' }] } : composed
   })
 
   // Under -p an awaited turn.complete is cut at 60 s. Stop comes just before it, and is not.

@@ -144,7 +144,7 @@ def added(text: str, new: Mapping[str, tuple[str, str]], known: Links) -> str:
         neighbour = max(alike or top_level.values(), key=lambda entry: entry.start, default=None)
         lead = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), neighbour.lead) if neighbour else "- "
         line = _line(neighbour, lead, _title(title), links.address(name, INDEX), hook)
-        at = _end_of_item(text, neighbour) if neighbour else len(text)
+        at = _end_of_item(text, neighbour) if neighbour else _visible_end(text)
         insertions[at] = insertions.get(at, "") + line + newline
     return links.splice(text, [(at, at, inserted) for at, inserted in insertions.items()])
 
@@ -154,7 +154,8 @@ def appended(text: str, new: Iterable[str]) -> str:
     newline = newline_of(text)
     tail = "".join(plain(line).removesuffix("\n").replace("\n", newline) + newline for line in new)
     is_open = tail and text.strip("\ufeff") and not text.endswith("\n")
-    return text + (newline if is_open else "") + tail
+    text += newline if is_open else ""
+    return links.splice(text, [(_visible_end(text), _visible_end(text), tail)])
 
 
 def long_lines(text: str) -> list[str]:
@@ -178,6 +179,13 @@ def _line(style: Entry | None, lead: str, title: str, target: str, hook: str) ->
 
 def _title(title: str) -> str:
     return printable(one_line(re.sub(r"[\[\]`\\]|<!--", "", title), 60))
+
+
+def _visible_end(text: str) -> int:
+    """The end, or the start of a code fence that is never closed and would swallow a new line."""
+    probe = f"{text}\n."
+    fences = re.finditer(links.FENCE, probe, re.MULTILINE)
+    return next((fence.start("fence") for fence in fences if fence.end() == len(probe)), len(text))
 
 
 def _end_of_item(text: str, entry: Entry) -> int:

@@ -1,7 +1,7 @@
 """Keeping the indexes in step with changed memories."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from memory_core import index, links, names, overflow, secrets
 from memory_core.changes import Author, Change
@@ -112,6 +112,12 @@ def _completed(before: Snapshot, after: Snapshot, written: Mapping[str, Change])
             title, hook = (change.title, change.hook) if change else ("", "")
             new[name] = (title or _title(note), hook or secrets.mask(note.description))
     return {INDEX: index.added(after.text(INDEX) or "", new, known)} if new else {}
+
+
+def within_reach(snapshot: Snapshot, some: Collection[str]) -> dict[str, str]:
+    """The index with entries for those of these memories that it does not reach."""
+    changes = {name: Change(kind="rewritten", file=name) for name in some}
+    return _completed(snapshot, snapshot, changes) if INDEX not in snapshot.skipped else {}
 
 
 def _promoted(after: Snapshot, written: Mapping[str, Change]) -> dict[str, str]:

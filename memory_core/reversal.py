@@ -96,6 +96,8 @@ def _index_writes(
     for name, note in final.indexes.items() if deleted else ():
         if name not in exact:
             final = final.with_texts({name: index.without(note.text, ever.leading_to(deleted, name))})
+    if not is_exact:
+        final = final.with_texts(listing.within_reach(final, final.notes.keys() - now.notes.keys()))
     # An index that did not load before the run is put back as it was. That is what undoing its repair means.
     if INDEX not in exact and indexes and index.measure(texts.get(INDEX, ("", ""))[0] or "").fits():
         final = final.with_texts(overflow.fit(final))

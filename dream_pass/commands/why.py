@@ -31,7 +31,6 @@ def why(workspace: Workspace, typed: str) -> Output:
     rows += ["", "Changes:"] if story else ["", "dream-pass has not changed it."]
     for past, touch in story:
         undone = " (undone)" if touch.file in past.undone else ""
-        rows.append(
-            f"  {past.run.id}  {past.run.kind}: {touch.action} {touch.file} {report.tally(touch)}{undone}  {touch.why}".rstrip()
-        )
+        what = f"{past.run.kind}: {touch.action} {touch.file} {report.tally(touch)}{undone}"
+        rows.append(f"  {past.run.id}  {what}  {touch.why}".rstrip())
     return Output("\n".join(rows))

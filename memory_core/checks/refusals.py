@@ -43,7 +43,8 @@ def _lacks_a_file(case: Case) -> str | None:
         if name in case.snapshot.skipped:
             return f"{name} is left alone because {case.snapshot.skipped[name]}"
         if name not in case.snapshot.memories:
-            return f"{name} is gone" if name in case.change.bases else f"there is no memory called {name}"
+            is_gone = name in case.change.bases and name not in case.snapshot.notes
+            return f"{name} is gone" if is_gone else f"there is no memory called {name}"
     return None
 
 

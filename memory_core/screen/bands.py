@@ -52,6 +52,5 @@ def inbox(folder: Path) -> Band:
 
 
 def _row(slot: Slot, text: str, colour: Colour | None, *buttons: Button) -> Row:
-    # A message is worth a second line; a summary is one press away.
-    words = Text(text=one_line(text), colour=colour, fit="cut" if buttons else "wrap")
+    words = Text(text=one_line(text, 140 if buttons else 400), colour=colour, fit="wrap")
     return row(words, *buttons, Button(key=f"{slot}-hide", label="Hide"))

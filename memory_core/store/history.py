@@ -25,7 +25,9 @@ class Past:
 
     @property
     def standing(self) -> list[Touch]:
-        return [touch for touch in self.run.files if touch.file not in self.undone]
+        """What is still to take back. An index is, for as long as any other file is."""
+        rest = {touch.file for touch in self.run.files} - self.undone
+        return [touch for touch in self.run.files if touch.file in rest or (rest and touch.action == "index")]
 
     @property
     def is_undone(self) -> bool:

@@ -1,0 +1,51 @@
+"""Replies on record, each tied to the digest of the prompt that it answers."""
+
+import json
+from collections import Counter
+
+from benchmarks.upkeep.cases import HERE
+from memory_core.model import Answer
+from memory_core.text import digest
+
+
+class StaleError(BaseException):
+    """No reply is on record for this prompt. Not an Exception, so that the product cannot take it for a model's failure."""
+
+
+class Recorded:
+    """A back end that answers from the record. With `desk`, it leaves new prompts there and takes replies from there."""
+
+    name = "the recording"
+
+    def __init__(self, case, desk=None):
+        self._case, self._desk = case, desk
+        self._path = HERE / "recordings" / f"{case}.json"
+        self._replies = json.loads(self._path.read_text("utf-8")) if self._path.exists() else {}
+        self._used = {}
+        self._times = Counter()
+
+    def fork(self, prompt):
+        return None
+
+    def complete(self, tier, prompt):
+        # The same prompt a second time needs a reply of its own, or a folder would settle by construction.
+        self._times[prompt.text] += 1
+        key = f"{digest(prompt.text)}-{self._times[prompt.text]}"
+        self._used[key] = self._replies[key] if key in self._replies else self._from_desk(key, prompt)
+        return Answer(self._used[key])
+
+    def keep(self):
+        """Write down the replies that this run used, and no others."""
+        self._path.parent.mkdir(exist_ok=True)
+        self._path.write_text(json.dumps(self._used, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+    def _from_desk(self, key, prompt):
+        if self._desk is None:
+            raise StaleError
+        # A name that says nothing about the case, so that whoever answers sees only the prompt.
+        sheet = self._desk / digest(self._case + key)[:6]
+        if sheet.with_suffix(".reply").exists():
+            return sheet.with_suffix(".reply").read_text("utf-8").strip()
+        self._desk.mkdir(parents=True, exist_ok=True)
+        sheet.with_suffix(".txt").write_text(prompt.text, "utf-8")
+        raise StaleError

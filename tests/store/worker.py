@@ -1,0 +1,66 @@
+"""A saver or a dreamer in a process of its own: `python -m tests.store.worker FOLDER ROLE NAME`."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from dream_pass import dream
+from dream_pass.plan import Plan
+from memory_core.changes import Change, Proposal
+from memory_core.checks import Setting
+from memory_core.errors import BusyError
+from memory_core.locate import Location
+from memory_core.options import Options
+from memory_core.runs import Run
+from memory_core.store.disk import Disk
+from memory_core.store.folder import Store
+from memory_core.store.settle import settle
+from memory_core.workspace import Workspace
+from tests.support.folders import memory
+
+SAVES = 10
+PAIRS = 6
+
+
+def saver(folder, name):
+    for number in range(SAVES):
+        change = Change(kind="added", file=f"{name}-{number}.md", content=memory(name, f"Saved by {name}."))
+        settle(Store(folder), Proposal(changes=(change,)), Setting("save"), Run(kind="save"))
+
+
+def dreamer(folder, name):
+    """Two of these merge the same pairs in opposite directions."""
+    other = "right" if name == "left" else "left"
+    for number in range(PAIRS):
+        content = memory(name, f"left-fact-{number} right-fact-{number}")
+        plan = Plan.model_validate(
+            {"merged": [{"into": f"{name}{number}.md", "from": [f"{other}{number}.md"], "content": content}]}
+        )
+        while True:
+            with suppress(BusyError):
+                dream.apply(Workspace(Location(folder, ""), Options()), plan)
+                break
+
+
+def victim(folder, moves):
+    """Removes three memories, and is killed outright after so many renames."""
+
+    class Doomed(Disk):
+        left = int(moves)
+
+        def move(self, source, target):
+            super().move(source, target)
+            self.left -= 1
+            if not self.left:
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    store = Store(folder, Doomed())
+    plan = Plan.model_validate({"removed": [{"file": f"{name}.md"} for name in "abc"]})
+    with store.lease():
+        settle(store, plan.proposal(store.read().notes), Setting("dream"), Run(kind="dream"))
+
+
+if __name__ == "__main__":
+    {"saver": saver, "dreamer": dreamer, "victim": victim}[sys.argv[2]](Path(sys.argv[1]), sys.argv[3])
