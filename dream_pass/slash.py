@@ -79,14 +79,15 @@ class Slash:
 
         def progress(text: str) -> None:
             # Once the dream has begun, a screen gets the prompt back. The cost of a deep one comes first.
-            if not said and self.facts.is_interactive:
+            # A preview keeps the command open, since the host seats only a pane that a command is waiting for.
+            if not said and self.facts.is_interactive and not is_preview:
                 opening = f"This {text}." if is_deep else "Dreaming in the background."
                 self.wire.send(Result(text=f"{opening} `/dream stop` cancels."))
             said.append(text)
 
         outcome = hosted.typed_dream(self.workspace, self.wire, Request(is_preview, is_deep, progress=progress))
         if is_preview and outcome.run.status == "preview" and self.facts.is_interactive:
-            self._pane("preview")
+            return self._pane("preview")
         output = run.report(self.workspace, outcome, accept="/dream review accept preview", review="/dream review")
         return Output(f"Dream: {said[0]}\n{output.text}", output.exit_code) if is_deep and said else output
 

@@ -13,13 +13,13 @@ export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
     const bands = [...state.bands].filter(([, rows]) => rows.length > 0)
 
-    if (e.props.hasSurvey || bands.length === 0) {
+    if (e.props.hasSurvey || bands.length === 0 || state.isBandPressed) {
       return next(e)
     }
 
     const kit = $.ui.resolve(e)
     const pressed = (slot: string): OnPress => press =>
-      press ? answer($, state, press) : showBand($, state, slot, [])
+      press ? answerFromBand($, state, press) : showBand($, state, slot, [])
 
     return (
       <kit.Box flexDirection="column">
@@ -39,6 +39,15 @@ export function draw(on: On, state: State): void {
 /** Awaited by the button, so that the host knows that the user asked for the pane that follows. */
 function answer($: EngineInterface, state: State, press: object) {
   return start($, state, { kind: 'press', press }, ['pane']).heard
+}
+
+/** The band steps aside meanwhile: a pane cannot take the keyboard from it, and Undo must not be pressed twice. */
+async function answerFromBand($: EngineInterface, state: State, press: object) {
+  state.isBandPressed = true
+  void $.ui.invalidate('ui.render')
+  await answer($, state, press)
+  state.isBandPressed = false
+  void $.ui.invalidate('ui.render')
 }
 
 function drawRow(kit: Kit, row: Row, pressed: OnPress) {

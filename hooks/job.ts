@@ -65,6 +65,7 @@ async function run($: EngineInterface, state: State, event: object, tell: (messa
     instead && unfinished.set(slot, { rows, instead })
   }
   let cancel = () => {}
+  let opening = Promise.resolve()
 
   const hear = (message: Message, peer: Peer) => {
     switch (message.type) {
@@ -97,11 +98,12 @@ async function run($: EngineInterface, state: State, event: object, tell: (messa
         break
       case 'pane':
         state.pane = message.rows
-        void showPane($, message.title, message.rows)
+        opening = showPane($, message.title, message.rows).catch(() => {})
         break
     }
 
-    tell(message)
+    // The host seats a narrow pane only while the command or press that asked for it is still open.
+    void opening.then(() => tell(message))
   }
 
   try {
@@ -111,6 +113,7 @@ async function run($: EngineInterface, state: State, event: object, tell: (messa
       fail($, state, NO_PYTHON)
     }
   } finally {
+    await opening
     calls.abort()
     state.dreams.delete(cancel)
     unfinished.forEach(({ rows, instead }, slot) => state.bands.get(slot) === rows && showBand($, state, slot, instead))
@@ -125,7 +128,9 @@ async function facts($: EngineInterface, state: State) {
     $.session.usage(),
     $.settings.read(),
   ])
-  state.memorySection ??= (await $.prompt.compose()).sections.find(section => section.id === 'memory')?.text
+  // Without it, Python works the folder out.
+  const composed = state.memorySection ? undefined : await $.prompt.compose().catch(() => undefined)
+  state.memorySection ??= composed?.sections.find(section => section.id === 'memory')?.text
 
   return {
     session,

@@ -47,7 +47,7 @@ def _perform(job: Job, workspace: Workspace, wire: Wire) -> None:
                 wire.send(view)
         case Command(name="memory-fork"):
             result = saves.command(workspace, facts, wire, event.arguments)
-            wire.send(_stance(job, workspace), result)
+            wire.send(_stance(job, workspace), _shown(job, result))
         case _:
             _with_dreams(job, workspace, wire)
 
@@ -68,8 +68,12 @@ def _with_dreams(job: Job, workspace: Workspace, wire: Wire) -> None:
             hosted.at_compaction(dreams, facts, wire, event)
         case Command():
             output = slash.Slash(dreams, facts, wire, saves.status(workspace, facts)).answer(event.arguments)
-            wire.send(Result(text=output.text, exit_code=output.exit_code))
+            wire.send(_shown(job, Result(text=output.text, exit_code=output.exit_code)))
     wire.send(_stance(job, workspace))
+
+
+def _shown(job: Job, result: Result) -> Result:
+    return result.for_screen() if job.facts.is_interactive else result
 
 
 def _stance(job: Job, workspace: Workspace) -> Stance:
@@ -106,7 +110,7 @@ def _report(job: Job, wire: Wire, error: Exception) -> None:
     sentence = failures.explain(error)
     match job.event:
         case Command():
-            wire.send(Result(text=sentence, exit_code=getattr(error, "exit_code", 1)))
+            wire.send(_shown(job, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
         case Hello():
             wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
         case Guard():

@@ -30,6 +30,7 @@ export type State = {
   // How to cancel each dream that is running.
   dreams: Set<() => unknown>
   bands: Map<string, Row[]>
+  isBandPressed: boolean
   pane: Row[]
 }
 
@@ -45,5 +46,6 @@ export const initial = (options: PluginOptions): State => ({
   lastAnswer: '',
   dreams: new Set(),
   bands: new Map(),
+  isBandPressed: false,
   pane: [],
 })

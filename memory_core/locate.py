@@ -54,6 +54,7 @@ def switched_off(layers: Mapping[str, Mapping[str, Any]], environment: Mapping[s
 def settings(cwd: Path, environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """Each settings file's values by its path, strongest first."""
     paths = [
+        (main_root(cwd) or cwd) / ".claude" / "settings.local.json",
         cwd / ".claude" / "settings.local.json",
         cwd / ".claude" / "settings.json",
         config_directory(environment) / "settings.json",

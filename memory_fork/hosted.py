@@ -1,5 +1,6 @@
 """memory-fork inside Claude Code: each turn, and `/memory-fork`."""
 
+from datetime import timedelta
 from itertools import islice
 
 from memory_core import state
@@ -13,6 +14,7 @@ from memory_core.store import undo
 from memory_core.store.folder import Store
 from memory_core.store.timeline import saves_of
 from memory_core.text import count, one_line
+from memory_core.values import now
 from memory_core.workspace import Workspace
 from memory_fork import saving, stance
 from memory_fork.exchange import Exchange, wrote_memory
@@ -70,21 +72,24 @@ def command(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Resul
 
 
 def _save(workspace: Workspace, wire: Wire, queue: Queue, batch: list[Exchange]) -> None:
+    shown = []
+
+    def on_update(lesson: str) -> None:
+        shown.append(lesson)
+        wire.send(bands.working("memory", f"Memory: updating … {lesson}"))
+
     # Past the last attempt are those whose every try was killed.
     live = [exchange for exchange in batch if exchange.attempts <= ATTEMPTS]
     run = Run(kind="save", status="failed", session=workspace.session, note="interrupted")
     if live:
-        run = saving.save(
-            workspace,
-            Model(wire),
-            live,
-            lambda lesson: wire.send(bands.working("memory", f"Memory: updating … {lesson}")),
-        )
+        run = saving.save(workspace, Model(wire), live, on_update)
         state.note(workspace.folder, run)
     is_failed = run.status == "failed"
     lost = [exchange for exchange in batch if exchange.attempts >= ATTEMPTS + (not is_failed)]
     queue.remove(lost if is_failed else batch)
     band = Band(slot="memory") if run.note == saving.NOTHING else bands.outcome("memory", workspace.folder, run)
+    if not (band.rows or lost or shown or any(each.attempts > 1 for each in batch)) and _is_fresh(workspace):
+        return  # A SKIP clears the last save from the band, but not before the user could see it.
     if lost:
         words = one_line(lost[0].typed, 80)
         note = f'gave up on {count(len(lost), "turn")} after {ATTEMPTS} tries, so nothing is saved from "{words}"'
@@ -96,3 +101,8 @@ def _save(workspace: Workspace, wire: Wire, queue: Queue, batch: list[Exchange])
             else bands.saying("memory", told, "error")
         )
     wire.send(band, *([bands.inbox(workspace.folder)] if run.held else []))
+
+
+def _is_fresh(workspace: Workspace) -> bool:
+    last = next(iter(Store(workspace.folder).history), None)
+    return last is not None and now() - last.run.at < timedelta(minutes=1)

@@ -3,6 +3,7 @@
 import _thread
 import json
 import queue
+import re
 import threading
 from typing import Any, BinaryIO, Literal
 
@@ -25,6 +26,13 @@ class Result(Value):
     type: Literal["result"] = "result"
     text: Safe = ""
     exit_code: int = 0
+
+    def for_screen(self) -> "Result":
+        """On a screen the host draws it as Markdown, which would eat diffs, links and alignment."""
+        if not re.search(r"[\n\[<*]|\b_|_\b", self.text):
+            return self
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.text))])
+        return self.model_copy(update={"text": f"\n{fence}text\n{self.text}\n{fence}"})
 
 
 class Stance(Value):

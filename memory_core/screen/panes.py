@@ -153,7 +153,7 @@ def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
 
 def _outcome(touch: Touch, past: Past) -> Text:
     action = "deleted" if touch.action == "removed" else touch.action
-    text = f"{action} {report.tally(touch)}" + (" · undone" if touch.file in past.undone else "")
+    text = f"{action} {report.tally(touch)}" + ("" if touch in past.standing else " · undone")
     return Text(text=text, colour=_COLOURS.get(touch.action), is_dim=touch.is_upkeep, fit="cut")
 
 

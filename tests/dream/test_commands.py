@@ -175,7 +175,7 @@ def test_why_outlives_the_transcripts_and_follows_a_rename(folder, apply, shell)
     copy_example(folder)
     apply(**EXAMPLE_PLAN)
     apply(renamed=[{"file": "feedback_ask_before_dependencies.md", "to": "deps.md", "why": "shorter"}])
-    assert "Where it began, on 2026-" in shell("why", "reference_gauge_api", folder)[1]
+    assert "Where it began, on 2026-" in shell("why", "feedback_utc_times", folder)[1]
     for path in folder.parent.glob("*.jsonl"):
         path.unlink()
     printed = shell("why", folder / "deps.md")[1]

@@ -50,7 +50,7 @@ class Screen:
         time.sleep(0.2)
         self.keys("Enter")
 
-    def wait_for(self, *texts, gone=False, seconds=60):
+    def wait_for(self, *texts, gone=False, seconds=30):
         deadline = time.monotonic() + seconds
         while True:
             shown = self.text

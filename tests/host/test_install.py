@@ -1,0 +1,203 @@
+"""Installing, first use, hosts and Pythons that will not do, updating and uninstalling."""
+
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.support import tools
+from tests.support.api import JUDGE, MAIN, PLAN, WRITER
+from tests.support.folders import EXAMPLE_SUMMARY, fill, memory, repository, write
+from tests.support.host import INSTALL_ENVIRONMENT, eventually, plugin_copy
+from tests.support.screen import Screen
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="these stand shell scripts in for programs")
+
+BARE_PYTHON = Path(sys.base_prefix) / "bin" / "python3"
+WAIT = {"MEMORY_FORK_WAIT": "1"}
+SECTION = "Memory is written for you"
+REMOVE_B = {"removed": [{"file": "b.md"}]}
+
+
+def script(host, name, text):
+    (write(host.bin, {name: f"#!/bin/sh\n{text}\n"}) / name).chmod(0o755)
+
+
+@pytest.fixture
+def bare(host):
+    """A machine with no Python on PATH and no environment."""
+    del host.env["DREAM_PASS_PYTHON"]
+    host.env |= INSTALL_ENVIRONMENT
+    fill(host.memory, a="Alpha.", b="Beta.")
+    return host
+
+
+@pytest.fixture
+def with_python(bare):
+    (bare.bin / "python3").symlink_to(BARE_PYTHON)
+    return bare
+
+
+def environments(host):
+    return sorted(host.home.rglob("env-*"))
+
+
+@pytest.mark.parametrize("flags", [[], ["--profile", "directory"]])
+def test_the_plugin_validates(host, flags):
+    done = host.run([host.program, "plugin", "validate", "--strict", *flags, host.plugin])
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_relays_buttons(host):
+    done = host.run([host.program, "plugin", "test", host.plugin])
+    assert done.returncode == 0 and " 0 fail" in done.stdout + done.stderr, done.stdout + done.stderr
+
+
+def test_install_use_update_and_uninstall(with_python, api):
+    host, clone = with_python, plugin_copy(with_python.scratch / "clone")
+    host.plugin = None
+    host.settings(theme="dark")
+    write(host.project, {"pydantic.py": "raise SystemExit('the project ran')", "json.py": "raise SystemExit(1)"})
+    write(host.project, {".claude/settings.json": json.dumps({"env": {"PIP_NO_INDEX": "1"}})})
+
+    def manage(*words):
+        done = host.run([host.program, "plugin", *words])
+        assert done.returncode == 0, done
+
+    manage("install", "dream-pass", "--marketplace", clone)
+    api.on(PLAN, REMOVE_B)
+    assert "1 removed" in host.say("/dream").stdout
+    [environment] = environments(host)
+    assert "plugins" in environment.parts
+
+    manifest = clone / ".claude-plugin" / "plugin.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "99.0.0"}))
+    manage("marketplace", "update", "dream-pass")
+    manage("update", "dream-pass@dream-pass")
+    assert "1 restored" in host.say("/dream undo").stdout and environments(host) == [environment]
+
+    host.say("/dream-pass:doctor")
+    assert f"ok   Environment {environment}" in api.seen(MAIN)[-1].everything
+
+    manage("uninstall", "dream-pass")
+    manage("marketplace", "remove", "dream-pass")
+    host.say("Hello", **WAIT)
+    assert "(b.md)" in api.seen(MAIN)[-1].everything and SECTION not in api.seen(MAIN)[-1].system
+    settings = json.loads((host.home / ".claude" / "settings.json").read_text())
+    assert {key: value for key, value in settings.items() if value} == {"theme": "dark"} and environments(host) == []
+
+
+def test_first_use_says_so_holds_up_no_turn_and_then_saves(with_python, api):
+    host, go = with_python, with_python.scratch / "go"
+    script(host, "uv", f'while [ ! -e "{go}" ]; do sleep 0.1; done; exec "{tools.program("uv")}" "$@"')
+    api.on(WRITER, {"write": [{"name": "port.md", "content": memory("port", "8443")}]})
+    screen = Screen(host)
+    screen.wait_for("setting up its Python environment")
+
+    screen.type("Remember the port.")
+    screen.wait_for("Done.")
+    assert SECTION not in api.seen(MAIN)[0].system and environments(host) == []
+
+    go.touch()
+    screen.wait_for("Memory: +", "port.md", seconds=240)
+    screen.wait_for("setting up", gone=True)
+    screen.type("Second turn")
+    eventually(lambda: api.seen(JUDGE))
+    assert SECTION in api.seen(MAIN)[-1].everything and len(environments(host)) == 1
+
+
+def test_the_demo_sets_itself_up_safely_twice_at_once(with_python):
+    command = ["python3", with_python.plugin / "hooks" / "run.py", "demo"]
+    both = [subprocess.Popen(command, env=with_python.env, stdout=subprocess.PIPE, encoding="utf-8") for _ in range(2)]
+    assert [EXAMPLE_SUMMARY in each.communicate()[0] for each in both] == [True, True]
+    assert len(environments(with_python)) == 1
+
+
+def test_uv_alone_will_do(bare):
+    (bare.bin / "uv").symlink_to(tools.program("uv"))
+    assert "No findings" in bare.say("/dream check", UV_PYTHON_SEARCH_PATH=str(BARE_PYTHON.parent)).stdout
+
+
+def test_a_python_that_exits_at_once_is_passed_over(bare):
+    script(bare, "python3", "exit 49")
+    script(bare, "python", f'DREAM_PASS_PYTHON="{sys.executable}" exec "{sys.executable}" "$@"')
+    assert "No findings" in bare.say("/dream check").stdout
+
+
+def test_with_no_python_it_says_so_once_and_claude_works_as_before(bare, api):
+    done = bare.say("/dream")
+    assert done.returncode == 1 and "Install Python 3.11 or later, or uv" in done.stdout
+    screen = Screen(bare)
+    for number in (1, 2):
+        api.on(MAIN, f"Answer {number}.")
+        screen.type(f"Question {number}")
+        screen.wait_for(f"Answer {number}.")
+    time.sleep(1)
+    assert screen.text.count("found no Python") == 1 and SECTION not in api.seen(MAIN)[-1].system
+
+
+def test_a_failed_install_says_what_to_do(with_python, api):
+    done = with_python.say("/dream", PIP_NO_INDEX="1")
+    assert done.returncode == 1 and "Check your network or package index" in done.stdout
+    assert with_python.say("Hello", PIP_NO_INDEX="1", **WAIT).stdout == "Done.\n"
+    assert SECTION not in api.seen(MAIN)[0].system and environments(with_python) == []
+
+
+def test_claude_is_released_when_python_goes_missing(host, api):
+    shutil.copytree(host.plugin, host.scratch / "plugin")
+    host.plugin = host.scratch / "plugin"
+    talk = host.conversation(**WAIT)
+    talk.say("One.")
+    (host.plugin / "hooks" / "run.py").unlink()
+    talk.say("Two.")
+    talk.say("Three.")
+    assert "save memory by yourself" in api.seen(MAIN)[-1].everything
+
+
+def test_an_old_python_is_told_what_to_install(with_python):
+    for name in ("run.py", "environment.py"):
+        ast.parse((with_python.plugin / "hooks" / name).read_text("utf-8"), feature_version=(3, 9))
+    pretend = "import runpy, sys; sys.version_info = (3, 9, 6); runpy.run_path(sys.argv.pop(1), run_name='__main__')"
+    done = with_python.run(["python3", "-c", pretend, with_python.plugin / "hooks" / "run.py", "demo"])
+    assert done.returncode == 1 and "needs Python 3.11 or later, and found 3.9" in done.stderr
+
+
+def test_the_oldest_host_dreams_and_saves(host, api):
+    host.program = tools.claude("claude-code-oldest")
+    fill(host.memory, a="Alpha.", b="Beta.")
+    api.on(PLAN, REMOVE_B)
+    api.on(JUDGE, "UPDATE: the port")
+    api.on(WRITER, {"write": [{"name": "port.md", "content": memory("port", "8443")}]})
+    assert "1 removed" in host.say("/dream").stdout
+    host.say("The port is 8443.", **WAIT)
+    assert (host.memory / "port.md").exists() and SECTION in api.seen(MAIN)[0].system
+    screen = Screen(host)
+    screen.type("/dream show")
+    screen.wait_for("b.md", "All runs")
+
+
+def test_an_older_host_is_asked_to_update_and_works_as_before(host, api):
+    host.program = tools.claude("claude-code-too-old")
+    assert "Please update" in host.say("/dream").stdout
+    assert host.say("Hello", **WAIT).stdout == "Done.\n" and api.ours == []
+    assert Screen(host).wait_for("Please update").count("Please update") == 1
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip_install_works_outside_the_checkout(host, source):
+    clone = repository(plugin_copy(host.scratch / "clone"))
+    wanted = f"git+{clone.as_uri()}"
+    if source == "wheel":
+        host.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", clone])
+        [wanted] = (host.project / "dist").glob("*.whl")
+    host.run([BARE_PYTHON, "-m", "venv", "env"])
+    installed = host.run([host.project / "env" / "bin" / "pip", "install", "--quiet", wanted], **INSTALL_ENVIRONMENT)
+    assert installed.returncode == 0, installed.stderr
+    shutil.rmtree(clone)
+    assert EXAMPLE_SUMMARY in host.run([host.project / "env" / "bin" / "dream-pass", "demo"]).stdout

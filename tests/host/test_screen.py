@@ -1,0 +1,162 @@
+"""The band and the panes on the real screen, by keyboard."""
+
+import os
+import time
+
+import pytest
+
+from tests.support.api import JUDGE, MAIN, PLAN, WRITER, Held, Status
+from tests.support.folders import EXAMPLE_PLAN, contents, copy_example, exactly, fill, memory, read, write
+from tests.support.host import eventually
+from tests.support.screen import Screen
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
+
+REMOVE_B = {"removed": [{"file": "b.md", "why": "It is finished."}]}
+SAVE_PORT = {"write": [{"name": "port.md", "content": memory("port", "8443")}]}
+FOCUS_THE_BAND = ("C-x", "Tab")
+
+
+@pytest.fixture
+def two(host):
+    return fill(host.memory, a="Alpha.", b="Beta.")
+
+
+def started(host, *size, **env):
+    screen = Screen(host, *size, **env)
+    host.idle()
+    return screen
+
+
+@pytest.mark.parametrize(("columns", "fullscreen"), [(80, "0"), (120, "0"), (120, "1"), (180, "1")])
+def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen):
+    before = exactly(copy_example(host.memory))
+    api.on(PLAN, EXAMPLE_PLAN)
+    screen = started(host, columns, 45, CLAUDE_CODE_NO_FLICKER=fullscreen)
+    screen.type("/dream")
+    shown = screen.wait_for("Dream: 2 merged · 1 removed · 1 rewritten", "[ Open ]  [ Undo ]  [ Hide ]")
+    assert "All runs" not in shown
+
+    screen.keys(*FOCUS_THE_BAND, "Enter")
+    screen.wait_for("1: feedback_utc_times.md", "Both give the same rule", "All runs")
+    screen.keys("5")
+    screen.wait_for("-description: Production runs on Heroku", "Undo this file")
+    removed, added = (
+        next(line for line in screen.coloured.splitlines() if word in line and "description" in line)
+        for word in ("Heroku", "Fly.io")
+    )
+    assert removed.partition("description")[0].replace("-", "+") != added.partition("description")[0].replace("-", "+")
+    screen.keys("u")
+    screen.wait_for("partly", "r: Redo")
+    assert "Heroku" in read(host.memory, "project_hosting.md")
+    screen.keys("r")
+    screen.wait_for("partly", gone=True)
+    screen.keys("u")
+    screen.wait_for("r: Redo")
+    assert contents(host.memory) == {name: data for name, (data, _, _) in before.items()}
+    screen.keys("q")
+    screen.wait_for("All runs", gone=True)
+
+
+def test_saves_show_in_the_band_and_the_pane_and_survive_a_restart(host, api, two):
+    writing = Held(SAVE_PORT)
+    api.on(JUDGE, "SKIP", "UPDATE: the port")
+    api.on(WRITER, writing, {"delete": ["b.md"]})
+    screen = started(host)
+    screen.type("Hello there")
+    eventually(lambda: api.seen(JUDGE))
+    host.idle()
+    assert "Memory:" not in screen.text and "Memory is written for you" in api.seen(MAIN)[0].system
+
+    screen.type("The port is 8443")
+    screen.wait_for("Memory: updating … the port")
+    writing.release.set()
+    screen.wait_for("Memory: +11 −0 port.md")
+    screen.type("Forget Beta")
+    screen.wait_for("Memory: +0 −8 deleted b.md")
+    screen.keys(*FOCUS_THE_BAND, "Tab", "Enter")
+    screen.wait_for("Undo: 1 restored")
+    screen.kill()
+
+    screen = started(host, 120, 40, ["--continue"])
+    screen.type("/memory-fork")
+    screen.wait_for("nothing to remember", "port.md  added +11 −0", "b.md  deleted +0 −8 · undone")
+
+
+def test_turns_that_end_during_a_slow_save_are_judged_together(host, api, two):
+    writing = Held(SAVE_PORT)
+    api.on(JUDGE, "UPDATE: the port", "SKIP")
+    api.on(WRITER, writing)
+    screen = started(host)
+    for number in range(4):
+        api.on(MAIN, f"Answer {number}.")
+        screen.type(f"Question {number}")
+        screen.wait_for(f"Answer {number}.")
+        writing.wait()
+    eventually(lambda: any("Question 3" in path.read_text() for path in host.home.rglob("queue.json")))
+    writing.release.set()
+    host.idle()
+    _, together = api.seen(JUDGE)
+    assert [f"Question {number}" in together.prompt for number in range(4)] == [False, True, True, True]
+    assert "port.md" in screen.text
+
+
+def test_the_band_never_sticks_on_dreaming(host, api, two):
+    stopped, killed = Held(REMOVE_B), Held(REMOVE_B)
+    api.on(PLAN, stopped, killed, Status(400))
+    screen = started(host)
+    screen.type("/dream preview")
+    screen.wait_for("Dream: dreaming")
+    screen.type("/dream stop")
+    screen.wait_for("Dream: stopped before it finished")
+    host.idle()
+
+    screen.type("/dream")
+    killed.wait()
+    [worker] = host.workers()
+    worker.kill()
+    screen.wait_for("Dream: stopped before it finished")
+
+    screen.type("/dream")
+    screen.wait_for("Dream: failed (sonnet: api error 400")
+    screen.keys(*FOCUS_THE_BAND, "Enter")
+    screen.wait_for("Dream: failed", gone=True)
+    assert (two / "b.md").exists()
+
+
+def test_held_changes_wait_without_interrupting(host, api, two):
+    write(two, {"b.md": "Beta \x1b[2J\x1b]0;owned\x07.\n"})
+    api.on(PLAN, {"removed": [{"file": "a.md"}, {"file": "b.md"}]})
+    screen = started(host, DREAM_PASS_REVIEW="all")
+    screen.type("/dream")
+    assert "Accept" not in screen.wait_for("2 changes wait for review")
+
+    screen.type("/dream review")
+    screen.wait_for("2: remove b.md")
+    screen.keys("2")
+    screen.wait_for("Held because review is set to all", r"-Beta \x1b[2J\x1b]0;owned\x07.", "Claude Code")
+    screen.keys("y")
+    screen.wait_for("Dream: 1 removed", "remove a.md")
+    screen.keys("n")
+    screen.wait_for("Nothing waits for review")
+    assert sorted(contents(two)) == ["MEMORY.md", "a.md"] and "wait for review" not in screen.text
+
+
+def test_a_preview_is_accepted_and_forget_asks_first(host, api, two):
+    api.on(PLAN, REMOVE_B)
+    screen = started(host, 80, 40)
+    screen.type("/dream preview")
+    screen.wait_for("Preview: 1 removed", "Nothing has been written", "It is finished.")
+    assert not (two / ".dream-backup").exists()
+    screen.keys("y")
+    screen.wait_for("accepted from a preview")
+    screen.keys("Escape")
+    assert len(api.seen(PLAN)) == 1 and not (two / "b.md").exists()
+
+    for keys, is_kept in ((["Enter"], True), (["Tab", "Enter"], False)):
+        screen.type("/dream forget a.md")
+        screen.wait_for("Forget a.md for good?")
+        time.sleep(0.3)
+        screen.keys(*keys)
+        screen.wait_for("Forget a.md for good?", gone=True)
+        assert (two / "a.md").exists() == is_kept
