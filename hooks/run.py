@@ -6,6 +6,7 @@ library, and it must parse on Python 3.9, which is what macOS ships.
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import signal
@@ -59,6 +60,7 @@ def restart(arguments: list[str], is_relay: bool) -> int:
 
 
 def hand_over(words: list[str], is_relay: bool) -> int:
+    gc.set_threshold(100_000)  # A job is short and makes few cycles, so collecting often only costs time.
     try:
         if is_relay:
             from serve import serve

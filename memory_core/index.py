@@ -1,8 +1,10 @@
 """The index is its owner's document. These functions edit single entries and leave the rest as it is."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from memory_core import frontmatter, limits, links, names
 from memory_core.links import Links, Pointer
@@ -52,22 +54,21 @@ def measure(text: str) -> Load:
     return Load(loaded.count("\n") + bool(loaded), len(loaded.encode("utf-16-le")) // 2)
 
 
-def entries(text: str) -> list[Entry]:
+@lru_cache(maxsize=links.TEXTS_CACHED)
+def entries(text: str) -> tuple[Entry, ...]:
+    every_link = [pointer for pointer in links.pointers(text) if pointer.kind == "link"]
+    starts = [link.start for link in every_link]
     found = []
     for item in _ITEM.finditer(links.visible(text)):
         start, end = item.span()
-        own = text[start:end]
-        pointers = links.pointers(own)
-        link = next((pointer for pointer in pointers if pointer.kind == "link"), None)
-        if link is None or own[len(item["bullet"]) : link.whole[0]] not in _EMPHASIS:
+        own = every_link[bisect_left(starts, start) : bisect_left(starts, end)]
+        if len(own) != 1 or "<!--" in text[start:end]:
             continue
-        opens, closes = link.whole
-        has_more = any(pointer.kind == "link" and pointer is not link for pointer in pointers)
-        if has_more or "<!--" in own or not (tail := _TAIL.match(own, closes)):
-            continue
-        title = own[opens + 1 : own.rindex("](", opens, link.start)]
-        found.append(Entry(start, end, link, own[:opens], title, tail["separator"], one_line(tail["hook"], len(own))))
-    return found
+        opens, closes = own[0].whole
+        if text[item.end("bullet") : opens] in _EMPHASIS and (tail := _TAIL.match(text, closes, end)):
+            hook = " ".join(tail["hook"].split())
+            found.append(Entry(start, end, own[0], text[start:opens], _words_of(own[0], text), tail["separator"], hook))
+    return tuple(found)
 
 
 def listed(text: str, source: str, known: Links) -> dict[str, Entry]:
@@ -93,8 +94,7 @@ def without(text: str, is_gone: Callable[[Pointer], object], *, keep_prose_links
             replacements.append((entry.start, entry.end, ""))
     for pointer in () if keep_prose_links else links.pointers(text):
         if pointer.kind == "link" and is_gone(pointer):
-            start, end = pointer.whole
-            replacements.append((start, end, text[start + 1 : text.rindex("](", start, pointer.start)]))
+            replacements.append((*pointer.whole, _words_of(pointer, text)))
     return links.splice(text, replacements)
 
 
@@ -192,6 +192,10 @@ def _end_of_item(text: str, entry: Entry) -> int:
     """Past the entry's nested items, which must stay with it."""
     nested = re.compile(r"\r?\n(?:[ \t]+\S[^\n]*\n)*").search(text, entry.end - 1)
     return nested.end() if nested else entry.end
+
+
+def _words_of(link: Pointer, text: str) -> str:
+    return text[link.whole[0] + 1 : text.rindex("](", link.whole[0], link.start)]
 
 
 def _points_on(entry: Entry) -> bool:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 from urllib.parse import unquote
 
@@ -17,12 +17,14 @@ FENCE = r"^\ufeff?[ \t]*(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?s:.*?)(?:^[ \t]*(?
 _HIDDEN = re.compile(rf"{FENCE}|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)[^\n]{1,2000}?(?<!`)\1(?!`)")
 LINK = re.compile(
-    r"\[(?P<title>(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500}+)\]"
-    r"\([ \t]*+<?+(?P<target>(?:[^()<>\n]|\([^()\n]{0,200}\)){1,500}?)>?(?:[ \t]+\"[^\"\n]*\")?[ \t]*\)"
+    r"\[(?P<title>(?:[^\[\]\n]{1,500}+|\[[^\[\]\n]{0,200}\]){0,9}+)\]"
+    r"\([ \t]*+<?+(?P<target>[^()<>\s]{1,500}+(?=\))|(?:[^()<>\n]|\([^()\n]{0,200}\)){1,500}?)>?(?:[ \t]+\"[^\"\n]*\")?[ \t]*\)"
 )
 _WIKI = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
 _NAME = re.compile(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.[A-Za-z])")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
+# A run asks about each index many times, and the largest folder has some fifty of them.
+TEXTS_CACHED = 128
 _AFTER_CJK = re.compile(f"(?<=[{CJK}])")
 
 
@@ -42,9 +44,10 @@ def visible(text: str) -> str:
     return _HIDDEN.sub(_blank, text) if "```" in text or "~~~" in text or "<!--" in text else text
 
 
-def pointers(text: str) -> list[Pointer]:
+@lru_cache(maxsize=TEXTS_CACHED)
+def pointers(text: str) -> tuple[Pointer, ...]:
     if ".md" not in text.lower() and "[[" not in text:
-        return []
+        return ()
     shown = visible(text)
     prose = _CODE_SPAN.sub(_blank, shown)
     found = [
@@ -54,8 +57,9 @@ def pointers(text: str) -> list[Pointer]:
     ]
     found += [Pointer("wiki", wiki[1], *wiki.span(1)) for wiki in _WIKI.finditer(prose)]
     rest = splice(shown, [(each.start, each.end, " " * len(each.target)) for each in found])
-    found += [Pointer("name", name[0], *name.span()) for name in _NAME.finditer(rest)]
-    return sorted(found, key=lambda pointer: pointer.start)
+    if ".md" in rest.lower():
+        found += [Pointer("name", name[0], *name.span()) for name in _NAME.finditer(rest)]
+    return tuple(sorted(found, key=lambda pointer: pointer.start))
 
 
 def splice(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
@@ -83,12 +87,15 @@ class Links:
         """The file that a pointer in `source` leads to, if it is in the folder."""
         if pointer.kind == "wiki":
             return self._wiki_names.get(_wiki_key(pointer.target))
+        if pointer.target in self.snapshot.notes and "/" not in source:  # Nearly every pointer.
+            return pointer.target
         return next((name for _, name in self._readings(pointer, source)), None)
 
     def missing(self, pointer: Pointer, source: str) -> str | None:
         """The file that a dead pointer lacks. Only a Markdown link into the folder can be dead."""
-        path = self._path(pointer.target, source) if pointer.kind == "link" else None
-        if path is None or not path.lower().endswith(".md") or self.resolve(pointer, source):
+        is_unresolved = pointer.kind == "link" and not self.resolve(pointer, source)
+        path = self._path(pointer.target, source) if is_unresolved else None
+        if path is None or not path.lower().endswith(".md"):
             return None
         parts = path.split("/")
         # We list neither dot-folders nor linked ones, so we cannot say what they lack.

@@ -3,8 +3,11 @@
 import math
 import re
 import sys
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -45,8 +48,12 @@ class Corpus:
     def __init__(self, texts: Iterable[tuple[str, str]]) -> None:
         # Tuples of interned words take a tenth of the room of sets.
         self._terms = {key: tuple(map(sys.intern, sorted(terms(text)))) for key, text in texts}
-        self._counts = Counter(term for own in self._terms.values() for term in own)
+        self._counts = Counter(chain.from_iterable(self._terms.values()))
         self._weights = {term: math.log(1 + len(self._terms) / n) ** 2 for term, n in self._counts.items()}
+
+    @cached_property
+    def _norms(self) -> dict[str, float]:
+        return {key: self._weigh(own) for key, own in self._terms.items()}
 
     def search(self, query: str) -> list[str]:
         """The keys of the texts that share a word with the query, best first."""
@@ -68,19 +75,20 @@ class Corpus:
         holders = defaultdict(list)
         rarest = {}
         for key, own in self._terms.items():
-            shared = (term for term in own if self._counts[term] > 1)
-            rarest[key] = sorted(shared, key=self._counts.__getitem__)[:_SIGNATURE]
+            by_rarity = sorted(own, key=self._counts.__getitem__)
+            first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
+            rarest[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
             for term in rarest[key]:
                 holders[term].append(key)
         found = set()
         for key in among:
-            votes = Counter(other for term in rarest[key] for other in holders[term][:_CROWD])
+            votes = Counter(chain.from_iterable(holders[term][:_CROWD] for term in rarest[key]))
             found |= {(min(key, other), max(key, other)) for other, _ in votes.most_common(4) if other != key}
         return found
 
     def _cosine(self, one: str, other: str) -> float:
         first, second = self._terms[one], self._terms[other]
-        return self._weigh(set(first).intersection(second)) / math.sqrt(self._weigh(first) * self._weigh(second))
+        return self._weigh(set(first).intersection(second)) / math.sqrt(self._norms[one] * self._norms[other])
 
     def _weigh(self, some: Iterable[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, some))
