@@ -149,6 +149,8 @@ def _read(name: str, entry: os.DirEntry[str]) -> Note:
         raise FolderError("it is not UTF-8") from None
     if "\0" in text:
         raise FolderError("it is not UTF-8 text")
+    if "\r" in text and "\n" not in text:
+        raise FolderError("its lines end in a bare CR; save it with LF or CRLF")
     return Note(name, text, status.st_mtime_ns, status.st_mode & 0o7777)
 
 

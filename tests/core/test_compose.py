@@ -225,3 +225,17 @@ def test_an_addition_to_a_full_index_loads(folder, apply):
         ]
     )
     assert index.measure(read(folder)).fits() and "(n.md)" in read(folder) and (folder / "MEMORY-2.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"- [G](gone.md)\rMy prose.\r", "bare CR"),
+        ("- [G](gone.md)".encode("utf-16"), "not UTF-8"),
+        (b"x" * 1_000_001, "over 1 MB"),
+    ],
+    ids=range(3),
+)
+def test_an_index_that_we_could_misread_is_left_alone_and_the_cause_named(folder, shell, data, cause):
+    code, printed = shell("run", write(folder, {"MEMORY.md": data}))
+    assert (code, cause in printed, contents(folder)) == (1, True, {"MEMORY.md": data})

@@ -171,7 +171,8 @@ def test_review_checks_again_and_remembers_a_rejection(two, store, shell, plan, 
     ]
 
 
-def test_why_outlives_the_transcripts_and_follows_a_rename(folder, apply, shell):
+def test_why_outlives_the_transcripts_and_follows_a_rename(folder, apply, shell, monkeypatch):
+    monkeypatch.setenv("DREAM_PASS_TRANSCRIPTS_DIR", str(folder.parent))
     copy_example(folder)
     apply(**EXAMPLE_PLAN)
     apply(renamed=[{"file": "feedback_ask_before_dependencies.md", "to": "deps.md", "why": "shorter"}])
