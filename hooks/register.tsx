@@ -11,6 +11,8 @@ import { watchTools } from './tools'
 // The first with $.process.open. On an older one Python cannot be started, so the relay must say so.
 const OLDEST_HOST = '2.1.337'
 const TYPED_BY_USER = ['composer', 'bridge', 'sdk']
+// Starting a process blocks the host for a moment, so let it finish the turn first.
+const AFTER_THE_TURN_MS = 25
 // One send to Python takes at most 4 MiB.
 const CHARACTERS_SENT = 40_000
 
@@ -77,7 +79,7 @@ export const register: Register = (on, options) => {
 
   on('turn.complete', ($, e, next) => {
     if (e.agentId === undefined && e.reason === 'answer' && !state.waits) {
-      void endTurn($, state, e.answer)
+      endTurn($, state, e.answer).catch(() => {})
     }
 
     return next(e)
@@ -133,6 +135,7 @@ async function endTurn($: EngineInterface, state: State, answer: string): Promis
 
   if (!state.broken) {
     const event = { kind: 'turn', at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
+    state.waits || (await $.clock.sleep(AFTER_THE_TURN_MS))
     await start($, state, { ...event, typed: turn.typed.slice(-10), calls: turn.calls }).ended
   }
 }

@@ -3,41 +3,52 @@
 import type { EngineInterface, On } from 'claude-code'
 
 import { start } from './job'
-import type { State } from './state'
+import type { State, ToolCall } from './state'
 
-const WRITERS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit']
 const CALLS_KEPT = 500
 
+type Outcome = { deny?: string; isError?: boolean }
+
+// The host applies these matchers itself. A hook that it has to call costs a few milliseconds, so most calls match none.
 export function watchTools(on: On, state: State): void {
-  on('tool.call', async ($, e, next) => {
-    const input = e as { file_path?: string; notebook_path?: string; command?: unknown }
-    const path = WRITERS.includes(e.tool) ? (input.file_path ?? input.notebook_path) : undefined
+  on('tool.call', { tool: /^(Write|Edit|MultiEdit)$/, file_path: /\.md$|memory/i }, async ($, e, next) => {
+    const path = (e as { file_path: string }).file_path
 
-    if (path && (await mayBeMemory($, state, path))) {
-      const event = { kind: 'guard', path, cwd: await $.session.cwd(), is_subagent: e.agentId !== undefined }
-      const message = await start($, state, event, ['deny']).heard
-
-      if (message?.type === 'deny') {
-        return { deny: message.text }
-      }
+    if (!(await mayBeMemory($, state, path))) {
+      return next(e)
     }
 
-    const { calls } = state.turn
-    const result = await next(e)
-    const command = typeof input.command === 'string' ? input.command.slice(0, 2000) : undefined
-    const isNews = path || command ? calls.length < CALLS_KEPT : !calls.some(call => call.tool === e.tool)
+    const event = { kind: 'guard', path, cwd: await $.session.cwd(), is_subagent: e.agentId !== undefined }
+    const message = await start($, state, event, ['deny']).heard
 
-    if (isNews && result.deny === undefined && !result.isError) {
-      calls.push({ tool: e.tool, path, command })
-    }
-
-    return result
+    return message?.type === 'deny' ? { deny: message.text } : noted(state, { tool: e.tool, path }, await next(e))
   }).catch(($, e, next) => next(e))
+
+  // What may read outside text, or write memory by another road. Python decides whether it did.
+  on('tool.call', { tool: /^Web|mcp/i }, async ($, e, next) => noted(state, { tool: e.tool }, await next(e))).catch(
+    ($, e, next) => next(e),
+  )
+
+  on('tool.call', { tool: /^(Bash|PowerShell)$/, command: /\.md\b|memory|curl|wget|WebRequest|\bgh /i }, async ($, e, next) => {
+    const command = (e as { command: string }).command.slice(0, 2000)
+
+    return noted(state, { tool: e.tool, command }, await next(e))
+  }).catch(($, e, next) => next(e))
+}
+
+function noted<T extends object>(state: State, call: ToolCall, result: T): T {
+  const { deny, isError } = result as Outcome
+
+  if (deny === undefined && !isError && state.turn.calls.length < CALLS_KEPT) {
+    state.turn.calls.push(call)
+  }
+
+  return result
 }
 
 /** A sieve that errs towards yes, so that other writes never start Python. */
 async function mayBeMemory($: EngineInterface, state: State, path: string): Promise<boolean> {
-  if (state.stance === undefined && /\.md$/i.test(path)) {
+  if (state.stance === undefined) {
     await state.greeted
   }
 

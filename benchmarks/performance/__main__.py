@@ -67,30 +67,38 @@ def tokens():
 
 def latency():
     """Both hosts run side by side and take turns, so that the machine's drift falls on both."""
-    with rig(60) as ours, rig(60, with_plugin=False) as bare:
-        sides = [
-            (host, api, warmed(host, "--allowedTools", "Write", DREAM_PASS_EVERY="0"), [], [])
-            for host, api in (ours, bare)
-        ]
-        for _ in range(60):
-            for host, _, talk, turns, _ in sides:
-                turns.append(timed(talk.say, "Go on.")[0] * 1000)
-                host.idle()
-        for batch in range(12):
-            for host, api, talk, _, calls in sides:
-                writes = [
-                    Tool("Write", {"file_path": str(host.project / f"{batch}-{n}.py"), "content": "x"})
-                    for n in range(25)
-                ]
-                api.on(MAIN, *writes, "Done.")
-                talk.say("Write.")
-                calls += [(b.at - a.at) * 1000 for a, b in pairwise(api.seen(MAIN)[-26:])]
-                host.idle()
-        for what, column, target in (("a turn", 3, 5), ("a Write outside the folder", 4, 1)):
-            with_us, without = (side[column] for side in sides)
+
+    def turn(host, api, talk, number):
+        return [timed(talk.say, "Go on.")[0]]
+
+    def writes(suffix):
+        def measure(host, api, talk, number):
+            paths = [host.project / f"{number}-{each}{suffix}" for each in range(20)]
+            api.on(MAIN, *(Tool("Write", {"file_path": str(path), "content": "x"}) for path in paths), "Done.")
+            talk.say("Write.")
+            return [later.at - earlier.at for earlier, later in pairwise(api.seen(MAIN)[-21:])]
+
+        return measure
+
+    measures = [
+        ("a turn", turn, 100, 5),
+        ("a Write of code", writes(".py"), 16, 1),
+        ("a Write of Markdown", writes(".md"), 16, 1),
+    ]
+    for what, measure, times, target in measures:
+        with rig(60) as ours, rig(60, with_plugin=False) as bare:
+            sides = [
+                (*side, warmed(side[0], "--allowedTools", "Write", DREAM_PASS_EVERY="0"), []) for side in (ours, bare)
+            ]
+            for number in range(times):
+                for host, api, talk, seconds in sides:
+                    seconds += measure(host, api, talk, number)
+                    host.idle()
+            with_us, without = (side[-1] for side in sides)
             added = median(one - other for one, other in zip(with_us, without, strict=True))
-            row(f"Time added to {what}", added, target, "ms", f"{median(without):.1f} ms with no plugin")
-        row("Processes between jobs", len(ours[0].workers()), 0, "", "")
+            row(f"Time added to {what}", added * 1000, target, "ms", f"{median(without) * 1000:.0f} ms with no plugin")
+            left = len(ours[0].workers())
+    row("Processes between jobs", left, 0, "", "")
 
 
 def speed():
