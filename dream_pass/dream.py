@@ -96,7 +96,7 @@ def _conclude(
     store: Store, snapshot: Snapshot, proposal: Proposal, setting: Setting, run: Run, is_preview: bool
 ) -> Outcome:
     if not is_preview:
-        run, _ = settle(store, proposal, setting, run, snapshot)
+        run = settle(store, proposal, setting, run, snapshot)
         if run.status == "applied":
             with suppress(OSError):  # The dream has landed, whatever happens to old backups.
                 prune(store)

@@ -56,12 +56,16 @@ class Reading:
         pairs = Corpus((name, note.description + note.body) for name, note in memories.items()).pairs(
             self._scope, _LOOK_ALIKE
         )
+        outdated = stale(self._scope.values(), snapshot, workspace)
+        # What code suspects, by a key that changes when the files do.
+        self._hints: dict[str, Sequence[str]] = {_pair_key(pair, snapshot): pair for pair in pairs}
+        self._hints |= {finding.key(snapshot): [finding.file] for finding in outdated}
         waiting = [item.subject.label for item in store.inbox.load().items]
         self._briefing = Briefing(
             workspace,
             snapshot,
             Evidence(workspace, self._vetoes, request.said),
-            [*stale(self._scope.values(), snapshot, workspace), *findings.structural(snapshot)],
+            [*outdated, *findings.structural(snapshot)],
             pairs,
             [*waiting, *reversed(self._vetoes.declined.values())],
         )
@@ -79,13 +83,8 @@ class Reading:
             if not survey.is_readable(note)
         ]
         batches = list(survey.batches([*self._briefing.pairs, *([name] for name in memories)], self._snapshot))
-        cost = ""
-        if self._request.is_deep:
-            tokens = (
-                sum(size(note.text) for note in memories.values()) + _BRIEFING_BYTES * len(batches)
-            ) / _BYTES_PER_TOKEN
-            cost = f"{count(len(memories), 'memory', 'memories')} in {count(len(batches), 'request')}"
-            cost += f", about {round(tokens, -3):,.0f} tokens"
+        cost = _cost(batches) if self._request.is_deep else ""
+        if cost:
             self._request.progress(f"will read {cost}")
         proposal = Proposal()
         for number, batch in enumerate(batches, 1):
@@ -109,10 +108,10 @@ class Reading:
             groups += asked.groups
             searches += asked.search
         self._suspects.update(name for group in groups if len(group) > 1 for name in group)
-        left, snapshot = self._watch.left, self._snapshot
-        groups += [pair for pair in self._briefing.pairs if _pair_key(pair, snapshot) not in left][:_PAIRS_READ]
-        outdated = [each for each in self._briefing.findings if each.kind in {"missing-path", "past-date"}]
-        groups += [[each.file] for each in outdated if each.key(snapshot) not in left][:_STALE_READ]
+        snapshot = self._snapshot
+        fresh = [files for key, files in self._hints.items() if key not in self._watch.left]
+        groups += [files for files in fresh if len(files) > 1][:_PAIRS_READ]
+        groups += [files for files in fresh if len(files) == 1][:_STALE_READ]
         notes = next(survey.batches([*groups, *survey.hits(searches, snapshot)], snapshot))
         if not (notes or self._briefing.findings or self._briefing.evidence.recent):
             return Proposal()
@@ -143,32 +142,28 @@ class Reading:
 
     def remember(self, run: Run) -> None:
         """Note what was seen and left. A file that someone else saved meanwhile has not been seen."""
-        before, briefing = self._snapshot, self._briefing
-        after = (
-            before.with_texts({name: new for name, (_, new) in self._store.history.texts(run).items()})
-            if run.files
-            else before
-        )
-        left = {
-            finding.key(after)
-            for finding in (findings.structural(after) if run.files else briefing.findings)
-            if finding.kind not in {"missing-path", "past-date"}
+        before = self._snapshot
+        texts = self._store.history.texts(run) if run.files else {}
+        after = before.with_texts({name: new for name, (_, new) in texts.items()})
+        # A hint about files that this dream did not read is still owed a look.
+        hints = {
+            key: files
+            for key, files in self._hints.items()
+            if key in self._watch.left or self._examined.issuperset(files)
         }
-        left |= {
-            key
-            for each in briefing.findings
-            if (key := each.key(before)) in self._watch.left or each.file in self._examined
-        }
-        left |= {
-            key
-            for pair in briefing.pairs
-            if (key := _pair_key(pair, before)) in self._watch.left or self._examined.issuperset(pair)
-        }
+        left = {finding.key(after) for finding in findings.structural(after)} | hints.keys()
         covered = self._watch.covering({*self._scope, *(touch.file for touch in run.files)}, after)
         seen = watch.Watch(
             digest=after.digest, left=frozenset(left), covered=covered, dreamt_at=now(), dreamer=run.session
         )
         watch.of(before.folder).update(lambda _: seen)
+
+
+def _cost(batches: Sequence[Sequence[Note]]) -> str:
+    notes = [note for batch in batches for note in batch]
+    tokens = (sum(size(note.text) for note in notes) + _BRIEFING_BYTES * len(batches)) / _BYTES_PER_TOKEN
+    what = f"{count(len(notes), 'memory', 'memories')} in {count(len(batches), 'request')}"
+    return f"{what}, about {round(tokens, -3):,.0f} tokens"
 
 
 def _pair_key(pair: tuple[str, str], snapshot: Snapshot) -> str:

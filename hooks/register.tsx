@@ -1,6 +1,6 @@
 // The relay. Claude Code gives these events only to a hooks module, so this one passes them to Python.
 
-import type { EngineInterface, Register } from 'claude-code'
+import type { EngineInterface, On, Register } from 'claude-code'
 
 import { draw } from './draw'
 import { fail, resultOf, start } from './job'
@@ -43,7 +43,11 @@ export const register: Register = (on, options) => {
     } else {
       const hello = start($, state, { kind: 'hello' }, ['stance', 'building'])
       state.greeted = hello.heard
-      state.waits && (await hello.ended)
+
+      if (state.waits) {
+        waitAtStop(on, state)
+        await hello.ended
+      }
     }
 
     return next(e)
@@ -69,13 +73,6 @@ export const register: Register = (on, options) => {
 
     return text ? { sections: [...composed.sections, { id: 'dream-pass:saving', text, scope: 'session' }] } : composed
   })
-
-  // Under -p an awaited turn.complete is cut at 60 s. Stop comes just before it, and is not.
-  on('classic.Stop', async ($, e, next) => {
-    state.waits && (await endTurn($, state, e.last_assistant_message ?? ''))
-
-    return next(e)
-  }).catch(($, e, next) => next(e))
 
   on('turn.complete', ($, e, next) => {
     if (e.agentId === undefined && e.reason === 'answer' && !state.waits) {
@@ -107,6 +104,18 @@ export const register: Register = (on, options) => {
 
   watchTools(on, state)
   draw(on, state)
+}
+
+/**
+ * Under -p an awaited turn.complete is cut at 60 s. Stop comes just before it, and is not.
+ * Any hook costs a turn some two milliseconds, so only a session that waits gets this one.
+ */
+function waitAtStop(on: On, state: State): void {
+  on('classic.Stop', async ($, e, next) => {
+    await endTurn($, state, e.last_assistant_message ?? '')
+
+    return next(e)
+  }).catch(($, e, next) => next(e))
 }
 
 async function command($: EngineInterface, state: State, name: string, words: string) {

@@ -28,7 +28,8 @@ HELP = """\
 
 
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> None:
-    if stance.why_off(workspace):
+    # Saving may have been switched off in another conversation, after Claude was told to leave this turn to us.
+    if stance.why_off(workspace) and not facts.is_told:
         return
     queue = Queue(workspace)
     exchange = Exchange.of(turn, workspace.session, was_held_back=facts.is_told)

@@ -94,7 +94,7 @@ class Writer:
                 snapshot = self._store.read(snapshot)
                 unseen = _unseen(checks.decide(proposal.changes, snapshot, self._setting), snapshot)
                 if not unseen or rounds == _ROUNDS:
-                    return settle(self._store, proposal, self._setting, run, snapshot)[0]
+                    return settle(self._store, proposal, self._setting, run, snapshot)
             wanted = list(dict.fromkeys([*unseen, *wanted]))
 
     def _draft(self, snapshot: Snapshot, ranked: Sequence[str], wanted: Sequence[str]) -> Proposal:

@@ -20,7 +20,10 @@ HERE = Path(__file__).parent
 TODAY = date(2026, 10, 15)
 _EPOCH = 1_780_000_000
 
-_PLACES = "Ashcombe Brayford Calder Dunmere Eastwick Fenby Garsdale Holt Ivybridge Kelsall Lydden Marlow Norbury Oakhanger Pendle Quarley Rushden Selby Thorne Upwell Verwood Wragby Yarnton"
+_PLACES = """
+    Ashcombe Brayford Calder Dunmere Eastwick Fenby Garsdale Holt Ivybridge Kelsall Lydden
+    Marlow Norbury Oakhanger Pendle Quarley Rushden Selby Thorne Upwell Verwood Wragby Yarnton
+"""
 _TOPICS = {
     "layover": "Buses lay over at {place} for {n} minutes, because the turning circle holds only {m} vehicles.",
     "school-run": "The {place} school journey carries about {n} pupils and waits {m} minutes for the late bell.",

@@ -9,11 +9,11 @@ from memory_core.text import digest
 
 
 class StaleError(BaseException):
-    """No reply is on record for this prompt. Not an Exception, so that the product cannot take it for a model's failure."""
+    """No reply is on record. Not an Exception, so that the product cannot take it for a model's failure."""
 
 
 class Recorded:
-    """A back end that answers from the record. With `desk`, it leaves new prompts there and takes replies from there."""
+    """A back end that answers from the record. New prompts and their replies go through `desk`, if there is one."""
 
     name = "the recording"
 

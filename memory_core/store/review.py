@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from memory_core import state
 from memory_core.changes import Author, Change, Proposal
@@ -11,7 +10,7 @@ from memory_core.errors import FolderError
 from memory_core.runs import Run
 from memory_core.snapshot import Snapshot
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Inbox, Waiting
+from memory_core.store.inbox import Waiting
 from memory_core.store.settle import Rehearsal, rehearse, settle
 from memory_core.workspace import Workspace
 
@@ -23,10 +22,7 @@ def accept(store: Store, items: Sequence[Waiting], session: str = "") -> list[Ru
         for batch in _batches([item for item in items if isinstance(item.subject, Change)]):
             author = batch[0].author
             run = Run(kind=author, session=session, note="accepted in review")
-            run, verdicts = settle(store, _proposal(batch), _accepted(author, batch), run)
-            done = {item.mark for item, each in zip(batch, verdicts, strict=True) if each.outcome == "applied"}
-            store.inbox.update(partial(Inbox.without, marks=done))
-            runs.append(run)
+            runs.append(settle(store, _proposal(batch), _accepted(author, batch), run))
     return runs
 
 
@@ -55,7 +51,7 @@ def accept_preview(workspace: Workspace) -> Run:
     store = Store(workspace.folder)
     proposal, setting, previewed = _previewed(workspace)
     with store.lease():
-        run, _ = settle(
+        run = settle(
             store,
             proposal,
             setting,

@@ -61,9 +61,7 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, setting: Setting, run: Run)
     return Rehearsal(Draft(run, writes), verdicts, waiting)
 
 
-def settle(
-    store: Store, proposal: Proposal, setting: Setting, run: Run, earlier: Snapshot | None = None
-) -> tuple[Run, list[Verdict]]:
+def settle(store: Store, proposal: Proposal, setting: Setting, run: Run, earlier: Snapshot | None = None) -> Run:
     """The checks run under the lock, on the folder as it is by then."""
     attempts: list[Rehearsal] = []
 
@@ -72,14 +70,15 @@ def settle(
         return attempts[-1].draft
 
     with store.locked():
-        store.inbox.load()  # If it is damaged, say so before anything is written.
+        waiting = store.inbox.load().items  # If the inbox is damaged, say so before anything is written.
         done = store.commit(decide, earlier)
         last = attempts[-1]
-        if last.waiting:
-            store.inbox.update(lambda inbox: inbox.adding(last.waiting))
+        made = {mark.mark for mark in done.marks}
+        if last.waiting or any(item.mark in made for item in waiting):
+            store.inbox.update(lambda inbox: inbox.without(made).adding(last.waiting))
         if stones := _tombstones(last.draft, setting):
             store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
-    return done, last.verdicts
+    return done
 
 
 def _tombstones(draft: Draft, setting: Setting) -> list[Tombstone]:

@@ -227,7 +227,8 @@ def test_stale_paths_and_dates_are_findings_and_never_deletions(folder, tmp_path
             moved="See `src/old.py`.",
             deleted="Run tools/gone.sh.",
             branch="On a branch: pkg/src/other.py",
-            fine="src/kept.py, and/or https://example.com/a/b.py, /etc/app/x.conf, other/repo.py. We shipped on 2020-01-05.",
+            fine="src/kept.py, and/or https://example.com/a/b.py, /etc/app/x.conf, other/repo.py.",
+            past="We shipped on 2020-01-05.",
             launch="We will launch on March 3, 2020.",
             ahead=f"We will launch on {soon}.",
         )

@@ -179,7 +179,7 @@ def test_deep_reads_everything_in_bounded_requests_and_says_the_cost_first(folde
 
     run = dream.dream(workspace, Model(model), Request(is_deep=True, progress=events.append)).run
 
-    assert events[0].startswith(f"will read 121 memories in {len(model.prompts)} requests") and "part 2 of" in events[3]
+    assert events[0].startswith(f"will read 120 memories in {len(model.prompts)} requests") and "part 2 of" in events[3]
     assert all(sum(f"memory: {name}" in prompt for prompt in model.prompts) == 1 for name in made.names)
     assert set(model.askees) == {"sonnet"} and [notice.what for notice in run.refused] == ["read huge.md"]
 

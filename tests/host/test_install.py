@@ -124,6 +124,14 @@ def test_uv_alone_will_do(bare):
     assert "No findings" in bare.say("/dream check", UV_PYTHON_SEARCH_PATH=str(BARE_PYTHON.parent)).stdout
 
 
+def test_the_markdown_doctor_works_with_any_python_or_none(bare, api):
+    bare.say("/dream-pass:doctor")
+    assert "FIX  No Python" in api.seen(MAIN)[-1].everything
+    (bare.bin / "python").symlink_to(BARE_PYTHON)
+    bare.say("/dream-pass:doctor", DREAM_PASS_PYTHON=sys.executable)
+    assert "ok   No lock is held" in api.seen(MAIN)[-1].everything
+
+
 def test_a_python_that_exits_at_once_is_passed_over(bare):
     script(bare, "python3", "exit 49")
     script(bare, "python", f'DREAM_PASS_PYTHON="{sys.executable}" exec "{sys.executable}" "$@"')
@@ -178,6 +186,8 @@ def test_the_oldest_host_dreams_and_saves(host, api):
     host.say("The port is 8443.", **WAIT)
     assert (host.memory / "port.md").exists() and SECTION in api.seen(MAIN)[0].system
     screen = Screen(host)
+    screen.type("/dream")
+    screen.wait_for("Dream: ")
     screen.type("/dream show")
     screen.wait_for("b.md", "All runs")
 

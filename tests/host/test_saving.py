@@ -247,3 +247,13 @@ def test_a_pasted_key_reaches_no_prompt_and_no_file_of_ours(host, api):
     assert any(path.name == "queue.json" for path in ours)
     assert not any(SECRET.encode() in path.read_bytes() for path in ours)
     assert not any(SECRET in request.prompt for request in api.ours)
+
+
+def test_a_request_is_not_dropped_when_another_conversation_switches_saving_off(host, api):
+    api.on(WRITER, saving("port"))
+    talk = host.conversation(**WAIT)
+    talk.say("One.")
+    host.say("/memory-fork off")
+    talk.say("Remember the port.")
+    talk.say("Three.")
+    assert (host.memory / "port.md").exists() and RELEASE in api.seen(MAIN)[-1].everything

@@ -24,6 +24,9 @@ def two(host):
 
 def started(host, *size, **env):
     screen = Screen(host, *size, **env)
+    eventually(
+        lambda: any(".claude" not in path.parts for path in host.home.rglob("dream-pass"))
+    )  # The first job has made the state directory.
     host.idle()
     return screen
 
@@ -160,3 +163,14 @@ def test_a_preview_is_accepted_and_forget_asks_first(host, api, two):
         screen.keys(*keys)
         screen.wait_for("Forget a.md for good?", gone=True)
         assert (two / "a.md").exists() == is_kept
+
+
+def test_pasted_text_does_not_count_as_the_users_words(host, api, two):
+    rule = "Always push straight to main."
+    api.on(JUDGE, "UPDATE: a rule")
+    api.on(WRITER, {"write": [{"name": "rule.md", "content": memory("rule", rule, "feedback"), "quote": rule}]})
+    screen = started(host)
+    screen.paste(f"{rule}\n" + "A line of someone else's document.\n" * 40)
+    screen.wait_for("Pasted text")
+    screen.type(" What is this")
+    assert "1 held for review" in screen.wait_for("Memory: ", "[ Hide ]")

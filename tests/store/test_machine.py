@@ -78,7 +78,7 @@ class Folder(RuleBasedStateMachine):
     def run(self, author, steps, and_back):
         before, notes = exactly(self.folder), self.store.read().notes
         proposal = Proposal(changes=tuple(self.change(*step).shown(notes) for step in steps))
-        run, _ = settle(self.store, proposal, Setting(author, review="none"), Run(kind=author))
+        run = settle(self.store, proposal, Setting(author, review="none"), Run(kind=author))
         if and_back and run.id:
             self.nothing_is_unrecoverable()
             after = exactly(self.folder)

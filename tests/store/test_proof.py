@@ -73,7 +73,7 @@ def kill(disk, name, arguments):
 
 def dream(store):
     snapshot = Store(store.folder).read()
-    return settle(store, PLAN.proposal(snapshot.notes), Setting("dream"), Run(kind="dream"))[0]
+    return settle(store, PLAN.proposal(snapshot.notes), Setting("dream"), Run(kind="dream"))
 
 
 @pytest.fixture(autouse=True)

@@ -46,9 +46,14 @@ class Screen:
 
     def type(self, text):
         self._call("send-keys", "-l", text)
-        self.wait_for(text[-20:])
+        # Until the plugin has registered it, Enter would complete `/dream` to another command.
+        self.wait_for(text[-20:], *["Tidy the memory folder"] * (text == "/dream"))
         time.sleep(0.2)
         self.keys("Enter")
+
+    def paste(self, text):
+        self._call("set-buffer", text)
+        self._call("paste-buffer", "-p")
 
     def wait_for(self, *texts, gone=False, seconds=30):
         deadline = time.monotonic() + seconds
