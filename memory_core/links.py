@@ -26,6 +26,7 @@ _NAME = re.compile(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
 # A run asks about each index many times, and the largest folder has some fifty of them.
 TEXTS_CACHED = 128
+_LONGEST_CJK_NAME = 24
 _AFTER_CJK = re.compile(f"(?<=[{CJK}])")
 
 
@@ -144,7 +145,7 @@ class Links:
         """Each file that the pointer could mean, with how many of its characters come before the name."""
         # Chinese puts no space between a file name and the words before it.
         cuts = [cut.start() for cut in _AFTER_CJK.finditer(pointer.target)] if pointer.kind == "name" else []
-        for skip in [0, *cuts]:
+        for skip in [0, *cuts[-_LONGEST_CJK_NAME:]]:
             for origin in dict.fromkeys([source, INDEX]):
                 for target in dict.fromkeys([pointer.target[skip:], re.sub("[%#]", _escape, pointer.target)]):
                     path = self._path(target, origin)

@@ -4,7 +4,7 @@ import re
 
 # An order, not a mention: "I remember that" and "do you remember" ask for nothing.
 _ORDER = r"""
-    (?: ^ | [.!?;:,\n—–-]\s* | \b(?:please|pls|also|and|so|just|now|ok|okay)\s
+    (?: ^ | [.!?;:,\n—–-]\s{0,8} | \b(?:please|pls|also|and|so|just|now|ok|okay)\s
       | \b(?:can|could|would|will)\syou\s | \b(?:want|like|need)\syou\sto\s
     ) \W{0,3}
 """

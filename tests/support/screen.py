@@ -46,8 +46,10 @@ class Screen:
 
     def type(self, text):
         self._call("send-keys", "-l", text)
-        # Until the plugin has registered it, Enter would complete `/dream` to another command.
-        self.wait_for(text[-20:], *["Tidy the memory folder"] * (text == "/dream"))
+        self.wait_for(text[-20:])
+        if text == "/dream":  # Typed before the plugin registered it, Enter would complete it to another command.
+            self.wait_for("Tidy the memory folder")
+            self.keys("Space")
         time.sleep(0.2)
         self.keys("Enter")
 
