@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from dream_pass import __version__
 from memory_core import model
 
 
@@ -12,6 +13,7 @@ def parser() -> argparse.ArgumentParser:
         description="Looks after Claude Code's auto-memory folder. Every edit is backed up and can be undone.",
         epilog="Exit status: 0 fine, 1 findings or a failed run, 2 wrong usage.",
     )
+    top.add_argument("--version", action="version", version=f"dream-pass {__version__}")
     verbs = top.add_subparsers(dest="verb", metavar="VERB")
 
     def verb(name: str, purpose: str, *, takes_file: bool = False, takes_json: bool = False) -> argparse.ArgumentParser:

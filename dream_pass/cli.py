@@ -58,9 +58,9 @@ def _perform(asked: Namespace) -> Output:
         case "run":
             return _run(workspace, asked)
         case "undo":
-            return Output.of_run(undo.undo(Store(workspace.folder), asked.id, asked.file))
+            return Output.of_run(undo.undo(Store.of(workspace), asked.id, asked.file))
         case "redo":
-            return Output.of_run(undo.redo(Store(workspace.folder)))
+            return Output.of_run(undo.redo(Store.of(workspace)))
         case "log":
             return log.log(
                 workspace, run_id=asked.id, limit=asked.limit, with_diffs=not asked.brief, as_json=asked.json
@@ -134,7 +134,7 @@ def _review(workspace: Workspace, asked: Namespace) -> Output:
         return review.accept(workspace, asked.accept)
     if asked.reject:
         return review.reject(workspace, asked.reject)
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     items = store.inbox.load().items
     if not (items and sys.stdin.isatty() and sys.stdout.isatty()):
         return review.listing(

@@ -75,7 +75,7 @@ def require_index(snapshot: Snapshot) -> None:
 @contextmanager
 def _opened(workspace: Workspace, is_preview: bool) -> Iterator[tuple[Store, Snapshot]]:
     workspace.require_memory_on()
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     if not (workspace.folder / INDEX).is_file():  # Either there is none, or a commit has it aside.
         require_index(store.read())
     with nullcontext() if is_preview else _alone(store):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from memory_core import index, limits, links, secrets
+from memory_core import index, limits, secrets
 from memory_core.links import Links
 from memory_core.names import INDEX
 from memory_core.secrets import Masked
@@ -72,9 +72,8 @@ def _structural(snapshot: Snapshot) -> Iterator[Finding]:
         message = f"a line has {len(line):,} characters: {one_line(secrets.mask(line), 80)}"
         yield Finding(kind="long-line", file=INDEX, message=message)
     for source, note in snapshot.indexes.items():
-        for path in dict.fromkeys(known.missing(pointer, source) for pointer in links.pointers(note.text)):
-            if path:
-                yield Finding(kind="dead-pointer", file=source, message=f"points to {path}, which is missing")
+        for path in known.dead(source):
+            yield Finding(kind="dead-pointer", file=source, message=f"points to {path}, which is missing")
         for entry in index.repeats(note.text, source, known):
             yield Finding(kind="repeated-entry", file=source, message=f"lists {entry.pointer.target} again")
     for name in sorted(snapshot.memories.keys() - known.reachable()):

@@ -17,7 +17,7 @@ from memory_core.workspace import Workspace
 
 def typed_dream(workspace: Workspace, wire: Wire, request: Request) -> Outcome:
     outcome = triggers.now_dream(workspace, Model(wire), _watched(wire, request))
-    wire.send(bands.outcome("dream", workspace.folder, outcome.run), bands.inbox(workspace.folder))
+    wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace.folder))
     return outcome
 
 
@@ -44,7 +44,7 @@ def _automatic(workspace: Workspace, wire: Wire, trigger: Callable[[Model, Reque
         wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
         return
     if outcome:
-        wire.send(bands.outcome("dream", workspace.folder, outcome.run), bands.inbox(workspace.folder))
+        wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace.folder))
 
 
 def _watched(wire: Wire, request: Request) -> Request:

@@ -10,13 +10,13 @@ from pydantic import Field, model_validator
 from memory_core import limits, replies
 from memory_core.changes import Change, Conflict, Edit, Proposal
 from memory_core.errors import DreamPassError, ReplyError, UsageError
-from memory_core.replies import Part, Reply
+from memory_core.replies import Name, Part, Reply
 from memory_core.snapshot import Note
 
 
 class _Merged(Part):
-    into: str
-    sources: tuple[str, ...] = Field(alias="from", min_length=1)
+    into: Name
+    sources: tuple[Name, ...] = Field(alias="from", min_length=1)
     content: str
     dropped: tuple[str, ...] = ()
     why: str = ""
@@ -28,7 +28,7 @@ class _Merged(Part):
 
 
 class _Rewritten(Part):
-    file: str
+    file: Name
     content: str | None = None
     edits: tuple[Edit, ...] = ()
     why: str = ""
@@ -41,20 +41,20 @@ class _Rewritten(Part):
 
 
 class _Removed(Part):
-    file: str
+    file: Name
     why: str = ""
 
 
 class _Added(Part):
-    file: str
+    file: Name
     content: str
     quotes: tuple[str, ...] = ()
     why: str = ""
 
 
 class _Renamed(Part):
-    file: str
-    to: str
+    file: Name
+    to: Name
     why: str = ""
 
     def change(self) -> Change:
@@ -63,7 +63,7 @@ class _Renamed(Part):
 
 
 class _Entry(Part):
-    file: str
+    file: Name
     title: str = ""
     hook: str = ""
 

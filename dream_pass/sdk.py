@@ -55,6 +55,8 @@ class Sdk:
                 is_throttled=status in {429, 529},
             )
         except Exception as error:  # A missing key is a TypeError, and a broken stream is the HTTP library's own.
+            if "authentication" in str(error):
+                return Answer(fault="there is no API key; set ANTHROPIC_API_KEY")
             return Answer(fault=one_line(str(error) or type(error).__name__, 200))
         usage = message.usage
         tokens = Tokens(

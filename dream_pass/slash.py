@@ -15,6 +15,7 @@ from memory_core.screen import bands, press
 from memory_core.screen.view import Page, Press
 from memory_core.store import undo
 from memory_core.store.folder import Store
+from memory_core.text import one_line
 from memory_core.workspace import Workspace
 
 HELP = """\
@@ -31,7 +32,8 @@ HELP = """\
 /dream lock FILE          protect a memory; unlock FILE lifts that
 /dream forget FILE        remove a memory for good
 /dream where              the folder, and what decided it
-/dream doctor             why nothing happens"""
+/dream doctor             why nothing happens
+/memory-fork              saves; /memory-fork undo takes back the last"""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Slash:
             "preview": lambda: self._dream(is_preview=True),
             "deep": lambda: self._dream(is_deep=True),
             "stop": self._stop,
-            "redo": lambda: self._done(undo.redo(Store(workspace.folder), workspace.session)),
+            "redo": lambda: self._done(undo.redo(Store.of(workspace), workspace.session)),
             "check": lambda: check.check(workspace),
             "where": lambda: where.where(workspace),
             "doctor": lambda: doctor.doctor(workspace, self.facts.version, (self.saving,)),
@@ -72,7 +74,7 @@ class Slash:
             return alone[verb]()
         if verb in with_words or (verb in with_file and rest):
             return (with_words | with_file)[verb](rest)
-        return Output(HELP, 2)
+        return Output(f"`/dream {one_line(typed, 40)}` is not one of these, so nothing was done.\n{HELP}", 2)
 
     def _dream(self, *, is_preview: bool = False, is_deep: bool = False) -> Output:
         said: list[str] = []
@@ -95,7 +97,7 @@ class Slash:
         if self.facts.is_dreaming:
             self.wire.send(Signal(type="stop"))
             return Output("Stopping the dream. Nothing of it is written.")
-        is_elsewhere = Store(self.workspace.folder).is_dreaming
+        is_elsewhere = Store.of(self.workspace).is_dreaming
         return Output(
             "The dream that is running belongs to another conversation or shell. Stop it there."
             if is_elsewhere
@@ -105,12 +107,12 @@ class Slash:
     def _show(self, run_id: str) -> Output:
         if not self.facts.is_interactive:
             return log.log(self.workspace, run_id=run_id, limit=5)
-        return self._pane("run", id=run_id and Store(self.workspace.folder).history.find(run_id).run.id)
+        return self._pane("run", id=run_id and Store.of(self.workspace).history.find(run_id).run.id)
 
     def _undo(self, words: str) -> Output:
         first, _, rest = words.partition(" ")
         run_id, file = (first, rest) if re.fullmatch(r"\d[\dTZ:.-]*", first, re.IGNORECASE) else ("", words)
-        return self._done(undo.undo(Store(self.workspace.folder), run_id, _unquoted(file), self.workspace.session))
+        return self._done(undo.undo(Store.of(self.workspace), run_id, _unquoted(file), self.workspace.session))
 
     def _review(self, words: str) -> Output:
         match words.lower().split():
@@ -136,7 +138,7 @@ class Slash:
         return Output(f"{forget.question(name)}\nTo go ahead: /dream forget {name} --yes", 1)
 
     def _done(self, done: Run) -> Output:
-        self.wire.send(bands.outcome("dream", self.workspace.folder, done))
+        self.wire.send(bands.outcome(self.workspace.folder, done))
         return Output.of_run(done)
 
     def _pane(self, page: Page, id: str = "", file: str = "") -> Output:

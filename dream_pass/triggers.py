@@ -66,10 +66,7 @@ def at_compaction(
 ) -> Outcome | None:
     def run() -> Outcome | None:
         record = conversation(workspace.session)
-        if (
-            record.load().is_dreamt
-            and Store(workspace.folder).read().digest == watch.of(workspace.folder).load().digest
-        ):
+        if record.load().is_dreamt and Store.of(workspace).read().digest == watch.of(workspace.folder).load().digest:
             return None
         newest_first = (
             f"{each.role}: {clip(mask(each.text), 1_500)}" for each in reversed(messages) if each.text.strip()
@@ -97,7 +94,7 @@ def _if_free(workspace: Workspace, plan_usage: Sequence[float], work: Callable[[
         return None
     # Not the folder's lease: the gate must touch nothing there, and must not hold Claude's writes back.
     with suppress(Timeout), FileLock(state.of_folder(workspace.folder, "gate.lock"), timeout=0):
-        if not Store(workspace.folder).is_dreaming:
+        if not Store.of(workspace).is_dreaming:
             return work()
     conversation(workspace.session).set(turns=0)
     return None
@@ -106,7 +103,7 @@ def _if_free(workspace: Workspace, plan_usage: Sequence[float], work: Callable[[
 def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Outcome | None:
     record = conversation(workspace.session)
     seen = record.set(turns=0)
-    snapshot = Store(workspace.folder).read()
+    snapshot = Store.of(workspace).read()
     dream.require_index(snapshot)
     earlier = watch.of(workspace.folder).load()
     is_just_dreamt = (

@@ -104,7 +104,12 @@ class Links:
         is_unlisted = any(part.startswith(".") for part in parts) or any(
             "/".join(parts[:depth]) in self.snapshot.others for depth in range(1, len(parts))
         )
-        return None if is_unlisted else path
+        return None if is_unlisted or path in self.snapshot.in_project else path
+
+    def dead(self, source: str) -> list[str]:
+        """The missing files that the links in `source` lead to."""
+        found = (self.missing(pointer, source) for pointer in pointers(self.snapshot.notes[source].text))
+        return list(dict.fromkeys(filter(None, found)))
 
     def leading_to(self, some: Container[str], source: str) -> Callable[[Pointer], bool]:
         return lambda pointer: self.resolve(pointer, source) in some

@@ -1,6 +1,7 @@
 """Keeping the indexes in step with changed memories."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from memory_core import index, links, names, overflow, secrets
@@ -143,5 +144,5 @@ def _title(note: Note) -> str:
 def _describe(name: str, before: str, after: str) -> str:
     if names.OVERFLOW.fullmatch(name) and len(after) > len(before):
         return f"takes lines that did not fit in {INDEX}"
-    old, new = ({line.strip() for line in lines(text)} for text in (before, after))
-    return f"{count(len(new - old), 'line')} written, {len(old - new):,} dropped or moved"
+    old, new = (Counter(lines(text)) for text in (before, after))
+    return f"{count((new - old).total(), 'line')} written, {(old - new).total():,} dropped or moved"

@@ -72,10 +72,20 @@ def _blocks(body: str) -> list[_Block]:
     heading = None
     for found in _BLOCK.finditer(body):
         kind = found.lastgroup or "prose"
-        blocks.append(_Block(found[0], kind, heading))
+        text = found[0]
+        # Code or a table makes no sense without the words that introduce it.
+        lead = [at for at in range(max(0, len(blocks) - 2), len(blocks)) if blocks[at].kind != "blank"][-1:]
+        if kind in {"fence", "prose"} and lead and _introduces(blocks[lead[0]]):
+            text = "".join(block.text for block in blocks[lead[0] :]) + text
+            del blocks[lead[0] :]
+        blocks.append(_Block(text, kind, heading))
         if kind == "heading":
             heading = len(blocks) - 1
     return blocks
+
+
+def _introduces(block: _Block) -> bool:
+    return block.kind == "prose" and len(block.text) < 500 and block.text.rstrip().endswith((":", "："))
 
 
 def _moving_order(blocks: list[_Block], snapshot: Snapshot, protected: Collection[str]) -> list[int]:

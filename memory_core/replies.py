@@ -3,9 +3,9 @@
 import json
 import re
 from collections import Counter
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, ConfigDict, ValidationError, model_validator
 
 from memory_core.errors import ReplyError, describe_invalid
 from memory_core.prompts import Prompt
@@ -14,6 +14,9 @@ from memory_core.values import Value
 
 _FENCED = re.compile(r"^```[A-Za-z]*[ \t]*\n(\s*\{.*?\})\s*^```[ \t]*$", re.MULTILINE | re.DOTALL)
 _TO_THE_END = re.compile(r"^\{.*", re.MULTILINE | re.DOTALL)
+
+# A file's name in a reply.
+Name = Annotated[str, AfterValidator(lambda name: name.removeprefix("./"))]
 
 
 class NotJsonError(ReplyError):
@@ -44,7 +47,8 @@ def parse(text: str, shape: type[R], prompt: Prompt | None = None) -> R:
     try:
         return shape.model_validate_json(json.dumps(data))
     except ValidationError as error:
-        raise ReplyError(describe_invalid(error)) from None
+        hint = f" (the keys are {', '.join(shape.model_fields)})" if data.keys() - shape.model_fields.keys() else ""
+        raise ReplyError(describe_invalid(error) + hint) from None
 
 
 def _object_in(text: str) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory_core import index, listing, names, overflow
-from memory_core.links import Links
+from memory_core import index, links, listing, names, overflow
+from memory_core.links import Links, Pointer
 from memory_core.names import INDEX
 from memory_core.runs import Action, Notice, Texts, Touch, Write
 from memory_core.snapshot import Snapshot
@@ -119,6 +119,14 @@ def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scop
     ]
 
     known = Links(now)
+    # A link that was dead before the run returns as it was. One whose file went later must not.
+    alive_then = texts.keys() | {
+        known.missing(pointer, name) for name, (_, left) in texts.items() for pointer in links.pointers(left or "")
+    }
+
+    def has_died(pointer: Pointer) -> bool:
+        return (known.missing(pointer, source) or "") in alive_then
+
     still_there = {line for line, _ in rows}
     returning: dict[str | None, list[str]] = defaultdict(list)
     anchor = None
@@ -128,7 +136,7 @@ def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scop
         elif line in dropped and line.strip():
             targets = ever.targets(source, line)
             if scope.covers(targets) and not (targets and targets <= spoken_for):
-                alive = index.without(line + newline_of(present), lambda pointer: known.missing(pointer, source))
+                alive = index.without(line + newline_of(present), has_died)
                 returning[anchor].append(alive)
 
     text = returning.pop(None, [])

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -80,6 +80,8 @@ class Snapshot:
     skipped: Mapping[str, str] = field(default_factory=dict)
     # Everything that is there but is not a note, skipped files and symbolic links included.
     others: frozenset[str] = frozenset()
+    # Paths that an index links to, which the folder lacks and the project has.
+    in_project: frozenset[str] = frozenset()
 
     @cached_property
     def indexes(self) -> dict[str, Note]:
@@ -113,7 +115,7 @@ class Snapshot:
                 notes.pop(name, None)
             elif text != self.text(name):
                 notes[name] = Note(name, text)
-        return Snapshot(self.folder, notes, self.skipped, self.others)
+        return replace(self, notes=notes)
 
 
 def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:

@@ -30,6 +30,11 @@ class Workspace:
     def folder(self) -> Path:
         return self.location.folder
 
+    @property
+    def top(self) -> Path | None:
+        """The top of the project's working tree."""
+        return self.project and (locate.checkout(self.project) or self.project.resolve())
+
     def for_dreams(self) -> "Workspace":
         """`memoryDir` moves dreams. Saves always go where Claude Code reads."""
         if not self.options.memory_dir:
@@ -46,8 +51,7 @@ class Workspace:
     def instructions(self) -> dict[str, str]:
         """The CLAUDE.md files that apply here, nearest first. We read them and never write them."""
         paths: dict[str, Path] = {}
-        if self.project:
-            top = locate.checkout(self.project) or self.project.resolve()
+        if self.project and (top := self.top):
             for directory in [self.project.resolve(), top]:
                 paths |= {
                     (directory / name).relative_to(top).as_posix(): directory / name for name in _INSTRUCTION_FILES

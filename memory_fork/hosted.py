@@ -52,7 +52,7 @@ def status(workspace: Workspace, facts: Facts) -> tuple[bool, str]:
 
 
 def command(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     match typed.strip().lower():
         case "" if facts.is_interactive:
             at = Press(folder=str(store.folder), slot="memory")
@@ -63,7 +63,7 @@ def command(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Resul
             return Result(text="\n".join([status(workspace, facts)[1], *(report.details(past.run) for past in saves)]))
         case "undo":
             run = undo.undo_save(store, workspace.session)
-            wire.send(bands.outcome("memory", store.folder, run))
+            wire.send(bands.outcome(store.folder, run))
             return Result(text=report.details(run))
         case "on" | "off" as word:
             stance.switch(store.folder).set(is_on=word == "on")
@@ -88,7 +88,7 @@ def _save(workspace: Workspace, wire: Wire, queue: Queue, batch: list[Exchange])
     is_failed = run.status == "failed"
     lost = [exchange for exchange in batch if exchange.attempts >= ATTEMPTS + (not is_failed)]
     queue.remove(lost if is_failed else batch)
-    band = Band(slot="memory") if run.note == saving.NOTHING else bands.outcome("memory", workspace.folder, run)
+    band = Band(slot="memory") if run.note == saving.NOTHING else bands.outcome(workspace.folder, run)
     if not (band.rows or lost or shown or any(each.attempts > 1 for each in batch)) and _is_fresh(workspace):
         return  # A SKIP clears the last save from the band, but not before the user could see it.
     if lost:
@@ -105,5 +105,5 @@ def _save(workspace: Workspace, wire: Wire, queue: Queue, batch: list[Exchange])
 
 
 def _is_fresh(workspace: Workspace) -> bool:
-    last = next(iter(Store(workspace.folder).history), None)
+    last = next(iter(Store.of(workspace).history), None)
     return last is not None and now() - last.run.at < timedelta(minutes=1)

@@ -10,7 +10,7 @@ from memory_core.changes import Change, Edit, Proposal
 from memory_core.checks import Setting, Verdict
 from memory_core.model import Model
 from memory_core.prompts import Prompt, block, catalogue_line, memory_block
-from memory_core.replies import Part, Reply
+from memory_core.replies import Name, Part, Reply
 from memory_core.runs import Run
 from memory_core.snapshot import Note, Snapshot
 from memory_core.store.folder import Store
@@ -30,7 +30,7 @@ _ROUNDS = 3
 
 
 class _Written(Part):
-    name: str
+    name: Name
     content: str | None = None
     edits: tuple[Edit, ...] = ()
     quote: str = ""
@@ -44,7 +44,7 @@ class _Written(Part):
 
 class Save(Reply):
     write: tuple[_Written, ...] = ()
-    delete: tuple[str, ...] = ()
+    delete: tuple[Name, ...] = ()
 
     def proposal(self, snapshot: Snapshot, seen: Mapping[str, Note], why: str) -> Proposal:
         changes = [
@@ -65,7 +65,7 @@ class Save(Reply):
 class Writer:
     def __init__(self, workspace: Workspace, model: Model, exchanges: Sequence[Exchange], lesson: str) -> None:
         self._workspace, self._model, self._exchanges, self._lesson = workspace, model, exchanges, lesson
-        self._store = Store(workspace.folder)
+        self._store = Store.of(workspace)
         earlier = transcripts.typed_in([workspace.transcript] if workspace.transcript else [])
         self._setting = Setting(
             "save",

@@ -12,7 +12,7 @@ from memory_core.workspace import Workspace
 
 def check(workspace: Workspace, *, as_json: bool = False) -> Output:
     workspace.require_memory_on()
-    snapshot = Store(workspace.folder).read()
+    snapshot = Store.of(workspace).read()
     dream.require_index(snapshot)
     memories = snapshot.memories.values()
     found = [
@@ -37,7 +37,7 @@ def check(workspace: Workspace, *, as_json: bool = False) -> Output:
         }
         return Output.of_json(data, int(bool(found)))
     rows = [
-        f"{count(len(memories), 'memory', 'memories')}, {total / 1000:,.0f} KB, in {workspace.folder}",
+        f"{count(len(memories), 'memory', 'memories')}, {total / 1000:,.1f} KB, in {workspace.folder}",
         f"The index takes {load.lines:,} of {limits.INDEX_LINES} lines "
         f"and {load.units:,} of {limits.INDEX_UNITS:,} characters.",
         f"{count(len(found), 'finding')}:" if found else "No findings.",

@@ -47,7 +47,7 @@ def demo() -> Output:
 
 
 def _show(workspace: Workspace) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     original = take(workspace.folder).notes
     findings = check(workspace).text
     run = dream.dream(workspace, Model(_Recording()), Request()).run

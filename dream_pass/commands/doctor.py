@@ -84,7 +84,7 @@ def _folder(workspace: Workspace) -> Iterator[_Result]:
     if workspace.location.off:
         yield False, f"Auto-memory is switched off ({workspace.location.off}). Switch it on with /memory."
         return
-    snapshot = Store(workspace.folder).read()
+    snapshot = Store.of(workspace).read()
     if not snapshot.notes and not snapshot.skipped:
         yield True, f"Folder {workspace.folder} is empty so far. The first save starts it."
         return
@@ -100,7 +100,7 @@ def _folder(workspace: Workspace) -> Iterator[_Result]:
 
 
 def _locks(workspace: Workspace) -> Iterator[_Result]:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     if store.is_dreaming:
         yield True, "A dream is running. `/dream stop`, in the conversation that started it, cancels it."
     elif native.is_dreaming(workspace.folder):
@@ -126,9 +126,7 @@ def _spending(workspace: Workspace) -> Iterator[_Result]:
 
 
 def _errors(workspace: Workspace) -> Iterator[_Result]:
-    lately = [
-        past.run for past in islice(timeline(Store(workspace.folder)), 50) if now() - past.run.at < timedelta(days=7)
-    ]
+    lately = [past.run for past in islice(timeline(Store.of(workspace)), 50) if now() - past.run.at < timedelta(days=7)]
     failed = [run for run in lately if run.status == "failed"][:3]
     for run in failed:
         is_over = any(later.kind == run.kind and later.status != "failed" and later.at > run.at for later in lately)

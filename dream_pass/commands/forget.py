@@ -9,7 +9,7 @@ from memory_core.workspace import Workspace
 
 def target(workspace: Workspace, typed: str) -> str:
     """A memory, or one that is gone from the folder and still in the backups."""
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     snapshot = store.read()
     try:
         name = memory_called(typed, snapshot)
@@ -27,7 +27,7 @@ def question(name: str) -> str:
 
 
 def forget(workspace: Workspace, name: str) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     eraser.forget(store, name, workspace.session)
     rows = [f"{name} is forgotten: the memory, its entry and its copies in our backups."]
     others = (store.directory / past.run.id / name for past in store.history if past.run.kind == "legacy")

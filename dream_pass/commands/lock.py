@@ -9,7 +9,7 @@ from memory_core.workspace import Workspace
 
 
 def set_lock(workspace: Workspace, typed: str, *, is_locked: bool) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     name = memory_called(typed, store.read())
 
     def decide(snapshot: Snapshot) -> Draft:

@@ -20,7 +20,7 @@ _DAYS_SHOWN = 7
 def log(
     workspace: Workspace, *, run_id: str = "", limit: int = 20, with_diffs: bool = True, as_json: bool = False
 ) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     notable = (past for past in timeline(store) if not is_routine(past))
     runs = [store.history.find(run_id)] if run_id else list(islice(notable, limit or None))
     shown = [(past, _texts(store, past) if with_diffs else {}) for past in runs]

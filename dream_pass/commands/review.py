@@ -12,7 +12,7 @@ from memory_core.workspace import Workspace
 
 
 def listing(workspace: Workspace, how_to_answer: str) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     items = store.inbox.load().items
     if not items:
         return Output("Nothing waits for review.")
@@ -31,7 +31,7 @@ def describe(item: Waiting, snapshot: Snapshot) -> str:
 
 
 def accept(workspace: Workspace, item_id: str) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     if item_id.lower() == "preview":
         runs = [inbox.accept_preview(workspace)]
     else:
@@ -42,7 +42,7 @@ def accept(workspace: Workspace, item_id: str) -> Output:
 
 
 def reject(workspace: Workspace, item_id: str) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     items = store.inbox.load().pick(item_id)
     inbox.reject(store, items)
     return Output(f"Rejected {count(len(items), 'change')}, which will not be proposed again.")

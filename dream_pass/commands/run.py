@@ -17,7 +17,7 @@ def report(workspace: Workspace, outcome: Outcome, *, accept: str, review: str) 
     run = outcome.run
     rows = [details(run, outcome.texts)]
     if run.kind == "repair" and run.status != "preview":
-        snapshot = Store(workspace.folder).read()
+        snapshot = Store.of(workspace).read()
         rest = [
             *map(str, findings.structural(snapshot)),
             *(f"{name}: left alone: {why}" for name, why in snapshot.skipped.items()),

@@ -12,7 +12,7 @@ from memory_core.workspace import Workspace
 
 
 def why(workspace: Workspace, typed: str) -> Output:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     snapshot = store.read()
     note = snapshot.memories[memory_called(typed, snapshot)]
     story = list(lineage(store.history, note.name))[::-1]

@@ -22,7 +22,9 @@ def saying(slot: Slot, text: str, colour: Colour | None = None) -> Band:
     return Band(slot=slot, rows=[_row(slot, text, colour)])
 
 
-def outcome(slot: Slot, folder: Path, run: Run) -> Band:
+def outcome(folder: Path, run: Run) -> Band:
+    """An undo or a redo takes the row of the run that it concerns, so that no row is left with a spent button."""
+    slot: Slot = "memory" if Store(folder).history.original(run).kind == "save" else "dream"
     if run.status == "failed":
         return saying(slot, report.headline(run), "error")
 

@@ -170,12 +170,14 @@ def _notable(store: Store) -> Iterator[Past]:
 
 
 def _with_neighbours(store: Store, wanted: str) -> Sequence[Past | None]:
-    """The run, or else the last dream that changed something, between its newer and older neighbours."""
+    """The run, or else the last dream with something to show, between its newer and older neighbours."""
     newer = first = None
     runs = _notable(store)
     for past in runs:
         first = first or past
-        if handle(past) == wanted or (not wanted and past.run.files and past.run.kind in {"dream", "repair"}):
+        has_news = past.run.files or past.run.held or past.run.refused
+        is_a_dream = past.run.kind in {"dream", "repair"} and past.run.status != "preview"
+        if handle(past) == wanted or (not wanted and has_news and is_a_dream):
             return newer, past, next(runs, None)
         newer = past
     return _with_neighbours(store, handle(first)) if first else (None, None, None)

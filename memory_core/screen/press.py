@@ -18,7 +18,7 @@ from memory_core.workspace import Workspace
 def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
     # Saves and dreams may have different folders, so each button carries its own.
     workspace = replace(workspace, location=Location(Path(press.folder), "the button"))
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     news = []
     if press.deed:
         try:
@@ -29,7 +29,7 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
             yield bands.saying(press.slot, message, "error")
         else:
             for run in runs:
-                yield bands.outcome(press.slot, store.folder, run)
+                yield bands.outcome(store.folder, run)
             news = [line(report.headline(run), "success") for run in runs if press.page == "inbox"]
             press = press.model_copy(update={"id": _next_to_show(store, runs, press), "file": ""})
         yield bands.inbox(store.folder)
@@ -39,7 +39,7 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
 
 
 def page(workspace: Workspace, press: Press) -> Pane:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     if press.page == "preview":
         return questions.preview_page(workspace, store, press)
     return _PAGES[press.page or "run"](store, press)
@@ -64,10 +64,7 @@ def _next_to_show(store: Store, runs: list[Run], press: Press) -> str:
     """After an undo or a redo, the run that it concerned, unless files were left alone. Otherwise the new run."""
     if not runs or not runs[-1].id:
         return press.id
-    run = runs[-1]
-    while run.undoes and not runs[-1].left:
-        run = store.history.find(run.undoes).run
-    return run.id
+    return runs[-1].id if runs[-1].left else store.history.original(runs[-1]).id
 
 
 _PAGES = {

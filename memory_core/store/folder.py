@@ -1,13 +1,16 @@
 """A memory folder's store: its two locks, and the one way to commit."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from memory_core import snapshot
 from memory_core.errors import BusyError
+from memory_core.links import Links
 from memory_core.names import BACKUP
 from memory_core.runs import Draft, Run
 from memory_core.snapshot import Snapshot
@@ -19,6 +22,7 @@ from memory_core.store.records import Record
 from memory_core.store.transaction import RaceError, Transaction
 from memory_core.values import now
 from memory_core.vetoes import Vetoes
+from memory_core.workspace import Workspace
 
 _ATTEMPTS = 3
 _COMMIT_WAIT_SECONDS = 120
@@ -38,8 +42,9 @@ def is_held(lock: Path) -> bool:
 
 
 class Store:
-    def __init__(self, folder: Path, disk: Disk | None = None) -> None:
+    def __init__(self, folder: Path, disk: Disk | None = None, project: Path | None = None) -> None:
         self.folder = folder
+        self._project = project
         self.directory = folder / BACKUP
         self.history = History(self.directory)
         self.inbox = Record(self.directory / "inbox.json", Inbox)
@@ -47,6 +52,10 @@ class Store:
         self._transaction = Transaction(folder, disk or Disk())
         self._commit_lock = FileLock(self.directory / "commit.lock")
         self._lease = FileLock(self.directory / "dream.lock")
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Store":
+        return cls(workspace.folder, project=workspace.top)
 
     @property
     def is_dreaming(self) -> bool:
@@ -60,7 +69,7 @@ class Store:
             elif self.directory.is_dir():
                 with suppress(OSError):  # A read-only folder can still be read.
                     stack.enter_context(self.locked())
-            return snapshot.take(self.folder, earlier)
+            return self._take(earlier)
 
     def lease(self) -> AbstractContextManager[None]:
         """One dream at a time, held while its model thinks."""
@@ -77,7 +86,7 @@ class Store:
         """Decide on the folder as it is now and write the outcome. If an editor gets in first, decide again."""
         with self.locked():
             for _ in range(_ATTEMPTS):
-                earlier = snapshot.take(self.folder, earlier)
+                earlier = self._take(earlier)
                 draft = decide(earlier)
                 if not draft.writes and not draft.run.left:
                     return draft.run
@@ -89,6 +98,14 @@ class Store:
                 else:
                     return run
         raise BusyError("Another program keeps saving these files, so nothing was written.")
+
+    def _take(self, earlier: Snapshot | None) -> Snapshot:
+        taken = snapshot.take(self.folder, earlier)
+        known = Links(taken)
+        # Owners link to their repository's files as Claude would open them: from the project, not from here.
+        dead = {path for source in taken.indexes for path in known.dead(source)}
+        found = frozenset(path for path in dead if self._project and os.path.exists(self._project / path))
+        return replace(taken, in_project=found) if found else taken
 
     @contextmanager
     def _holding(self, lock: FileLock, seconds: float, busy: str) -> Iterator[None]:

@@ -61,6 +61,10 @@ class History:
                 return past
         raise UsageError(f"There is no run {run_id}. The history lists their ids.")
 
+    def original(self, run: Run) -> Run:
+        """The run that an undo or a redo goes back to. Any other is its own."""
+        return self.original(self.find(run.undoes).run) if run.undoes else run
+
     def texts(self, run: Run) -> Texts:
         return backup.texts(self.directory / run.id, run)
 

@@ -48,7 +48,7 @@ def rehearse_preview(workspace: Workspace, snapshot: Snapshot) -> Rehearsal:
 
 
 def accept_preview(workspace: Workspace) -> Run:
-    store = Store(workspace.folder)
+    store = Store.of(workspace)
     proposal, setting, previewed = _previewed(workspace)
     with store.lease():
         run = settle(

@@ -24,7 +24,11 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
             return _reverse(store, _last(store, lambda past: _has_standing(past, file), missing), file, session)
         return _reverse(
             store,
-            _last(store, lambda past: past.run.kind in DREAMS, "There is no dream to undo."),
+            _last(
+                store,
+                lambda past: past.run.kind in DREAMS,
+                "There is no dream to undo. A save is undone by its id, or with `/memory-fork undo`.",
+            ),
             "",
             session,
         )

@@ -137,6 +137,7 @@ GOOD = [
     {"merged": [{"into": "a.md", "from": ["a.md", "b.md"], "content": memory("a", B_KEPT)}]},
     rewritten("a.md", edits=[{"old": "Heroku", "new": "Fly.io"}]),
     rewritten("pinned.md"),
+    rewritten("./a.md"),
     rewritten("long.md", edits=[{"old": "Paragraph topic7 ", "new": "Section topic7 "}]),
     added("x.md"),
     added("x.md", quotes=["always  SQUASH before merging", "I told you … then merge"]),

@@ -239,3 +239,17 @@ def test_an_addition_to_a_full_index_loads(folder, apply):
 def test_an_index_that_we_could_misread_is_left_alone_and_the_cause_named(folder, shell, data, cause):
     code, printed = shell("run", write(folder, {"MEMORY.md": data}))
     assert (code, cause in printed, contents(folder)) == (1, True, {"MEMORY.md": data})
+
+
+def test_a_link_to_a_file_of_the_project_is_not_dead(folder, workspace, shell):
+    write(workspace.project, {"docs/arch.md": "The project's own."})
+    write(folder, {"MEMORY.md": "- [Arch](docs/arch.md) — kept\n- [Old](docs/old.md) — dead\n"})
+    shell("run", folder)
+    assert (read(folder), shell("check", folder)[0]) == ("- [Arch](docs/arch.md) — kept\n", 0)
+
+
+def test_overflow_keeps_code_with_the_words_that_introduce_it(folder, shell):
+    write(folder, {"MEMORY.md": "".join(f"## S{n}\nSteps:\n\n```\n" + "run\n" * 15 + "```\n" for n in range(12))})
+    shell("run", folder)
+    texts = [read(folder), read(folder, "MEMORY-2.md")]
+    assert [text.count("Steps:") * 2 for text in texts] == [text.count("```") for text in texts]

@@ -27,6 +27,7 @@ from tests.support.folders import (
     write,
 )
 from tests.support.host import KEY
+from tests.support.tools import ROOT
 
 REMOVE_B = {"removed": [{"file": "b.md", "why": "finished"}]}
 
@@ -41,6 +42,11 @@ def plan(tmp_path):
     return lambda data: (
         write(tmp_path, {"plan.json": data if isinstance(data, bytes) else json.dumps(data)}) / "plan.json"
     )
+
+
+def test_the_plugin_and_the_package_have_one_version(shell):
+    manifest = json.loads(read(ROOT, ".claude-plugin/plugin.json"))
+    assert shell("--version") == (0, f"dream-pass {manifest['version']}\n")
 
 
 def test_the_demo(shell):
@@ -278,6 +284,10 @@ class TestModel:
         api.on(PLAN, reply)
         code, printed = shell("run", two, "--model", "some-model", "--timeout", "3")
         assert (code, text in printed, exactly(two)) == (1, True, before), printed
+
+    def test_a_missing_key_is_named(self, two, shell, monkeypatch):
+        monkeypatch.delenv("ANTHROPIC_API_KEY")
+        assert "set ANTHROPIC_API_KEY" in shell("run", two, "--model", "some-model")[1]
 
     def test_evidence_comes_from_subfolders_and_worktrees_and_not_from_neighbours(self, home, tmp_path, api, shell):
         root = repository(tmp_path.resolve() / "project", "src/a.py")

@@ -7,8 +7,13 @@ from datetime import timedelta
 
 import pytest
 
+from memory_core.changes import Change, Proposal
+from memory_core.checks import Setting
 from memory_core.errors import FolderError
+from memory_core.runs import Run
+from memory_core.screen import bands
 from memory_core.store import prune, undo
+from memory_core.store.settle import settle
 from memory_core.values import now
 from tests.support.folders import backups, contents, entry, exactly, fill, git, memory, read, repository, write
 from tests.support.tools import ROOT
@@ -156,3 +161,19 @@ def test_pruning_takes_only_our_old_copies(folder, store, apply, old_backup, mon
     assert [path.parent.name for path in store.directory.glob("*/files.zip")] == [second.id]
     assert sorted(path.name for path in old_backup.iterdir()) == sorted(kept)
     assert "1 merged" in shell("log", folder)[1] and "pruned" in shell("undo", folder, "--id", first.id)[1]
+
+
+def test_undo_brings_back_a_dead_entry_though_the_index_has_changed(folder, store, apply):
+    index = entry("gone.md") + read(folder)
+    write(folder, {"MEMORY.md": index})
+    apply(**REMOVE_C)
+    write(folder, {"MEMORY.md": read(folder) + "Mine.\n"})
+    undo.undo(store)
+    assert read(folder) == index + "Mine.\n"
+
+
+def test_an_undo_takes_the_band_row_of_what_it_undid(folder, store, apply):
+    change = Change(kind="added", file="d.md", content=memory("d", "Delta."))
+    settle(store, Proposal(changes=(change,)), Setting("save"), Run(kind="save"))
+    runs = [undo.undo_save(store, ""), undo.redo(store), apply(**REMOVE_C), undo.undo(store)]
+    assert [bands.outcome(folder, run).slot for run in runs] == ["memory", "memory", "dream", "dream"]
