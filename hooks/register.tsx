@@ -2,11 +2,12 @@
 
 import type { EngineInterface, On, Register } from 'claude-code'
 
+import { newCalls, skipOldCalls } from './calls'
 import { draw } from './draw'
+import { guardWrites } from './guard'
 import { fail, resultOf, start } from './job'
 import { initial } from './state'
 import type { State } from './state'
-import { watchTools } from './tools'
 
 // The first with $.process.open. On an older one Python cannot be started, so the relay must say so.
 const OLDEST_HOST = '2.1.337'
@@ -89,6 +90,8 @@ export const register: Register = (on, options) => {
 
     const messages = e.messages.filter(({ text }) => text).slice(-100).map(({ role, text }) => ({ role, text: text.slice(0, 6000) }))
     const job = state.broken ? undefined : start($, state, { kind: 'compaction', messages })
+    // Compaction can come in the middle of a turn, and drop the calls that it has made so far.
+    newCalls($, state).then(calls => state.turn.calls.push(...calls), () => {})
     const compacted = await next(e)
     state.thread += 1
     state.waits && (await job?.ended)
@@ -102,7 +105,7 @@ export const register: Register = (on, options) => {
     return next(e)
   })
 
-  watchTools(on, state)
+  guardWrites(on, state)
   draw(on, state)
 }
 
@@ -134,6 +137,8 @@ async function newsForClaude($: EngineInterface, state: State): Promise<string |
     return undefined
   }
 
+  wasTold === undefined && (await skipOldCalls($, state))
+
   return state.stance?.section ?? state.stance?.release
 }
 
@@ -145,7 +150,8 @@ async function endTurn($: EngineInterface, state: State, answer: string): Promis
   if (!state.broken) {
     const event = { kind: 'turn', at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
     state.waits || (await $.clock.sleep(AFTER_THE_TURN_MS))
-    await start($, state, { ...event, typed: turn.typed.slice(-10), calls: turn.calls }).ended
+    const calls = [...turn.calls, ...(await newCalls($, state))]
+    await start($, state, { ...event, typed: turn.typed.slice(-10), calls }).ended
   }
 }
 

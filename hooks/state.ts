@@ -4,7 +4,7 @@ import type { PluginOptions } from 'claude-code'
 
 import type { Row, Stance } from './protocol'
 
-export type ToolCall = { tool: string; path?: string; command?: string }
+export type ToolCall = { tool: string; path: string; command: string }
 
 export type State = {
   options: PluginOptions
@@ -26,6 +26,8 @@ export type State = {
   // Goes up when compaction or /clear ends a thread, after which a fork no longer sees it.
   thread: number
   turn: { typed: string[]; calls: ToolCall[] }
+  // The conversation's last row whose tool calls have been counted.
+  lastRow?: string
   lastAnswer: string
   // How to cancel each dream that is running.
   dreams: Set<() => unknown>

@@ -77,7 +77,7 @@ def wrote_memory(calls: Sequence[ToolCall], folder: Path, cwd: Path) -> bool:
     """Whether Claude changed the folder itself in this turn. The relay lists only calls that succeeded."""
     spellings = {str(folder), folder.as_posix(), folder.as_posix().replace(Path.home().as_posix(), "~", 1)}
     return any(
-        (call.path and is_inside(call.path, folder, cwd))
+        (call.tool in {"Write", "Edit"} and is_inside(call.path, folder, cwd))
         or (_WRITES.search(call.command) and any(spelling in call.command for spelling in spellings))
         for call in calls
     )

@@ -71,10 +71,12 @@ def latency():
     def turn(host, api, talk, number):
         return [timed(talk.say, "Go on.")[0]]
 
-    def writes(suffix):
+    def calls(tool, suffix):
         def measure(host, api, talk, number):
-            paths = [host.project / f"{number}-{each}{suffix}" for each in range(20)]
-            api.on(MAIN, *(Tool("Write", {"file_path": str(path), "content": "x"}) for path in paths), "Done.")
+            names = [f"{number}-{each}{suffix}" for each in range(20)]
+            write(host.project, dict.fromkeys(names if tool == "Read" else [], "x"))
+            content = {"content": "x"} if tool == "Write" else {}
+            api.on(MAIN, *(Tool(tool, {"file_path": str(host.project / name), **content}) for name in names), "Done.")
             talk.say("Write.")
             return [later.at - earlier.at for earlier, later in pairwise(api.seen(MAIN)[-21:])]
 
@@ -82,8 +84,9 @@ def latency():
 
     measures = [
         ("a turn", turn, 100, 5),
-        ("a Write of code", writes(".py"), 16, 1),
-        ("a Write of Markdown", writes(".md"), 16, 1),
+        ("a tool call other than Write or Edit", calls("Read", ".py"), 16, 1),
+        ("a Write of code", calls("Write", ".py"), 16, 1),
+        ("a Write of Markdown", calls("Write", ".md"), 16, 1),
     ]
     for what, measure, times, target in measures:
         with rig(60) as ours, rig(60, with_plugin=False) as bare:
@@ -91,7 +94,7 @@ def latency():
                 (*side, warmed(side[0], "--allowedTools", "Write", DREAM_PASS_EVERY="0"), []) for side in (ours, bare)
             ]
             for number in range(times):
-                for host, api, talk, seconds in sides:
+                for host, api, talk, seconds in sides[:: 1 if number % 2 else -1]:
                     seconds += measure(host, api, talk, number)
                     host.idle()
             with_us, without = (side[-1] for side in sides)

@@ -68,7 +68,7 @@ def _report(totals, repeats):
     ]
     for (split, label), n in totals.items():
         print(
-            f"| {n['cases']} {split} | {label} | {' | '.join(f'{n[part]} of {n[whole]}' for part, whole in columns)} |"
+            f"| {n['cases']} {split} | {label} | {' | '.join(f'{n[part]:,d} of {n[whole]:,d}' for part, whole in columns)} |"
         )
     for name, runs in repeats.items():
         changed, kept = ([run.counts[what] for run in runs] for what in ("changed", "kept"))

@@ -1,0 +1,47 @@
+// The tool calls of a turn, read from the conversation afterwards, which costs the calls themselves nothing.
+
+import type { EngineInterface, SessionMessage } from 'claude-code'
+
+import type { State, ToolCall } from './state'
+
+const COMMAND_CHARACTERS = 1000
+const CALLS_SENT = 1000
+
+/** The calls that succeeded since the last look, subagents' included. */
+export async function newCalls($: EngineInterface, state: State): Promise<ToolCall[]> {
+  const since = state.lastRow ? await $.session.messages({ after: state.lastRow }) : undefined
+  // A row that compaction dropped anchors nothing.
+  const rows = Array.isArray(since) ? since : listed(await $.session.messages({ last: 4096 }))
+  state.lastRow = rows.at(-1)?.uuid ?? state.lastRow
+
+  return (await callsIn($, rows)).slice(-CALLS_SENT)
+}
+
+/** A resumed conversation's calls are not this turn's. */
+export async function skipOldCalls($: EngineInterface, state: State): Promise<void> {
+  state.lastRow = listed(await $.session.messages({ last: 1 })).at(-1)?.uuid
+}
+
+async function callsIn($: EngineInterface, rows: SessionMessage[]): Promise<ToolCall[]> {
+  const calls: ToolCall[] = []
+
+  for (const { tool, input, isError, agentId } of rows.flatMap(row => row.toolUses)) {
+    if (!isError) {
+      calls.push({ tool, path: words(input.file_path), command: words(input.command) })
+    }
+
+    if (agentId) {
+      calls.push(...(await callsIn($, listed(await $.session.messages({ agentId })))))
+    }
+  }
+
+  return calls
+}
+
+function listed(rows: unknown): SessionMessage[] {
+  return Array.isArray(rows) ? rows : []
+}
+
+function words(value: unknown): string {
+  return typeof value === 'string' ? value.slice(0, COMMAND_CHARACTERS) : ''
+}

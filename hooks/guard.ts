@@ -1,0 +1,50 @@
+// Ask Python about a write that may be into the memory folder.
+
+import type { EngineInterface, On } from 'claude-code'
+
+import { start } from './job'
+import type { State } from './state'
+
+export function guardWrites(on: On, state: State): void {
+  // Literal names, which the host matches itself. With a RegExp, every tool call would pay for a trip to this module.
+  on('tool.call', { tool: ['Write', 'Edit'] }, async ($, e, next) => {
+    if (!(await mayBeMemory($, state, e.file_path))) {
+      return next(e)
+    }
+
+    const event = { kind: 'guard', path: e.file_path, cwd: await $.session.cwd(), is_subagent: e.agentId !== undefined }
+    const message = await start($, state, event, ['deny']).heard
+
+    return message?.type === 'deny' ? { deny: message.text } : next(e)
+  }).catch(($, e, next) => next(e))
+}
+
+/** A sieve that errs towards yes, so that other writes never start Python. Only Markdown is worth following links for. */
+async function mayBeMemory($: EngineInterface, state: State, path: string): Promise<boolean> {
+  const isMarkdown = /\.md$/i.test(path)
+
+  if (state.stance === undefined && isMarkdown) {
+    await state.greeted
+  }
+
+  const folders = (state.stance?.folders ?? []).map(comparable)
+  const isInside = (candidate: string) => folders.some(folder => comparable(candidate).startsWith(folder))
+
+  if (folders.length === 0) {
+    return false
+  }
+
+  return isInside(path) || /^~|(^|[\\/])\.\.[\\/]/.test(path) || (isMarkdown && isInside(await realStart($, path)))
+}
+
+/** The real path of the file, or of the nearest folder above it that exists. */
+async function realStart($: EngineInterface, path: string): Promise<string> {
+  const stat = await $.fs.stat(path, { resolve: true }).catch(() => undefined)
+  const parent = path.replace(/[\\/]*[^\\/]*$/, '')
+
+  return stat?.realPath ?? (parent && parent !== path ? realStart($, parent) : path)
+}
+
+function comparable(path: string): string {
+  return `${path}/`.replace(/[\\/]+/g, '/').normalize().toLowerCase()
+}
