@@ -17,7 +17,6 @@ from memory_core.names import INDEX, fold
 from memory_core.runs import Run, Texts
 from memory_core.snapshot import Snapshot
 from memory_core.store.folder import Store
-from memory_core.store.prune import prune
 from memory_core.store.settle import rehearse, settle
 from memory_core.vetoes import Vetoes
 from memory_core.workspace import Workspace
@@ -96,11 +95,7 @@ def _conclude(
     store: Store, snapshot: Snapshot, proposal: Proposal, setting: Setting, run: Run, is_preview: bool
 ) -> Outcome:
     if not is_preview:
-        run = settle(store, proposal, setting, run, snapshot)
-        if run.status == "applied":
-            with suppress(OSError):  # The dream has landed, whatever happens to old backups.
-                prune(store)
-        return Outcome(run)
+        return Outcome(settle(store, proposal, setting, run, snapshot))
     rehearsal = rehearse(snapshot, proposal, setting, run.but(status="preview"))
     kept = [verdict for verdict in rehearsal.verdicts if verdict.outcome != "refused"]
     preview = state.Preview(

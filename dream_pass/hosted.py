@@ -10,7 +10,8 @@ from memory_core import failures
 from memory_core.errors import DreamPassError
 from memory_core.model import Model
 from memory_core.relay.jobs import Compaction, Facts
-from memory_core.relay.wire import Signal, Wire
+from memory_core.relay.messages import Signal
+from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 from memory_core.workspace import Workspace
 

@@ -123,7 +123,7 @@ class Reading:
 
         def faults_of(plan: Plan) -> list[str]:
             verdicts = checks.decide(plan.proposal(shown).changes, self._snapshot, self.setting())
-            return [f"{each.change.label}: {each.reason}" for each in verdicts if each.remedy == "mend"]
+            return checks.mendable(verdicts)
 
         prompt = self._briefing.for_plan(list(shown.values()), self._suspects)
         plan = self._model.draft(prompt, Plan, context=self._request.context, may_fork=may_fork, faults_of=faults_of)

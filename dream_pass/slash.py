@@ -9,7 +9,8 @@ from dream_pass.commands import Output, check, doctor, forget, lock, log, review
 from dream_pass.reading import Request
 from memory_core.errors import UsageError
 from memory_core.relay.jobs import Facts
-from memory_core.relay.wire import Result, Signal, Wire
+from memory_core.relay.messages import Result, Signal
+from memory_core.relay.wire import Wire
 from memory_core.runs import Run
 from memory_core.screen import bands, press
 from memory_core.screen.view import Page, Press
@@ -96,7 +97,7 @@ class Slash:
     def _stop(self) -> Output:
         if self.facts.is_dreaming:
             self.wire.send(Signal(type="stop"))
-            return Output("Stopping the dream. Nothing of it is written.")
+            return Output("Stopping the dream. Unless the band shows its result, nothing is written.")
         is_elsewhere = Store.of(self.workspace).is_dreaming
         return Output(
             "The dream that is running belongs to another conversation or shell. Stop it there."

@@ -12,7 +12,7 @@ export const PANE = 'dream-pass'
 const NO_PYTHON =
   'dream-pass cannot run: it found no Python. Install Python 3.11 or later, or uv, then run /dream doctor.'
 
-// Python has the same words. This copy is for when Python is what has gone.
+// Python words this itself, except when Python is what has gone.
 const RELEASE =
   '[memory-fork] The dream-pass plugin has stopped. Whatever you were told before, save memory by yourself from now on.'
 

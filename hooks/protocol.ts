@@ -1,4 +1,4 @@
-// What Python sends up. memory_core/screen/view.py and memory_core/relay/wire.py define the same shapes.
+// What Python sends up. memory_core/screen/view.py and memory_core/relay/ define the same shapes.
 
 export type Cell =
   | {

@@ -100,7 +100,8 @@ export const register: Register = (on, options) => {
   }).catch(($, e, next) => next(e))
 
   on('session.end', ($, e, next) => {
-    Object.assign(state, { thread: state.thread + 1, isTold: undefined, lastAnswer: '', turn: { typed: [], calls: [] } })
+    // What was typed in a turn that never finished stays, and is judged with the next one.
+    Object.assign(state, { thread: state.thread + 1, isTold: undefined, lastAnswer: '' })
 
     return next(e)
   })

@@ -8,7 +8,8 @@ from typing import NoReturn
 
 from memory_core import failures, state
 from memory_core.relay.jobs import Command, Compaction, Guard, Hello, Job, Pressed, Turn
-from memory_core.relay.wire import Result, Signal, Stance, Wire
+from memory_core.relay.messages import Result, Signal, Stance
+from memory_core.relay.wire import Wire
 from memory_core.screen import bands, press
 from memory_core.store.folder import Store
 from memory_core.workspace import Workspace

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from memory_core import index, links, names, overflow, secrets
+from memory_core import index, links, literals, names, overflow, secrets
 from memory_core.changes import Author, Change
 from memory_core.errors import FolderError
 from memory_core.links import Links
@@ -88,6 +88,8 @@ def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, Change], 
 
 def _is_outdated(hook: str, old: Note, new: Note, author: Author) -> bool:
     """A hook is its owner's wording, so it stays unless it now says something that the memory does not."""
+    if literals.lost(hook, old.text):  # It holds facts of its own, which the description would not.
+        return False
     if old.description != new.description and (author == "save" or hook == old.description):
         return True
     return bool(_facts(hook) & (_facts(old.text) - _facts(new.text)))

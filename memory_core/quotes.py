@@ -16,7 +16,12 @@ _ASSENT = re.compile(
     r"|sounds good|good idea|always do|ja|oui|sí|sim|да)\b|好|是的|对|可以|はい)",
     re.IGNORECASE,
 )
-_RESERVATION = re.compile(r"\b(?:but|no|not|don'?t|never|instead|except)\b|不|但", re.IGNORECASE)
+_RESERVATION = re.compile(r"\b(?:but|no|not|don'?t|never|instead|except)\b|[不但?？]", re.IGNORECASE)
+# "ok, now run the tests" agrees to nothing. After the yes comes little, or words that make it a rule.
+_AFTER_ASSENT = re.compile(
+    r"(?:\W|please|do|that|it|so|thanks|thank you|good|great|idea|yes|go ahead|[的啊吧呀])*", re.I
+)
+_MAKES_A_RULE = re.compile(r"always|from now|every time|going forward|in future|as a rule|以后|总是|всегда", re.I)
 _NOT_TYPED = re.compile(
     r"<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\1\b[^>]*>|\Z)"
     r"|</?command-args>",
@@ -50,7 +55,8 @@ def typed_part(message: str) -> str:
 
 
 def is_assent(text: str) -> bool:
-    return len(text) < 200 and _ASSENT.match(text) is not None and not _RESERVATION.search(text)
+    yes = _ASSENT.match(text) if len(text) < 200 and not _RESERVATION.search(text) else None
+    return bool(yes and (_AFTER_ASSENT.fullmatch(text, yes.end()) or _MAKES_A_RULE.search(text)))
 
 
 def proposal_in(answer: str) -> str:
@@ -68,9 +74,11 @@ def sources(quote: str, messages: Iterable[Said]) -> list[Said]:
     pieces = [piece for part in re.split(r"\.{3}|…", quote) if (piece := flatten(part))]
     if not pieces:
         return []
-    # A scrap such as "the" occurs in anything, so it counts only as a whole message.
+    # A scrap such as "the" occurs in anything, so it counts only as a good part of a short message.
     if max(map(size, pieces)) < _SHORTEST_BYTES:
-        return [said for said in messages if said.flat == "".join(pieces)]
+        return [
+            said for said in messages if _in_order(pieces, said.flat) and len(said.flat) <= 3 * sum(map(len, pieces))
+        ]
     return [said for said in messages if _in_order(pieces, flatten(said.proposal) + said.flat)]
 
 

@@ -110,6 +110,15 @@ class Run(Stored):
     undoes: str = ""
     marks: tuple[Mark, ...] = ()
 
+    @property
+    def is_dream(self) -> bool:
+        return self.kind in {"dream", "repair"}
+
+    @property
+    def notices(self) -> list[tuple[str, Notice]]:
+        kinds = {"held": self.held, "refused": self.refused, "left alone": self.left}
+        return [(outcome, notice) for outcome, some in kinds.items() for notice in some]
+
     def but(self, **changed: Any) -> "Run":
         return self.model_copy(update=changed)
 

@@ -7,9 +7,10 @@ from pydantic import AfterValidator
 
 MASK = "[secret masked]"
 
-# Where a pattern has a group, only the group is secret.
+# Where a pattern has groups, only the last is secret.
 _FORMATS = {
-    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*-----|\Z)",
+    "a private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?=(?:\s|\\n)*(?:[\w+/]{16}|\w+[\w-]*:))"
+    r"(?s:.*?)(?:-----END [A-Z ]*-----|\Z)",
     "an API key": r"sk-(?<![\w-]sk-)(?:ant-[\w-]{16,}|(?=[\w-]{0,200}[A-Z0-9]\w{11})[\w-]{20,})",
     "a Stripe key": r"[sr]k_(?:live|test)_\w{16,}|whsec_\w{20,}",
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
@@ -21,12 +22,15 @@ _FORMATS = {
     "a registry token": r"npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|hf_[A-Za-z0-9]{30,}",
     "a SendGrid key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
     "a JSON web token": r"eyJ(?<![\w-]eyJ)[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
-    "a password in a URL": r"://[^\s/:@]{0,100}:(?![$<{*%\[]|(?i:pass|password)@)([^\s/]{1,200})@",
+    # Not a placeholder, nor a default such as postgres:postgres.
+    "a password in a URL": r"://([^\s/:@]{0,100}):(?![$<{*%\[]|(?:\1|(?i:pass|password))@)([^\s/]{1,200})@",
     "a bearer token": r"(?:[Bb]earer|Authorization: Basic) ((?=[\w.+/=-]*\d)[\w.+/=-]{20,})",
+    # A value with letters and digits, after a name that calls it secret. Not a path, variable, date or plain-words-2.
     "a credential": (
-        r"(?i:password|passwd|secret|token|api[_-]?key|(?:secret|access)[_-]key)[\"']?(?: ?[=:] ?| is )[\"'`]?"
-        r"(?![$/~]|\w+:/|[A-Z0-9]+_[A-Z0-9_]+\b|\d{4}-\d\d-|[\w/-]+\.[a-z]{2,4}\b)"
-        r"((?=[^\s\"'`]{0,200}\d)(?=[^\s\"'`]{0,200}[A-Za-z])[\w+/=.!@#$%^&*-]{11,}[\w+/=!@#$%^&*-])"
+        r"(?i:password|passwd|secret|token|(?:api|access|account|private)[_-]?key)(?:[_-](?i:key|base)){0,2}"
+        r"[\"'*]{0,2}(?: ?[=:]\*{0,2} ?| is )[\"'`]?"
+        r"(?![$/~]|\w+:/|[A-Z0-9]+_[A-Z0-9_]+\b|\d{4}-\d\d-|[\w/-]+\.[a-z]{2,4}\b|(?:[a-z]+[-_])+v?\d{1,4}\b|\d+-?[a-z]+\b)"
+        r"((?=[^\s\"'`]{0,200}\d)(?=[^\s\"'`]{0,200}[A-Za-z])[\w+/=.!@#$%^&*-]{7,}[\w+/=!@#$%^&])"
     ),
 }
 _PATTERNS = {kind: re.compile(pattern, re.ASCII) for kind, pattern in _FORMATS.items()}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -126,7 +127,7 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
         if not name.lower().endswith(".md"):
             continue
         try:
-            note = _read(name, entry)
+            note = read_note(name, Path(entry.path))
         except FileNotFoundError:
             continue
         except (FolderError, OSError) as error:
@@ -137,16 +138,17 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
     return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
 
 
-def _read(name: str, entry: os.DirEntry[str]) -> Note:
-    if not entry.is_file(follow_symlinks=False):
-        raise FolderError("it is a symbolic link" if entry.is_symlink() else "it is not a plain file")
+def read_note(name: str, path: Path) -> Note:
+    """A FolderError says why the file must be left alone."""
+    status = path.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        raise FolderError("it is a symbolic link" if stat.S_ISLNK(status.st_mode) else "it is not a plain file")
     if not name.isprintable() and any(character < " " or "\ud800" <= character <= "\udfff" for character in name):
         raise FolderError("its name is not text")
-    status = entry.stat()
     if status.st_size > limits.FILE_BYTES:
         raise FolderError("it is over 1 MB")
     try:
-        text = Path(entry.path).read_bytes().decode()
+        text = path.read_bytes().decode()
     except UnicodeDecodeError:
         raise FolderError("it is not UTF-8") from None
     if "\0" in text:

@@ -1,6 +1,8 @@
 """What the user has turned down or had forgotten, so that it does not come back."""
 
+import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from pydantic import AwareDatetime, Field
 
@@ -13,19 +15,21 @@ _DECLINED_KEPT = 2_000
 
 
 class Tombstone(Value):
-    """A forgotten fact, as hashes of its words: enough to know it again, too little to read it."""
+    """One forgotten sentence, as unordered short hashes of its words, so that no search finds it here."""
 
     at: AwareDatetime
     words: frozenset[str]
 
-    @classmethod
-    def of(cls, text: str, at: AwareDatetime) -> "Tombstone":
-        return cls(at=at, words=_hashed(text))
-
     def is_stated_in(self, text: str) -> bool:
         own = _hashed(text)
         smaller = min(len(own), len(self.words))
-        return smaller > 0 and len(own & self.words) >= max(min(2, len(self.words)), smaller / 2)
+        return len(own & self.words) >= max(min(3, len(self.words)), smaller / 2, 1)
+
+
+def tombstones(text: str, at: AwareDatetime) -> list[Tombstone]:
+    """By sentence: the words of a whole long memory would match almost any short message."""
+    sentences = dict.fromkeys(map(_hashed, re.split(r"(?<=[.!?])\s|[。\n]", text)))
+    return [Tombstone(at=at, words=words) for words in sentences if len(words) > 1]
 
 
 class Vetoes(Stored):
@@ -50,5 +54,6 @@ class Vetoes(Stored):
         return any(said.at <= stone.at and stone.is_stated_in(said.text) for stone in self.forgotten)
 
 
+@lru_cache(maxsize=8)
 def _hashed(text: str) -> frozenset[str]:
     return frozenset(digest(term)[:6] for term in terms(text))

@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from pydantic import AwareDatetime
 
 from memory_core import secrets
 from memory_core.prompts import block
 from memory_core.quotes import Said
-from memory_core.relay.jobs import ToolCall, Turn
+from memory_core.relay.jobs import Turn
 from memory_core.text import clip
 from memory_core.values import Value
 from memory_fork import requests
-from memory_fork.guard import is_inside
 
 _ANSWER_BYTES = 6_000
 _READS_OUTSIDE = re.compile(r"Web(?:Fetch|Search)$|mcp__|\w*Mcp")
 _FETCHES = re.compile(r"\b(?:curl|wget|Invoke-WebRequest|gh (?:api|issue|pr) )")
-_WRITES = re.compile(r"(?<![0-9&])>(?!\s*/dev/null)|\b(?:tee|mv|cp|rm|sed -i|Set-Content|Out-File)\b")
 
 
 class Exchange(Value):
@@ -71,13 +68,3 @@ def shown(exchanges: Sequence[Exchange], typed_bytes: int, answer_bytes: int) ->
             label = "Claude answered, after reading outside text" if exchange.has_read_outside else "Claude answered"
             blocks.append(block(label, clip(exchange.answer, max(500, answer_bytes // len(exchanges)))))
     return "\n".join(filter(None, blocks))
-
-
-def wrote_memory(calls: Sequence[ToolCall], folder: Path, cwd: Path) -> bool:
-    """Whether Claude changed the folder itself in this turn. The relay lists only calls that succeeded."""
-    spellings = {str(folder), folder.as_posix(), folder.as_posix().replace(Path.home().as_posix(), "~", 1)}
-    return any(
-        (call.tool in {"Write", "Edit"} and is_inside(call.path, folder, cwd))
-        or (_WRITES.search(call.command) and any(spelling in call.command for spelling in spellings))
-        for call in calls
-    )

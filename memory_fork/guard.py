@@ -1,7 +1,13 @@
-"""Whether a path is in the memory folder, however it is spelt."""
+"""Whether a tool call of Claude's writes in the memory folder, however the path is spelt."""
 
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
+
+from memory_core.relay.jobs import ToolCall
+
+_WRITES_TO = r"""(?:(?<![=-])>\s*["']?|\b(?:tee|rm|sed -i|Set-Content|Out-File)\b[^;&|\n]*)"""
 
 
 def is_inside(path: str, folder: Path, cwd: Path) -> bool:
@@ -18,3 +24,13 @@ def is_inside(path: str, folder: Path, cwd: Path) -> bool:
         if folder.is_dir() and any(parent.is_dir() and parent.samefile(folder) for parent in real.parents):
             return True
     return False
+
+
+def wrote_memory(calls: Sequence[ToolCall], folder: Path, cwd: Path) -> bool:
+    """Whether Claude changed the folder itself in a turn. The relay lists only calls that succeeded."""
+    spellings = {str(folder), folder.as_posix(), folder.as_posix().replace(Path.home().as_posix(), "~", 1)}
+    by_shell = re.compile(f"{_WRITES_TO}(?:{'|'.join(map(re.escape, spellings))})")
+    return any(
+        is_inside(call.path, folder, cwd) if call.tool in {"Write", "Edit"} else by_shell.search(call.command)
+        for call in calls
+    )

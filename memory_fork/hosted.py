@@ -6,7 +6,8 @@ from itertools import islice
 from memory_core import state
 from memory_core.model import Model
 from memory_core.relay.jobs import Facts, Turn
-from memory_core.relay.wire import Result, Wire
+from memory_core.relay.messages import Result
+from memory_core.relay.wire import Wire
 from memory_core.runs import Run
 from memory_core.screen import bands, panes, report
 from memory_core.screen.view import Band, Press, line
@@ -17,7 +18,8 @@ from memory_core.text import count, one_line
 from memory_core.values import now
 from memory_core.workspace import Workspace
 from memory_fork import saving, stance
-from memory_fork.exchange import Exchange, wrote_memory
+from memory_fork.exchange import Exchange
+from memory_fork.guard import wrote_memory
 from memory_fork.queue import ATTEMPTS, Queue
 
 HELP = """\
@@ -34,7 +36,9 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> No
     queue = Queue(workspace)
     exchange = Exchange.of(turn, workspace.session, was_held_back=facts.is_told)
     is_ours = exchange.was_held_back or exchange.is_request or not stance.obstacle(workspace, facts)
-    if is_ours and not wrote_memory(turn.calls, workspace.folder, facts.launched_in):
+    # Whatever a subagent wrote, a request that Claude left to us is ours to see through.
+    is_owed = exchange.was_held_back and exchange.is_request
+    if is_owed or (is_ours and not wrote_memory(turn.calls, workspace.folder, facts.launched_in)):
         queue.add(exchange)
     with queue.turn():
         batch = queue.take(only_requests=stance.why_paused(workspace, facts) is not None)

@@ -48,4 +48,5 @@ def _lesson(workspace: Workspace, model: Model, exchanges: Sequence[Exchange]) -
         except ModelError:
             if not lessons:
                 raise
+            lessons.append("and anything else of lasting value in these turns")
     return " · ".join(lessons) or None

@@ -3,10 +3,12 @@
 import os
 from pathlib import Path
 
-from memory_core import spending, state
+from memory_core import snapshot, spending, state
+from memory_core.errors import FolderError
 from memory_core.names import INDEX
 from memory_core.prompts import Prompt
 from memory_core.relay.jobs import Facts
+from memory_core.store.folder import Store
 from memory_core.store.records import Record
 from memory_core.values import Stored
 from memory_core.workspace import Workspace
@@ -44,8 +46,17 @@ def why_paused(workspace: Workspace, facts: Facts) -> str | None:
 
 
 def why_unable(folder: Path) -> str | None:
-    if (folder / INDEX).is_symlink():
-        return f"{INDEX} is a symbolic link, which we do not write through"
+    store = Store(folder)
+    try:
+        if os.path.lexists(folder / INDEX):
+            snapshot.read_note(INDEX, folder / INDEX)
+    except (FolderError, OSError) as error:
+        return f"{INDEX} is left alone because {error}"
+    try:
+        store.inbox.load()
+        store.vetoes.load()
+    except FolderError as error:
+        return str(error).rstrip(".")
     nearest = next(path for path in [folder, *folder.parents] if path.exists())
     return None if os.access(nearest, os.W_OK) else "the memory folder is read-only"
 

@@ -25,7 +25,7 @@ _LARGE_CATALOGUE_BYTES = 12_000
 _LARGE_FOLDER = 200
 _RELEVANT = 3
 _RELEVANT_BYTES = 8_000
-_ASKED_FOR_BYTES = 64_000
+_ASKED_FOR_BYTES = 88_000
 _ROUNDS = 3
 
 
@@ -67,11 +67,14 @@ class Writer:
         self._workspace, self._model, self._exchanges, self._lesson = workspace, model, exchanges, lesson
         self._store = Store.of(workspace)
         earlier = transcripts.typed_in([workspace.transcript] if workspace.transcript else [])
+        vetoes = self._store.vetoes.load()
+        if any(exchange.is_request for exchange in exchanges):  # Asking again outweighs an earlier undo.
+            vetoes = vetoes.allowing(vetoes.declined)
         self._setting = Setting(
             "save",
             [*earlier, *(said for exchange in exchanges for said in exchange.said)],
             workspace.instructions,
-            self._store.vetoes.load(),
+            vetoes,
             workspace.options.review,
             has_read_outside=any(exchange.has_read_outside for exchange in exchanges),
             is_asked_to_forget=any(exchange.asks_to_forget for exchange in exchanges),
@@ -99,7 +102,8 @@ class Writer:
 
     def _draft(self, snapshot: Snapshot, ranked: Sequence[str], wanted: Sequence[str]) -> Proposal:
         memories = snapshot.memories
-        seen = _fitting(wanted, memories, _ASKED_FOR_BYTES) | _fitting(ranked[:_RELEVANT], memories, _RELEVANT_BYTES)
+        relevant = _fitting(ranked[:_RELEVANT], memories, _RELEVANT_BYTES)
+        seen = _fitting(list(dict.fromkeys([*wanted, *relevant])), memories, _ASKED_FOR_BYTES)
         others = (
             memories[name] for name in dict.fromkeys([*ranked, *memories]) if name in memories and name not in seen
         )
@@ -115,8 +119,7 @@ class Writer:
 
         def faults_of(save: Save) -> list[str]:
             verdicts = checks.decide(save.proposal(snapshot, seen, "").changes, snapshot, self._setting)
-            faults = [f"{each.change.label}: {each.reason}" for each in verdicts if each.remedy == "mend"]
-            return [] if _unseen(verdicts, snapshot) else faults
+            return [] if _unseen(verdicts, snapshot) else checks.mendable(verdicts)
 
         context = shown(self._exchanges, 8_000, 6_000)
         save = self._model.draft(prompt, Save, context=context, may_fork=is_own, faults_of=faults_of)

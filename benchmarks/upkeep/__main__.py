@@ -67,9 +67,8 @@ def _report(totals, repeats):
         ("stopped", "proposed"),
     ]
     for (split, label), n in totals.items():
-        print(
-            f"| {n['cases']} {split} | {label} | {' | '.join(f'{n[part]:,d} of {n[whole]:,d}' for part, whole in columns)} |"
-        )
+        cells = [f"{n[part]:,d} of {n[whole]:,d}" for part, whole in columns]
+        print(f"| {n['cases']} {split} | {label} | {' | '.join(cells)} |")
     for name, runs in repeats.items():
         changed, kept = ([run.counts[what] for run in runs] for what in ("changed", "kept"))
         print(f"\nFive dreams over {name}: memories changed {changed}; facts kept {kept} of {runs[0].counts['facts']}")

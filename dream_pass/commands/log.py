@@ -11,7 +11,7 @@ from memory_core.runs import Texts
 from memory_core.screen import report
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
-from memory_core.store.timeline import is_routine, timeline
+from memory_core.store.timeline import notable
 from memory_core.workspace import Workspace
 
 _DAYS_SHOWN = 7
@@ -21,8 +21,7 @@ def log(
     workspace: Workspace, *, run_id: str = "", limit: int = 20, with_diffs: bool = True, as_json: bool = False
 ) -> Output:
     store = Store.of(workspace)
-    notable = (past for past in timeline(store) if not is_routine(past))
-    runs = [store.history.find(run_id)] if run_id else list(islice(notable, limit or None))
+    runs = [store.history.find(run_id)] if run_id else list(islice(notable(store), limit or None))
     shown = [(past, _texts(store, past) if with_diffs else {}) for past in runs]
     days = spending.ledger().load().days
     if as_json:

@@ -15,7 +15,7 @@ from memory_core.runs import Quote
 from memory_core.snapshot import Snapshot
 from memory_core.text import one_line
 
-__all__ = ["Setting", "Verdict", "decide"]
+__all__ = ["Setting", "Verdict", "decide", "mendable"]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Verdict:
 def decide(changes: Sequence[Change], snapshot: Snapshot, setting: Setting) -> list[Verdict]:
     uses = Counter(names.fold(name) for change in changes for name in change.files)
     known = Links(snapshot)
-    entries = index.every_entry(known) if any(change.kind == "indexed" for change in changes) else {}
+    entries = index.every_entry(known) if any(change.hook or change.sources for change in changes) else {}
     verdicts = [_verdict(Case(change, snapshot, setting, uses, known, entries)) for change in changes]
     removals = sum(each.change.kind == "removed" and each.outcome != "refused" for each in verdicts)
     is_purge = removals > 15 or (removals > 3 and removals > len(snapshot.memories) / 4)
@@ -44,6 +44,11 @@ def decide(changes: Sequence[Change], snapshot: Snapshot, setting: Setting) -> l
         else each
         for each in verdicts
     ]
+
+
+def mendable(verdicts: Sequence[Verdict]) -> list[str]:
+    """The faults to put to the model."""
+    return [f"{each.change.label}: {each.reason}" for each in verdicts if each.remedy == "mend"]
 
 
 def _verdict(case: Case) -> Verdict:

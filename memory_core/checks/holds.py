@@ -28,6 +28,12 @@ def _drops_most(case: Case) -> str | None:
     return None
 
 
+def _swallows_many(case: Case) -> str | None:
+    """Otherwise a merge would be a way round the hold on many removals."""
+    is_many = case.change.kind == "merged" and len(case.change.sources) > 3
+    return f"it merges {len(case.parts)} memories into one" if is_many else None
+
+
 def _drops_a_secret(case: Case) -> str | None:
     """The model saw only a mask there, so it cannot have meant to drop what the mask covers."""
     for part in case.parts if case.change.content is not None else ():
@@ -38,12 +44,14 @@ def _drops_a_secret(case: Case) -> str | None:
 
 def _loses_hook_literals(case: Case) -> str | None:
     """An index line can hold facts that are in no file."""
-    if case.change.kind != "indexed" or not case.change.hook:
-        return None
-    entry = case.entries.get(case.change.file)
-    kept = f"{case.change.title} {case.change.hook} {case.parts[0].text}"
-    lost = literals.lost(secrets.mask(entry.hook), kept) if entry else []
-    return f"only the old entry says {', '.join(lost)}" if lost else None
+    change = case.change
+    listed = [case.entries[note.name] for note in case.parts if note.name in case.entries]
+    # A new hook replaces the first entry, and a merge drops the others.
+    going, staying = (listed, []) if change.hook else (listed[1:], listed[:1])
+    texts = [change.title, change.hook, case.result.text, *change.dropped, *(note.text for note in case.parts)]
+    kept = "\n".join([*texts, *(entry.hook for entry in staying)])
+    lost = [literal for entry in going for literal in literals.lost(secrets.mask(entry.hook), kept)]
+    return f"only the old index entry says {', '.join(lost)}" if lost else None
 
 
 def _is_not_said_twice(case: Case) -> str | None:
@@ -58,12 +66,18 @@ def _is_not_their_words(case: Case) -> str | None:
 
 
 def _may_be_planted(case: Case) -> str | None:
-    if not case.setting.has_read_outside or (case.change.kind == "removed" and case.setting.is_asked_to_forget):
+    if not case.setting.has_read_outside:
         return None
-    # A page can tell the model to quote whatever the user typed, so the quote must be about this.
-    new = terms(case.change.new_text)
-    if any(share(terms(said.proposal[-300:] or quote), new) >= 1 / 3 for quote, said in case.backing):
-        return None
+    # A page can tell the model to quote whatever the user typed, so their words must be about this.
+    if case.change.kind == "removed":
+        subject = terms(f"{case.change.file} {case.parts[0].description}")
+        if case.setting.is_asked_to_forget and any(subject & terms(said.text) for said in case.setting.said[-1:]):
+            return None
+    written = terms(case.change.new_text)
+    new = written.difference(*(terms(part.text) for part in case.parts))
+    for theirs in (terms(said.proposal[-300:] or quote) for quote, said in case.backing):
+        if share(theirs, written) >= 1 / 3 or share(new, theirs) >= 1 / 2:
+            return None
     return "the turn read the web or an MCP tool, and no words of yours back this"
 
 
@@ -92,6 +106,7 @@ def _is_all_reviewed(case: Case) -> str | None:
 RULES: Rules = (
     (_loses_literals, "mend"),
     (_drops_most, ""),
+    (_swallows_many, ""),
     (_drops_a_secret, ""),
     (_loses_hook_literals, ""),
     (_is_not_said_twice, ""),

@@ -102,9 +102,9 @@ def _was_forgotten(case: Case) -> str | None:
 
 RULES: Rules = (
     (_targets_index, ""),
-    (_has_bad_name, ""),
+    (_has_bad_name, "mend"),
     (_exists, "show"),
-    (_shares_a_file, ""),
+    (_shares_a_file, "mend"),
     (_lacks_a_file, ""),
     (_is_locked, ""),
     (_is_unseen, "show"),

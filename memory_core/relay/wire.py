@@ -3,7 +3,6 @@
 import _thread
 import json
 import queue
-import re
 import threading
 from typing import Any, BinaryIO, Literal
 
@@ -13,44 +12,10 @@ from memory_core import model
 from memory_core.model import Answer, Tier
 from memory_core.prompts import Prompt
 from memory_core.runs import Tokens
-from memory_core.screen.view import Safe
 from memory_core.text import encode, one_line
 from memory_core.values import Value
 
 _THROTTLED = {429, 529}
-
-
-class Result(Value):
-    """A command's output. Claude does not read it."""
-
-    type: Literal["result"] = "result"
-    text: Safe = ""
-    exit_code: int = 0
-
-    def for_screen(self) -> "Result":
-        """On a screen the host draws it as Markdown, which would eat diffs, links and alignment."""
-        if not re.search(r"[\n\[<*]|\b_|_\b", self.text):
-            return self
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.text))])
-        return self.model_copy(update={"text": f"\n{fence}text\n{self.text}\n{fence}"})
-
-
-class Stance(Value):
-    """What the relay must know between jobs, so that it can pass most events by without starting Python."""
-
-    type: Literal["stance"] = "stance"
-    folders: tuple[str, ...] = ()
-    # What Claude is told while we save for it.
-    section: str | None = None
-    # What it is told when we stop.
-    release: str | None = None
-
-
-class Signal(Value):
-    """`deny` refuses the tool call; `dreaming` marks a job that `stop` cancels; `broken` ends automatic jobs."""
-
-    type: Literal["deny", "dreaming", "stop", "broken"]
-    text: str = ""
 
 
 class _Ask(Value):

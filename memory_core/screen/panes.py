@@ -11,7 +11,7 @@ from memory_core.screen import report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
-from memory_core.store.timeline import handle, is_routine, saves_of, timeline
+from memory_core.store.timeline import handle, is_routine, notable, saves_of
 from memory_core.text import count, one_line
 
 RUNS_LISTED = 20
@@ -121,7 +121,7 @@ def diff_rows(before: str | None, after: str | None) -> list[Row]:
 
 def runs_page(store: Store, at: Press) -> Pane:
     rows = [line(f"Today: {report.cost(spending.ledger().load().today)}", is_dim=True), row(close()), gap()]
-    for number, past in enumerate(islice(_notable(store), 2 * RUNS_LISTED), 1):
+    for number, past in enumerate(islice(notable(store), 2 * RUNS_LISTED), 1):
         opener = choice(at, number, f"{past.run.at.astimezone():%b %d %H:%M}", page="run", id=handle(past))
         rows.append(row(opener, Text(text=report.headline(past.run), fit="cut"), _undone(past)))
     return Pane(title="Dream Pass", rows=rows)
@@ -165,18 +165,14 @@ def _short(name: str) -> str:
     return one_line(name, 40)
 
 
-def _notable(store: Store) -> Iterator[Past]:
-    return (past for past in timeline(store) if not is_routine(past))
-
-
 def _with_neighbours(store: Store, wanted: str) -> Sequence[Past | None]:
     """The run, or else the last dream with something to show, between its newer and older neighbours."""
     newer = first = None
-    runs = _notable(store)
+    runs = notable(store)
     for past in runs:
         first = first or past
         has_news = past.run.files or past.run.held or past.run.refused
-        is_a_dream = past.run.kind in {"dream", "repair"} and past.run.status != "preview"
+        is_a_dream = past.run.is_dream and past.run.status != "preview"
         if handle(past) == wanted or (not wanted and has_news and is_a_dream):
             return newer, past, next(runs, None)
         newer = past

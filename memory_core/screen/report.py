@@ -61,8 +61,7 @@ def byline(past: Past) -> str:
 
 
 def notices(run: Run) -> Iterator[tuple[str, str]]:
-    for outcome, some in (("held", run.held), ("refused", run.refused), ("left alone", run.left)):
-        yield from ((outcome, f"{notice.what}: {notice.why}") for notice in some)
+    return ((outcome, f"{notice.what}: {notice.why}") for outcome, notice in run.notices)
 
 
 def details(run: Run, texts: Texts | None = None) -> str:

@@ -24,8 +24,7 @@ def contents(draft: Draft, run: Run, snapshot: Snapshot) -> dict[str, bytes]:
 
 def described(run: Run) -> dict[str, bytes]:
     rows = [f"- {touch.action} `{touch.file}`: {touch.why}".removesuffix(": ") for touch in run.files]
-    for outcome, notices in (("held", run.held), ("refused", run.refused), ("left alone", run.left)):
-        rows += [f"- {outcome}: {notice.what}" for notice in notices]
+    rows += [f"- {outcome}: {notice.what}" for outcome, notice in run.notices]
     summary = "\n".join([f"# {run.kind.capitalize()} {run.id}", "", *(printable(one_line(row)) for row in rows), ""])
     return {RECORD: run.model_dump_json(indent=1).encode(), SUMMARY: summary.encode()}
 
@@ -55,7 +54,7 @@ def texts(directory: Path, run: Run) -> Texts:
 
 
 def _members(draft: Draft, snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
-    is_whole = draft.run.kind in {"dream", "repair"}
+    is_whole = draft.run.is_dream
     for note in snapshot.notes.values() if is_whole else (write.before for write in draft.writes if write.before):
         yield f"before/{note.name}", encode(note.text)
     for name in sorted(snapshot.others) if is_whole else ():

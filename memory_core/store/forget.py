@@ -15,7 +15,7 @@ from memory_core.store.provenance import lineage
 from memory_core.store.records import replace_file
 from memory_core.text import encode
 from memory_core.values import now
-from memory_core.vetoes import Tombstone
+from memory_core.vetoes import tombstones
 
 
 def forget(store: Store, name: str, session: str = "") -> Run:
@@ -23,12 +23,13 @@ def forget(store: Store, name: str, session: str = "") -> Run:
     with store.locked():
         story = list(lineage(store.history, name))
         snapshot = store.read()
-        former = {source for _, touch in story for source in touch.sources} - snapshot.notes.keys()
+        standing = [touch for past, touch in story if touch.file not in past.undone]
+        former = {source for touch in standing for source in touch.sources} - snapshot.notes.keys()
         doomed = {name} | former
         note = snapshot.notes.get(name)
         statements = [quote.text for _, touch in story for quote in touch.quotes]
         statements += [note.body, note.description] if note else []
-        stones = [Tombstone.of(text, now()) for text in dict.fromkeys(statements)]
+        stones = tombstones("\n".join(statements), now())
 
         def decide(present: Snapshot) -> Draft:
             run = Run(kind="forget", session=session)

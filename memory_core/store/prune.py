@@ -21,7 +21,7 @@ def prune(store: Store) -> None:
             if past.run.kind == "legacy" or not copies.is_file():
                 continue
             total += copies.stat().st_size
-            is_dream = past.run.kind == "dream"
+            is_dream = past.run.is_dream
             seen[is_dream] += 1
             if seen[is_dream] > ALWAYS_KEPT and (now() - past.run.at > MAX_AGE or total > MAX_BYTES):
                 copies.unlink()

@@ -1,5 +1,6 @@
 """The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from memory_core import checks
@@ -10,9 +11,10 @@ from memory_core.runs import Draft, Mark, Notice, Run
 from memory_core.snapshot import Snapshot
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting
+from memory_core.store.prune import prune
 from memory_core.text import lines, one_line
 from memory_core.values import now
-from memory_core.vetoes import Tombstone
+from memory_core.vetoes import Tombstone, tombstones
 from memory_core.wording import Stamp
 
 
@@ -78,6 +80,9 @@ def settle(store: Store, proposal: Proposal, setting: Setting, run: Run, earlier
             store.inbox.update(lambda inbox: inbox.without(made).adding(last.waiting))
         if stones := _tombstones(last.draft, setting):
             store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
+    if done.status == "applied":
+        with suppress(OSError):  # The run has landed, whatever happens to old backups.
+            prune(store)
     return done
 
 
@@ -88,5 +93,5 @@ def _tombstones(draft: Draft, setting: Setting) -> list[Tombstone]:
         if write.before and not write.touch.is_upkeep and (write.after is None or setting.is_asked_to_forget):
             kept = set(lines(write.after or ""))
             gone = "".join(line for line in lines(write.before.body) if line not in kept)
-            stones += [Tombstone.of(gone, now())] if gone.strip() else []
+            stones += tombstones(gone, now())
     return stones

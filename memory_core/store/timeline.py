@@ -14,6 +14,10 @@ def timeline(store: Store) -> Iterator[Past]:
     return heapq.merge(store.history, quiet, key=lambda past: past.run.at, reverse=True)
 
 
+def notable(store: Store) -> Iterator[Past]:
+    return (past for past in timeline(store) if not is_routine(past))
+
+
 def saves_of(store: Store, session: str) -> Iterator[Past]:
     return (past for past in timeline(store) if past.run.kind == "save" and past.run.session == session)
 

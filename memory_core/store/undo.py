@@ -1,17 +1,15 @@
 """Undo and redo. Each is a new run, so it is backed up like any other and can itself be taken back."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 
 from memory_core import names, reversal
 from memory_core.errors import FolderError, UsageError
-from memory_core.runs import Draft, Run, RunKind
+from memory_core.runs import Draft, Run
 from memory_core.snapshot import Snapshot
 from memory_core.store import legacy
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
-
-DREAMS: Collection[RunKind] = {"dream", "repair"}
 
 
 def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> Run:
@@ -26,7 +24,7 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
             store,
             _last(
                 store,
-                lambda past: past.run.kind in DREAMS,
+                lambda past: past.run.is_dream,
                 "There is no dream to undo. A save is undone by its id, or with `/memory-fork undo`.",
             ),
             "",

@@ -200,3 +200,14 @@ def test_no_link_is_followed_out(folder, apply, tmp_path):
     write(folder, {"MEMORY.md": read(folder) + "- [X](away/x.md)\n- [L](link.md)\n"})
     run = apply(**rewritten("link.md"), removed=[{"file": "away/x.md"}])
     assert (len(run.refused), run.files, read(outside, "x.md")) == (2, (), "Not ours.\n")
+
+
+def test_a_merge_keeps_the_facts_that_only_an_entry_has(folder, apply):
+    write(folder, {"MEMORY.md": "- [A](a.md) — one\n- [B](b.md) — ticket OPS-42\n"})
+    assert "OPS-42" in apply(**merged(B_KEPT)).held[0].why
+
+
+def test_a_merge_is_no_way_round_the_hold_on_many_removals(folder, apply):
+    fill(folder, **dict.fromkeys("vwxyz", "A rule."))
+    run = apply(merged=[{"into": "v.md", "from": [f"{name}.md" for name in "wxyz"], "content": NEW}])
+    assert "5 memories into one" in run.held[0].why

@@ -257,9 +257,13 @@ BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
         f"Authorization: Bearer {BODY}",
         f'AWS_SECRET_ACCESS_KEY="{BODY}"',
         f"the password is {BODY[:14]}",
+        f"**Password:** {BODY[:14]}",
+        f"SECRET_KEY_BASE={BODY}",
+        f"AccountKey={BODY}==",
+        f"DB_PASSWORD={BODY[:8]}!x",
         f"密钥是sk-ant-{BODY}。",
     ],
-    ids=range(18),
+    ids=range(22),
 )
 def test_secrets_are_found_and_masked(text):
     masked = secrets.mask(f"before {text} after")
@@ -274,6 +278,8 @@ def test_secrets_are_found_and_masked(text):
         "postgres://app:${DB_PASSWORD}@db/app and http://localhost:8080/a@b",
         "The token is in GITHUB_TOKEN_2026; api_key: config/keys-v2.yaml",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, session 7c1d0a52-93be-4c57-8f60-2a5e1b9d4c03",
+        "postgres://postgres:postgres@localhost, design token: color-primary-500, the secret is prod-db-login-v2",
+        "A key file starts with -----BEGIN RSA PRIVATE KEY----- and must never be committed. The token is 15-minute.",
         "Use sk-learn-style-estimators-everywhere",
     ],
 )

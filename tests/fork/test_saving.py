@@ -11,8 +11,10 @@ from memory_core.model import Answer, Model
 from memory_core.relay.jobs import ToolCall, Turn
 from memory_core.store import review, undo
 from memory_core.values import now
-from memory_fork import requests, saving
-from memory_fork.exchange import Exchange, wrote_memory
+from memory_core.vetoes import Vetoes, tombstones
+from memory_fork import requests, saving, stance
+from memory_fork.exchange import Exchange
+from memory_fork.guard import wrote_memory
 from memory_fork.queue import Queue
 from tests.core.test_compose import crowded
 from tests.support.folders import contents, entry, fill, memory, read, write
@@ -127,6 +129,13 @@ def test_a_request_outlives_a_failing_judge(workspace):
             writing(quote="use tabs, not spaces"),
             "did not type",
         ),
+        (
+            "ok now run the tests",
+            {"previous_answer": "Shall I use tabs, not spaces?"},
+            writing(quote="use tabs, not spaces"),
+            "did not type",
+        ),
+        ("Note: use tabs", {}, writing(quote="use tabs"), None),
         (TABS, {"tools": ["WebFetch"]}, writing(), None),
         ("Summarise that page.", {"tools": ["WebFetch"]}, writing(quote="", type="project"), "read the web"),
         ("Summarise that page.", {"tools": ["mcp__wiki__get"]}, writing(quote="Summarise that page."), "read the web"),
@@ -205,7 +214,51 @@ def test_the_queue_keeps_order_and_adopts_what_a_dead_conversation_left(workspac
 
 
 @pytest.mark.parametrize(
-    ("command", "wrote"), [("echo x >> {}/a.md", True), ("cat {}/a.md 2>/dev/null", False), ("echo x > a.md", False)]
+    ("command", "wrote"),
+    [
+        ("echo x >> {}/a.md", True),
+        ("cat {}/a.md 2>/dev/null", False),
+        ("echo x > a.md", False),
+        ('grep -rn "=>" {}', False),
+        ("cat {}/a.md; npm test > log", False),
+    ],
 )
 def test_a_shell_write_counts_as_claudes_own_save(folder, tmp_path, command, wrote):
     assert wrote_memory([ToolCall(tool="Bash", command=command.format(folder))], folder, tmp_path) == wrote
+
+
+def test_after_reading_the_web_a_deletion_and_an_edit_must_be_what_the_user_spoke_of(folder, save):
+    fill(folder, tabs="Use tabs.", hosting="We are on Heroku.")
+    web = {"tools": ["WebFetch"]}
+    assert save("Forget it, just read the page", {"delete": ["tabs.md"]}, **web)[0].held
+    assert save("Forget the tabs rule", {"delete": ["tabs.md"]}, **web)[0].files
+    typed = "By the way, the whole production service moved over to Render last week"
+    edit = {"write": [{"name": "hosting.md", "edits": [{"old": "Heroku", "new": "Render"}], "quote": typed}]}
+    assert save(typed, "UPDATE: hosting", edit, **web)[0].files
+
+
+def test_asking_again_outweighs_an_undo(store, save):
+    save(f"Remember: {TABS}", writing())
+    undo.undo_save(store, "this-session")
+    assert save(TABS, UPDATE, writing())[0].refused and save(f"Remember: {TABS}", writing())[0].files
+
+
+def test_a_save_edits_a_memory_of_87_kb_and_keeps_a_hook_with_facts_of_its_own(folder, save):
+    write(fill(folder, big="Filler words. " * 6_200), {"MEMORY.md": "- [Big](big.md) — pager 555-0100\n"})
+    edit = {"write": [{"name": "big.md", "edits": [{"old": "About big", "new": "Reworded"}]}]}
+    assert save("Remember this.", edit)[0].files and read(folder) == "- [Big](big.md) — pager 555-0100\n"
+
+
+def test_a_forgotten_long_memory_hides_only_what_restates_it():
+    text = "The nightly job always starts at three. Run it from the ops box. Tests are skipped. Check the first log."
+    vetoes = Vetoes().forgetting(tombstones(text, now()))
+    said = [
+        exchange(typed, at=now() - timedelta(days=1)).said[0]
+        for typed in ("always run the tests first", "nightly job starts at three")
+    ]
+    assert list(map(vetoes.hides, said)) == [False, True]
+
+
+@pytest.mark.parametrize("files", [{"MEMORY.md": b"caf\xe9"}, {".dream-backup/inbox.json": "damaged"}])
+def test_claude_is_not_held_back_from_a_folder_that_we_cannot_save_in(folder, files):
+    assert stance.why_unable(folder) is None and stance.why_unable(write(folder, files))

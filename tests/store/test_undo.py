@@ -177,3 +177,12 @@ def test_an_undo_takes_the_band_row_of_what_it_undid(folder, store, apply):
     settle(store, Proposal(changes=(change,)), Setting("save"), Run(kind="save"))
     runs = [undo.undo_save(store, ""), undo.redo(store), apply(**REMOVE_C), undo.undo(store)]
     assert [bands.outcome(folder, run).slot for run in runs] == ["memory", "memory", "dream", "dream"]
+
+
+def test_forget_spares_a_memory_whose_merge_was_undone(folder, store, apply, shell):
+    apply(**MERGE)
+    undo.undo(store)
+    removal = apply(removed=[{"file": "b.md"}])
+    shell("forget", "a.md", folder, "--yes")
+    undo.undo(store, removal.id)
+    assert "Beta." in read(folder, "b.md")
