@@ -126,8 +126,8 @@ def _unfolded(header: list[str]) -> tuple[str, ...]:
     """`metadata: {a: b}` as one key to a line, so that lines can be spliced."""
     unfolded = []
     for line in header:
-        key, _, value = (part.strip() for part in line.partition(":"))
-        if key.lower() == _METADATA and value.startswith("{") and value.endswith("}"):
+        key, _, value = map(str.strip, line.partition(":"))
+        if value.startswith("{") and value.endswith("}") and key.lower() == _METADATA:
             newline = newline_of(line)
             unfolded.append(f"{key}:{newline}")
             unfolded += [f"  {pair.strip()}{newline}" for pair in _FLOW_PAIR.findall(value[1:-1].strip())]

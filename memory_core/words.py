@@ -6,7 +6,7 @@ import sys
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cache
 from itertools import chain
 from typing import TypeVar
 
@@ -29,12 +29,20 @@ _CROWD = 48
 
 Key = TypeVar("Key", str, tuple[str, str])
 
+_ASCII_GAPS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
+
+
+@cache
+def _stem(word: str) -> str:
+    """Cut short, so that most inflections agree. Interned, since a large folder repeats each many times."""
+    return "" if len(word) < 2 or word in _COMMON else sys.intern(word[:6].removesuffix("s"))
+
 
 def terms(text: str) -> set[str]:
-    """The text's words, cut short so that most inflections agree."""
     folded = text.casefold()
-    found = {word[:6].removesuffix("s") for word in set(_WORD.findall(folded)) - _COMMON}
-    return found if folded.isascii() else found.union(_PAIR.findall(folded))
+    if folded.isascii():  # The same words, in a third of the time.
+        return set(map(_stem, folded.translate(_ASCII_GAPS).split())) - {""}
+    return {*map(_stem, _WORD.findall(folded)), *map(sys.intern, _PAIR.findall(folded))} - {""}
 
 
 def share(part: Collection[str], whole: Collection[str]) -> float:
@@ -47,13 +55,9 @@ class Corpus:
 
     def __init__(self, texts: Iterable[tuple[str, str]]) -> None:
         # Tuples of interned words take a tenth of the room of sets.
-        self._terms = {key: tuple(map(sys.intern, sorted(terms(text)))) for key, text in texts}
+        self._terms = {key: tuple(sorted(terms(text))) for key, text in texts}
         self._counts = Counter(chain.from_iterable(self._terms.values()))
         self._weights = {term: math.log(1 + len(self._terms) / n) ** 2 for term, n in self._counts.items()}
-
-    @cached_property
-    def _norms(self) -> dict[str, float]:
-        return {key: self._weigh(own) for key, own in self._terms.items()}
 
     def search(self, query: str) -> list[str]:
         """The keys of the texts that share a word with the query, best first."""
@@ -83,12 +87,15 @@ class Corpus:
         found = set()
         for key in among:
             votes = Counter(chain.from_iterable(holders[term][:_CROWD] for term in rarest[key]))
-            found |= {(min(key, other), max(key, other)) for other, _ in votes.most_common(4) if other != key}
+            # In a long text, a word or two in common is chance.
+            least = len(rarest[key]) // 10
+            closest = (other for other, shared in votes.most_common(4) if other != key and shared >= least)
+            found |= {(min(key, other), max(key, other)) for other in closest}
         return found
 
     def _cosine(self, one: str, other: str) -> float:
         first, second = self._terms[one], self._terms[other]
-        return self._weigh(set(first).intersection(second)) / math.sqrt(self._norms[one] * self._norms[other])
+        return self._weigh(set(first).intersection(second)) / math.sqrt(self._weigh(first) * self._weigh(second))
 
     def _weigh(self, some: Iterable[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, some))
