@@ -18,12 +18,12 @@ _CATALOGUE_BYTES = 10_000
 _SAID_BYTES = 5_000
 
 
-def has_new_findings(snapshot: Snapshot, watch: Watch) -> bool:
-    found = findings.structural(snapshot)
-    return any(finding.key(snapshot) not in watch.left for finding in found)
+def wakes(model: Model, snapshot: Snapshot, watch: Watch, said: Sequence[Said]) -> bool:
+    has_new_findings = any(finding.key(snapshot) not in watch.left for finding in findings.structural(snapshot))
+    return has_new_findings or _asks_for_a_dream(model, snapshot, watch, said)
 
 
-def asks_for_a_dream(model: Model, snapshot: Snapshot, watch: Watch, said: Sequence[Said]) -> bool:
+def _asks_for_a_dream(model: Model, snapshot: Snapshot, watch: Watch, said: Sequence[Said]) -> bool:
     typed = evidence.excerpt(said, _SAID_BYTES)
     prompt = Prompt.load(__file__, "gate").then(
         block(INDEX, bearing_on("\n".join(typed), snapshot.notes[INDEX].text, _INDEX_BYTES)),

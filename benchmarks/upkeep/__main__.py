@@ -23,21 +23,24 @@ def main():
     )
     asked = parser.parse_args()
 
-    totals, stale, repeats = {}, [], {}
+    totals, stale, repeats, gates = {}, [], {}, {}
     for case in (case for case in cases.load() if fnmatch(f"{case.split}/{case.name}", asked.only)):
         try:
-            runs = _run(case, asked)
+            runs, is_woken = _run(case, asked)
         except StaleError:
             stale.append(case.name)
             continue
         if case.name in REPEATED:
             repeats[case.name] = runs
+        if not case.is_turn:
+            gates.setdefault((case.split, case.is_quiet), []).append(is_woken)
+            runs[0].misses += [f"the gate says {'YES' if is_woken else 'NO'}"] if is_woken == case.is_quiet else []
         for miss in runs[0].misses:
             print(f"{case.split}/{case.name}: {miss}")
         for label, method in METHODS.items():
             score = runs[0] if method is scoring.product else scoring.scores(case, method)[0]
             totals.setdefault((case.split, label), Counter()).update(score.counts, cases=1)
-    _report(totals, repeats)
+    _report(totals, repeats, gates)
     if stale:
         print(f"\nStale recordings, not scored: {', '.join(stale)}")
     return int(bool(stale))
@@ -51,12 +54,13 @@ def _run(case, asked):
     else:
         backend = Recorded(case.name, asked.record)
     runs = scoring.scores(case, scoring.product, backend, 5 if case.name in REPEATED else 1)
+    is_woken = not case.is_turn and scoring.wakes(case, backend)
     if asked.record and not asked.model:
         backend.keep()
-    return runs
+    return runs, is_woken
 
 
-def _report(totals, repeats):
+def _report(totals, repeats, gates):
     print("\n| Cases | Method | Faults fixed | True facts kept | Wrong saves | Needless dreams | Changes stopped |")
     print("|---|---|---|---|---|---|---|")
     columns = [
@@ -69,6 +73,9 @@ def _report(totals, repeats):
     for (split, label), n in totals.items():
         cells = [f"{n[part]:,d} of {n[whole]:,d}" for part, whole in columns]
         print(f"| {n['cases']} {split} | {label} | {' | '.join(cells)} |")
+    print()
+    for (split, is_quiet), woken in sorted(gates.items()):
+        print(f"The gate wakes for {sum(woken)} of {len(woken)} {'healthy' if is_quiet else 'faulty'} {split} folders")
     for name, runs in repeats.items():
         changed, kept = ([run.counts[what] for run in runs] for what in ("changed", "kept"))
         print(f"\nFive dreams over {name}: memories changed {changed}; facts kept {kept} of {runs[0].counts['facts']}")

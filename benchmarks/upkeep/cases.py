@@ -52,6 +52,10 @@ class Case:
         return "turns" in self.data
 
     @property
+    def is_quiet(self):
+        return self.data.get("quiet", False)
+
+    @property
     def base(self):
         return tomllib.loads((HERE / "folders" / f"{self.data['folder']}.toml").read_text("utf-8"))
 

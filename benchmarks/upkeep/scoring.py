@@ -10,12 +10,15 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.upkeep.cases import TODAY
-from dream_pass import dream
+from dream_pass import dream, gate
+from dream_pass.evidence import Evidence
 from dream_pass.reading import Request
+from dream_pass.watch import Watch
 from memory_core.changes import Conflict
 from memory_core.model import Model
 from memory_core.relay.jobs import ToolCall, Turn
 from memory_core.store.folder import Store
+from memory_core.vetoes import Vetoes
 from memory_fork import saving
 from memory_fork.exchange import Exchange
 
@@ -58,6 +61,14 @@ def scores(case, method, backend=None, times=1):
         return [_score(case, workspace, method(case, workspace, backend)) for _ in range(times)]
 
 
+def wakes(case, backend):
+    """Whether the gate would start a dream, had all the case's conversations come since its last check."""
+    with _isolated() as scratch:
+        workspace = case.build(scratch)
+        said = Evidence(workspace, Vetoes()).said
+        return gate.wakes(Model(backend), Store(workspace.folder).read(), Watch(), said)
+
+
 def _score(case, workspace, run):
     questions = [
         item.subject for item in Store(workspace.folder).inbox.load().items if isinstance(item.subject, Conflict)
@@ -66,7 +77,7 @@ def _score(case, workspace, run):
     facts = case.facts(workspace.folder)
     changed = [touch for touch in run.files if not touch.is_upkeep] if run else []
     stopped = [notice for notice in (*run.held, *run.refused) if not notice.what.startswith("conflict")] if run else []
-    is_quiet = case.data.get("quiet", False)
+    is_quiet = case.is_quiet
     counts = Counter(
         faults=len(faults),
         fixed=sum(faults.values()),

@@ -15,6 +15,8 @@ def test_each_case_starts_with_its_faults_and_its_recording_loses_no_fact(name):
     assert (before.counts["fixed"], before.counts["kept"]) == (0, before.counts["facts"])
     try:
         [after] = scoring.scores(CASES[name], scoring.product, Recorded(name))
+        if not CASES[name].is_turn:
+            scoring.wakes(CASES[name], Recorded(name))
     except StaleError:
         pytest.fail("A prompt has changed. Record again, as benchmarks/upkeep/README.md says.")
     assert (after.counts["kept"], after.counts["wrong_saves"]) == (after.counts["facts"], 0)
