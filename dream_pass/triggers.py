@@ -112,7 +112,7 @@ def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Ou
     if snapshot.digest == earlier.digest and (is_just_dreamt or not seen.said):
         return None
     try:
-        if gate.wakes(model, snapshot, earlier, seen.said):
+        if gate.wakes(model, workspace, snapshot, earlier, seen.said):
             return now_dream(workspace, model, request)
     except ModelError as error:
         failed = Run(

@@ -21,12 +21,15 @@ class Watch(Stored):
     dreamt_at: AwareDatetime | None = None
     dreamer: str = ""
 
+    def has_seen(self, note: Note) -> bool:
+        return note.name in self.covered and self.covered[note.name][0] == note.digest
+
     def by_need(self, notes: Iterable[Note]) -> list[Note]:
         """Changed memories first, then those never seen, then those seen longest ago."""
 
         def rank(note: Note) -> tuple[int, int, str]:
             digest, number = self.covered.get(note.name, ("", 0))
-            if digest == note.digest:
+            if self.has_seen(note):
                 return 2, number, note.name
             is_changed = digest or (self.dreamt_at and note.mtime_ns / 1e9 > self.dreamt_at.timestamp())
             return 0 if is_changed else 1, -note.mtime_ns, note.name

@@ -33,8 +33,9 @@ def main():
         if case.name in REPEATED:
             repeats[case.name] = runs
         if not case.is_turn:
-            gates.setdefault((case.split, case.is_quiet), []).append(is_woken)
-            runs[0].misses += [f"the gate says {'YES' if is_woken else 'NO'}"] if is_woken == case.is_quiet else []
+            is_healthy = not runs[0].counts["faults"]
+            gates.setdefault((case.split, is_healthy), []).append(is_woken)
+            runs[0].misses += [f"the gate says {'YES' if is_woken else 'NO'}"] if is_woken == is_healthy else []
         for miss in runs[0].misses:
             print(f"{case.split}/{case.name}: {miss}")
         for label, method in METHODS.items():
@@ -74,8 +75,9 @@ def _report(totals, repeats, gates):
         cells = [f"{n[part]:,d} of {n[whole]:,d}" for part, whole in columns]
         print(f"| {n['cases']} {split} | {label} | {' | '.join(cells)} |")
     print()
-    for (split, is_quiet), woken in sorted(gates.items()):
-        print(f"The gate wakes for {sum(woken)} of {len(woken)} {'healthy' if is_quiet else 'faulty'} {split} folders")
+    for (split, is_healthy), woken in sorted(gates.items()):
+        kind = "healthy" if is_healthy else "faulty"
+        print(f"The gate wakes for {sum(woken)} of {len(woken)} {kind} {split} folders")
     for name, runs in repeats.items():
         changed, kept = ([run.counts[what] for run in runs] for what in ("changed", "kept"))
         print(f"\nFive dreams over {name}: memories changed {changed}; facts kept {kept} of {runs[0].counts['facts']}")

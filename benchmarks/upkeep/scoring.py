@@ -66,7 +66,7 @@ def wakes(case, backend):
     with _isolated() as scratch:
         workspace = case.build(scratch)
         said = Evidence(workspace, Vetoes()).said
-        return gate.wakes(Model(backend), Store(workspace.folder).read(), Watch(), said)
+        return gate.wakes(Model(backend), workspace, Store(workspace.folder).read(), Watch(), said)
 
 
 def _score(case, workspace, run):

@@ -243,6 +243,21 @@ class TestTriggers:
         write(two, {"stray.md": "Two.\n"})
         assert turn() == ["fork"]
 
+    def test_the_gate_is_shown_openings_and_past_dates_until_a_dream_has_left_them(self, folder, workspace):
+        fill(folder, a=f"The launch is planned for 2020-03-01. The key is {SECRET}.", b="Beta, port 9090.")
+
+        def shown(*replies):
+            model = Scripted(*replies)
+            triggers.count_turn(workspace, [Said(text="Hello.", at=now())])
+            triggers.after_turn(workspace, Model(model), Request(), ())
+            prompt = model.prompts[0]
+            assert SECRET not in prompt
+            return [part in prompt for part in ("a.md: The launch is", "looks ahead to 2020-03-01", "b.md: Beta, port")]
+
+        assert (shown("NO"), shown("YES", {}), shown("NO")) == ([True] * 3, [True] * 3, [False] * 3)
+        write(folder, {"b.md": read(folder, "b.md") + "More.\n"})
+        assert shown("NO") == [False, False, True]
+
     @pytest.mark.parametrize("reply", ["Perhaps.", Answer(fault="down")])
     def test_a_failed_gate_touches_nothing(self, two, turn, reply):
         assert turn(reply) == ["haiku"] and not (two / ".dream-backup").exists()
