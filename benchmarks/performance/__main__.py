@@ -110,7 +110,7 @@ def speed():
         baseline = f"{median(timed(talk.say, '/cost')[0] for _ in range(5)):.3f} s for a built-in command"
     for size, target in ((100, 0.6), (1_000, 1.5), (10_000, 12)):
         times = []
-        for _ in range(3):
+        for _ in range(7):
             with rig(size) as (host, _):
                 times.append(dream(warmed(host, **NO_SAVES)))
         row(f"`/dream`, {size:,} memories", median(times), target, "s", baseline)
