@@ -1,4 +1,4 @@
-"""The band and the panes on the real screen, by keyboard."""
+"""The band and the panes on the real screen, by keyboard and by mouse."""
 
 import os
 import time
@@ -59,6 +59,18 @@ def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen
     assert contents(host.memory) == {name: data for name, (data, _, _) in before.items()}
     screen.keys("q")
     screen.wait_for("All runs", gone=True)
+
+
+def test_a_button_takes_a_click_in_fullscreen(host, api, two):
+    before = contents(two)
+    api.on(PLAN, REMOVE_B)
+    screen = started(host, CLAUDE_CODE_NO_FLICKER="1")
+    screen.type("/dream")
+    screen.wait_for("Dream: 1 removed")
+    host.idle()
+    screen.click("Undo ]")
+    screen.wait_for("Undo: 1 restored")
+    assert contents(two) == before
 
 
 def test_saves_show_in_the_band_and_the_pane_and_survive_a_restart(host, api, two):

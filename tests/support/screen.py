@@ -44,6 +44,12 @@ class Screen:
             self._call("send-keys", key)
             time.sleep(0.15)
 
+    def click(self, text):
+        """Press and release the left button on the last line that shows text, as a terminal reports it."""
+        row, line = [each for each in enumerate(self.wait_for(text).splitlines(), 1) if text in each[1]][-1]
+        place = f"\x1b[<0;{line.index(text) + 1};{row}"
+        self.keys(f"{place}M", f"{place}m")
+
     def type(self, text):
         self._call("send-keys", "-l", text)
         self.wait_for(text[-20:])
