@@ -34,15 +34,15 @@ async function mayBeMemory($: EngineInterface, state: State, path: string): Prom
     return false
   }
 
-  return isInside(path) || /^~|(^|[\\/])\.\.[\\/]/.test(path) || (isMarkdown && isInside(await realStart($, path)))
+  return isInside(path) || /^~|(^|[\\/])\.\.[\\/]/.test(path) || (isMarkdown && isInside(await realParent($, path)))
 }
 
-/** The real path of the file, or of the nearest folder above it that exists. */
-async function realStart($: EngineInterface, path: string): Promise<string> {
-  const stat = await $.fs.stat(path, { resolve: true }).catch(() => undefined)
-  const parent = path.replace(/[\\/]*[^\\/]*$/, '')
+/** The real path of the nearest directory above that exists. The host itself refuses to write through a link to a file. */
+async function realParent($: EngineInterface, path: string): Promise<string> {
+  const parent = path.replace(/[\\/]*[^\\/]*$/, '') || '.'
+  const stat = await $.fs.stat(parent, { resolve: true }).catch(() => undefined)
 
-  return stat?.realPath ?? (parent && parent !== path ? realStart($, parent) : path)
+  return stat?.realPath ?? (parent === path ? path : realParent($, parent))
 }
 
 function comparable(path: string): string {
