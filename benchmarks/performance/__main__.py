@@ -4,11 +4,12 @@ import json
 import resource
 import subprocess
 import sys
-from itertools import pairwise
+import time
 from statistics import median
 
+from benchmarks.performance.latency import TURN, added_times
 from benchmarks.performance.rig import peak_memory, rig, timed, warmed, write_transcripts
-from tests.support.api import JUDGE, MAIN, WRITER, Tool
+from tests.support.api import JUDGE, MAIN, WRITER
 from tests.support.folders import contents, memory, write
 
 NO_SAVES = {"MEMORY_FORK": "0"}
@@ -66,42 +67,9 @@ def tokens():
 
 
 def latency():
-    """Both hosts run side by side and take turns, so that the machine's drift falls on both."""
-
-    def turn(host, api, talk, number):
-        return [timed(talk.say, "Go on.")[0]]
-
-    def calls(tool, suffix):
-        def measure(host, api, talk, number):
-            names = [f"{number}-{each}{suffix}" for each in range(20)]
-            write(host.project, dict.fromkeys(names if tool == "Read" else [], "x"))
-            content = {"content": "x"} if tool == "Write" else {}
-            api.on(MAIN, *(Tool(tool, {"file_path": str(host.project / name), **content}) for name in names), "Done.")
-            talk.say("Write.")
-            return [later.at - earlier.at for earlier, later in pairwise(api.seen(MAIN)[-21:])]
-
-        return measure
-
-    measures = [
-        ("a turn", turn, 100, 5),
-        ("a tool call other than Write or Edit", calls("Read", ".py"), 16, 1),
-        ("a Write of code", calls("Write", ".py"), 16, 1),
-        ("a Write of Markdown", calls("Write", ".md"), 16, 1),
-    ]
-    for what, measure, times, target in measures:
-        with rig(60) as ours, rig(60, with_plugin=False) as bare:
-            sides = [
-                (*side, warmed(side[0], "--allowedTools", "Write", DREAM_PASS_EVERY="0"), []) for side in (ours, bare)
-            ]
-            for number in range(times):
-                for host, api, talk, seconds in sides[:: 1 if number % 2 else -1]:
-                    seconds += measure(host, api, talk, number)
-                    host.idle()
-            with_us, without = (side[-1] for side in sides)
-            added = median(one - other for one, other in zip(with_us, without, strict=True))
-            row(f"Time added to {what}", added * 1000, target, "ms", f"{median(without) * 1000:.0f} ms with no plugin")
-            left = len(ours[0].workers())
-    row("Processes between jobs", left, 0, "", "")
+    for what, ours, empty, bare in added_times():
+        baseline = f"{bare:.0f} ms with no plugin; an empty hook adds {empty.mean:.1f} ± {empty.error:.1f}"
+        row(f"Time added to {what} (± {ours.error:.1f})", ours.mean, 5 if what == TURN else 1, "ms", baseline)
 
 
 def speed():
@@ -123,6 +91,12 @@ def footprint():
             with peak_memory(host) as peak:
                 dream(talk)
             row(f"Peak memory, {size:,} memories", peak(), target, "MB", f"the folder is {size * 2.5 / 1000:g} MB")
+    with rig(100) as (host, _):
+        talk = host.conversation()
+        talk.say("Hello.")
+        dream(talk)
+        time.sleep(3)
+        row("Processes between jobs", len(host.workers()), 0, "", "")
 
 
 def evidence():
