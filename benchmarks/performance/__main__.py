@@ -73,7 +73,7 @@ def latency():
 
 
 def speed():
-    with rig(with_plugin=False) as (host, _):
+    with rig(plugin=None) as (host, _):
         talk = warmed(host)
         baseline = f"{median(timed(talk.say, '/cost')[0] for _ in range(5)):.3f} s for a built-in command"
     for size, target in ((100, 0.6), (1_000, 1.5), (10_000, 12)):

@@ -10,11 +10,14 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import mean, median, stdev
+from tempfile import TemporaryDirectory
 
 from benchmarks.performance.rig import rig, timed, warmed
 from tests.support.api import MAIN, Tool
 from tests.support.folders import write
+from tests.support.tools import ROOT
 
 ROUNDS, TURNS, CALLS = 16, 12, 40
 TURN = "a turn"
@@ -76,7 +79,7 @@ class Side:
         start = time.monotonic()
         self._replies.put(Tool(tool, {"file_path": str(self.host.project / name), **rest}))
         request = self._requests.get(timeout=60)
-        result = next(each for each in reversed(request.body["messages"]) if each["role"] == "user")["content"][0]
+        result = request.content[0]
         assert result["type"] == "tool_result" and not result.get("is_error"), result
         return request.at - start
 
@@ -90,21 +93,18 @@ class Side:
         return self._replies.get()
 
 
-def one_round(shuffle):
-    """The times of each step, by kind: with dream-pass, with an empty hook, and with no plugin."""
+def one_round(plugins, dice):
+    """The times of each step, by kind, under each plugin."""
     with ExitStack() as stack:
-        ours, empty, bare = (stack.enter_context(rig(60, with_plugin=has)) for has in (True, False, False))
-        empty[0].plugin = empty[0].scratch / "plugin"
-        write(empty[0].plugin, EMPTY_HOOK)
-        sides = [Side(*each) for each in (ours, empty, bare)]
+        sides = [Side(*stack.enter_context(rig(60, plugin=plugin))) for plugin in plugins]
         for _ in range(TURNS):
-            for side in shuffle(sides):
+            for side in dice.sample(sides, len(sides)):
                 side.turn()
         for side in sides:
             side.begin_calls()
         for what, call in TOOL_CALLS.items():
             for number in range(CALLS):
-                for side in shuffle(sides):
+                for side in dice.sample(sides, len(sides)):
                     side.times[what].append(side.call(*call(number)))
         for side in sides:
             side.end_calls()
@@ -114,7 +114,9 @@ def one_round(shuffle):
 def added_times():
     """For each kind of step: what dream-pass adds, what an empty hook adds, and the milliseconds with no plugin."""
     dice = random.Random(0)
-    rounds = [one_round(lambda sides: dice.sample(sides, len(sides))) for _ in range(ROUNDS)]
+    with TemporaryDirectory() as empty_hook:
+        write(Path(empty_hook), EMPTY_HOOK)
+        rounds = [one_round((ROOT, empty_hook, None), dice) for _ in range(ROUNDS)]
     for what in (TURN, *TOOL_CALLS):
         ours, empty, bare = ([times[what] for times in side] for side in zip(*rounds, strict=True))
         yield what, Added.of(ours, bare), Added.of(empty, bare), median(map(median, bare)) * 1000

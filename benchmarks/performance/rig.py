@@ -13,14 +13,14 @@ from benchmarks.generate import generate
 from tests.support.api import PLAN, SURVEY, StandIn
 from tests.support.folders import read, typed_row
 from tests.support.host import Host
+from tests.support.tools import ROOT
 
 
 @contextmanager
-def rig(size=0, *, with_plugin=True):
+def rig(size=0, *, plugin=ROOT):
     """Its model finds the two pairs of duplicates, and merges them."""
     scratch, api = Path(tempfile.mkdtemp()), StandIn()
-    host = Host(scratch, api)
-    host.plugin = host.plugin if with_plugin else None
+    host = Host(scratch, api, plugin)
     if size:
         pairs = generate(host.memory, size).pairs
         merges = [

@@ -61,7 +61,8 @@ class Request:
         self.model = body["model"]
         self.system = _text(body.get("system", ""))
         self.everything = "\n".join(_text(message["content"]) for message in body["messages"])
-        self.text = next(_text(each["content"]) for each in reversed(body["messages"]) if each["role"] == "user")
+        self.content = next(each["content"] for each in reversed(body["messages"]) if each["role"] == "user")
+        self.text = _text(self.content)
         tag = _TAG.search(self.text)
         is_compaction = "<summary>" in self.text and "summary of the conversation" in self.text
         self.tag = tag[1] if tag else COMPACTION if is_compaction else MAIN if body.get("tools") else "other"
