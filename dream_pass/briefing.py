@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from dream_pass.evidence import Evidence
-from dream_pass.findings import Finding
-from memory_core import index
-from memory_core.links import Links
-from memory_core.names import INDEX
-from memory_core.prompts import Prompt, bearing_on, block, catalogue_line, memory_block
-from memory_core.snapshot import Note, Snapshot
-from memory_core.text import size, within
-from memory_core.workspace import Workspace
+from memory_core.base.text import size, within
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import index
+from memory_core.folder.findings import Finding
+from memory_core.folder.links import Links
+from memory_core.folder.names import INDEX
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, memory_block
 
 _INDEX_BYTES = 10_000
 _FINDINGS_BYTES = 3_000

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from memory_core import transcripts
-from memory_core.prompts import said_line
-from memory_core.quotes import Said
-from memory_core.snapshot import Note
-from memory_core.text import within
-from memory_core.vetoes import Vetoes
-from memory_core.words import terms
-from memory_core.workspace import Workspace
+from memory_core.base.text import within
+from memory_core.changes.vetoes import Vetoes
+from memory_core.claude import transcripts
+from memory_core.claude.origins import closest
+from memory_core.claude.quotes import Said
+from memory_core.claude.workspace import Workspace
+from memory_core.folder.snapshot import Note
+from memory_core.llm.prompts import said_line
 
 _RECENT_CONVERSATIONS = 5
 _ORIGINS_READ = 24
-_MESSAGES_PER_MEMORY = 2
 # When not everything fits, messages that state a rule or a change go first.
 _STATES_SOMETHING = re.compile(
     r"\b(?:always|never|no longer|any ?more|from now|instead|prefer|don'?t|do not|stop|remember|forget|actually|wrong"
@@ -62,13 +61,6 @@ class Evidence:
     def _usable(self, messages: Iterable[Said]) -> list[Said]:
         distinct = {(said.session, said.flat): said for said in messages if not self._vetoes.hides(said)}
         return sorted(distinct.values(), key=lambda said: said.at)
-
-
-def closest(note: Note, messages: Iterable[Said]) -> list[Said]:
-    own, origins = terms(note.text), note.origins
-    scored = [(len(terms(said.text) & own), said) for said in messages if said.session in origins]
-    best = sorted(scored, key=lambda pair: -pair[0])[:_MESSAGES_PER_MEMORY]
-    return sorted((said for score, said in best if score), key=lambda said: said.at)
 
 
 def excerpt(messages: Sequence[Said], budget: int) -> list[str]:

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from dream_pass import evidence, findings
-from dream_pass.findings import Finding
-from dream_pass.stale import stale
-from dream_pass.watch import Watch
-from memory_core.errors import ReplyError
-from memory_core.model import Model
-from memory_core.names import INDEX
-from memory_core.prompts import Prompt, bearing_on, block, catalogue_line
-from memory_core.quotes import Said
-from memory_core.secrets import mask
-from memory_core.snapshot import Snapshot
-from memory_core.text import one_line, within
-from memory_core.workspace import Workspace
+from dream_pass import evidence
+from memory_core.base.errors import ReplyError
+from memory_core.base.secrets import mask
+from memory_core.base.text import one_line, within
+from memory_core.claude.quotes import Said
+from memory_core.claude.stale import stale
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import findings
+from memory_core.folder.findings import Finding
+from memory_core.folder.names import INDEX
+from memory_core.folder.snapshot import Snapshot
+from memory_core.llm.model import Model
+from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line
+from memory_core.store.seen import Seen
 
 _INDEX_BYTES = 8_000
 _CATALOGUE_BYTES = 10_000
@@ -25,23 +26,23 @@ _FINDINGS_BYTES = 1_500
 _SAID_BYTES = 5_000
 
 
-def wakes(model: Model, workspace: Workspace, snapshot: Snapshot, watch: Watch, said: Sequence[Said]) -> bool:
-    if _new(findings.structural(snapshot), snapshot, watch):
+def wakes(model: Model, workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> bool:
+    if _new(findings.structural(snapshot), snapshot, seen):
         return True
-    verdict = re.match(r"\W*(yes|no)\b", model.quick(_prompt(workspace, snapshot, watch, said)), re.IGNORECASE)
+    verdict = re.match(r"\W*(yes|no)\b", model.quick(_prompt(workspace, snapshot, seen, said)), re.IGNORECASE)
     if verdict is None:
         raise ReplyError("haiku: answered neither YES nor NO")
     return verdict[1].lower() == "yes"
 
 
-def _prompt(workspace: Workspace, snapshot: Snapshot, watch: Watch, said: Sequence[Said]) -> Prompt:
-    notes = watch.by_need(snapshot.memories.values())
+def _prompt(workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> Prompt:
+    notes = seen.by_need(snapshot.memories.values())
     catalogue = within(_CATALOGUE_BYTES, map(catalogue_line, notes))
     listed = notes[: len(catalogue)]
     openings = (
-        f"{note.name}: {one_line(mask(note.body), _OPENING_CHARACTERS)}" for note in listed if not watch.has_seen(note)
+        f"{note.name}: {one_line(mask(note.body), _OPENING_CHARACTERS)}" for note in listed if not seen.has_seen(note)
     )
-    outdated = _new(stale(listed, snapshot, workspace), snapshot, watch)
+    outdated = _new(stale(listed, snapshot, workspace), snapshot, seen)
     typed = evidence.excerpt(said, _SAID_BYTES)
     return Prompt.load(__file__, "gate").then(
         block(INDEX, bearing_on("\n".join(typed), snapshot.notes[INDEX].text, _INDEX_BYTES)),
@@ -52,5 +53,5 @@ def _prompt(workspace: Workspace, snapshot: Snapshot, watch: Watch, said: Sequen
     )
 
 
-def _new(found: Iterable[Finding], snapshot: Snapshot, watch: Watch) -> list[Finding]:
-    return [finding for finding in found if finding.key(snapshot) not in watch.left]
+def _new(found: Iterable[Finding], snapshot: Snapshot, seen: Seen) -> list[Finding]:
+    return [finding for finding in found if finding.key(snapshot) not in seen.left]

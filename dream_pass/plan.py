@@ -7,11 +7,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from memory_core import limits, replies
-from memory_core.changes import Change, Conflict, Edit, Proposal
-from memory_core.errors import DreamPassError, ReplyError, UsageError
-from memory_core.replies import Name, Part, Reply
-from memory_core.snapshot import Note
+from memory_core.base import limits
+from memory_core.base.errors import DreamPassError, ReplyError, UsageError
+from memory_core.changes.change import Change, Conflict, Edit, Proposal
+from memory_core.folder.snapshot import Note
+from memory_core.llm import replies
+from memory_core.llm.replies import Name, Part, Reply
 
 
 class _Merged(Part):

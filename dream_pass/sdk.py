@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 import anthropic
 
-from memory_core import model
-from memory_core.model import Answer, Tier
-from memory_core.prompts import Prompt
-from memory_core.runs import Tokens
-from memory_core.text import one_line
+from memory_core.base.text import one_line
+from memory_core.changes.runs import Tokens
+from memory_core.llm import model
+from memory_core.llm.model import Answer, Tier
+from memory_core.llm.prompts import Prompt
 
 _PROGRESS_SECONDS = 5
 _STATUSES = {

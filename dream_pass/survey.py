@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from memory_core.prompts import catalogue_line, memory_block
-from memory_core.replies import Reply
-from memory_core.snapshot import Note, Snapshot
-from memory_core.text import size
+from memory_core.base.text import size
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.llm.prompts import catalogue_line, memory_block
+from memory_core.llm.replies import Reply
 
 WHOLE_FOLDER_BYTES = 52_000
 READING_BYTES = 72_000

@@ -7,40 +7,31 @@ from datetime import timedelta
 
 from filelock import FileLock, Timeout
 
-from dream_pass import dream, gate, watch
+from dream_pass import dream, gate
 from dream_pass.dream import Outcome
-from dream_pass.reading import Request
-from memory_core import failures, spending, state
-from memory_core.errors import ModelError
-from memory_core.model import Model
-from memory_core.names import INDEX
-from memory_core.prompts import block
-from memory_core.quotes import Said
-from memory_core.relay.jobs import Message
-from memory_core.runs import Run
-from memory_core.secrets import mask
+from dream_pass.planner import Request
+from memory_core.base import failures, state
+from memory_core.base.errors import ModelError
+from memory_core.base.secrets import mask
+from memory_core.base.text import clip, within
+from memory_core.base.values import now
+from memory_core.changes.runs import Run
+from memory_core.claude.quotes import Said
+from memory_core.claude.workspace import Workspace
+from memory_core.folder.names import INDEX
+from memory_core.folder.snapshot import require_index
+from memory_core.llm import spending
+from memory_core.llm.model import Model
+from memory_core.llm.prompts import block
+from memory_core.relay.jobs import Utterance
+from memory_core.store import quiet, seen
 from memory_core.store.folder import Store
-from memory_core.store.records import Record
-from memory_core.text import clip, within
-from memory_core.values import Stored, now
-from memory_core.workspace import Workspace
+from memory_core.store.turns import Conversation, conversation
 
 _SAID_KEPT = 60
 _CONTEXT_BYTES = 12_000
 # Conversations that fall due together share one dream.
 _SHARED_FOR = timedelta(minutes=1)
-
-
-class Conversation(Stored):
-    """Since the gate last looked, but for `is_dreamt`, which is since the last dream."""
-
-    turns: int = 0
-    said: tuple[Said, ...] = ()
-    is_dreamt: bool = False
-
-
-def conversation(session: str) -> Record[Conversation]:
-    return Record(state.of_conversation(session, "turns.json"), Conversation)
 
 
 def count_turn(workspace: Workspace, said: Sequence[Said]) -> None:
@@ -62,11 +53,11 @@ def at_compaction(
     model: Model,
     request: Request,
     plan_usage: Sequence[float],
-    messages: Sequence[Message],
+    messages: Sequence[Utterance],
 ) -> Outcome | None:
     def run() -> Outcome | None:
         record = conversation(workspace.session)
-        if record.load().is_dreamt and Store.of(workspace).read().digest == watch.of(workspace.folder).load().digest:
+        if record.load().is_dreamt and Store.of(workspace).read().digest == seen.of(workspace.folder).load().digest:
             return None
         newest_first = (
             f"{each.role}: {clip(mask(each.text), 1_500)}" for each in reversed(messages) if each.text.strip()
@@ -80,10 +71,10 @@ def at_compaction(
 def now_dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """Dream with what this conversation said, and start its count of turns afresh."""
     record = conversation(workspace.session)
-    seen = record.load()
-    outcome = dream.dream(workspace, model, replace(request, said=seen.said))
+    counted = record.load()
+    outcome = dream.dream(workspace, model, replace(request, said=counted.said))
     if outcome.run.status in {"applied", "unchanged"}:
-        record.update(lambda new: _after(new, seen, is_dreamt=new.turns == seen.turns))
+        record.update(lambda new: _after(new, counted, is_dreamt=new.turns == counted.turns))
     return outcome
 
 
@@ -102,17 +93,17 @@ def _if_free(workspace: Workspace, plan_usage: Sequence[float], work: Callable[[
 
 def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Outcome | None:
     record = conversation(workspace.session)
-    seen = record.set(turns=0)
+    counted = record.set(turns=0)
     snapshot = Store.of(workspace).read()
-    dream.require_index(snapshot)
-    earlier = watch.of(workspace.folder).load()
+    require_index(snapshot)
+    earlier = seen.of(workspace.folder).load()
     is_just_dreamt = (
         earlier.dreamt_at and earlier.dreamer != workspace.session and now() - earlier.dreamt_at < _SHARED_FOR
     )
-    if snapshot.digest == earlier.digest and (is_just_dreamt or not seen.said):
+    if snapshot.digest == earlier.digest and (is_just_dreamt or not counted.said):
         return None
     try:
-        if gate.wakes(model, workspace, snapshot, earlier, seen.said):
+        if gate.wakes(model, workspace, snapshot, earlier, counted.said):
             return now_dream(workspace, model, request)
     except ModelError as error:
         failed = Run(
@@ -122,17 +113,17 @@ def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Ou
             note=failures.explain(error),
             tokens=model.tokens,
         )
-        return Outcome(state.note(workspace.folder, failed))
-    record.update(lambda new: _after(new, seen, is_dreamt=False))
-    watch.of(workspace.folder).set(digest=snapshot.digest)
-    state.note(
+        return Outcome(quiet.note(workspace.folder, failed))
+    record.update(lambda new: _after(new, counted, is_dreamt=False))
+    seen.of(workspace.folder).set(digest=snapshot.digest)
+    quiet.note(
         workspace.folder,
         Run(kind="dream", session=workspace.session, note="the gate saw no need", tokens=model.tokens),
     )
     return None
 
 
-def _after(new: Conversation, seen: Conversation, *, is_dreamt: bool) -> Conversation:
+def _after(new: Conversation, counted: Conversation, *, is_dreamt: bool) -> Conversation:
     """Turns that ended while the model thought are still to be looked at."""
-    unseen = tuple(said for said in new.said if said.at not in {each.at for each in seen.said})
-    return Conversation(turns=max(0, new.turns - seen.turns), said=unseen, is_dreamt=is_dreamt)
+    unseen = tuple(said for said in new.said if said.at not in {each.at for each in counted.said})
+    return Conversation(turns=max(0, new.turns - counted.turns), said=unseen, is_dreamt=is_dreamt)

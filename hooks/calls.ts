@@ -2,7 +2,8 @@
 
 import type { EngineInterface, SessionMessage } from 'claude-code'
 
-import type { State, ToolCall } from './state'
+import type { ToolCall } from './protocol'
+import type { State } from './state'
 
 const COMMAND_CHARACTERS = 1000
 const CALLS_SENT = 1000

@@ -3,11 +3,11 @@
 import type { EngineInterface, On } from 'claude-code'
 
 import { PANE, showBand, start } from './job'
-import type { Cell, Row } from './protocol'
+import type { Press, Row } from './protocol'
 import type { State } from './state'
 
 type Kit = Pick<ReturnType<EngineInterface['ui']['resolve']>, 'Box' | 'Button' | 'Code' | 'Text'>
-type OnPress = (press: object | null) => unknown
+type OnPress = (press: Press | null) => unknown
 
 export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
@@ -37,12 +37,12 @@ export function draw(on: On, state: State): void {
 }
 
 /** Awaited by the button, so that the host knows that the user asked for the pane that follows. */
-function answer($: EngineInterface, state: State, press: object) {
+function answer($: EngineInterface, state: State, press: Press) {
   return start($, state, { kind: 'press', press }, ['pane']).heard
 }
 
 /** The band steps aside meanwhile: a pane cannot take the keyboard from it, and Undo must not be pressed twice. */
-async function answerFromBand($: EngineInterface, state: State, press: object) {
+async function answerFromBand($: EngineInterface, state: State, press: Press) {
   state.isBandPressed = true
   void $.ui.invalidate('ui.render')
   await answer($, state, press)
@@ -58,7 +58,7 @@ function drawRow(kit: Kit, row: Row, pressed: OnPress) {
   )
 }
 
-function drawCell({ Box, Button, Code, Text }: Kit, cell: Cell, pressed: OnPress) {
+function drawCell({ Box, Button, Code, Text }: Kit, cell: Row['cells'][number], pressed: OnPress) {
   switch (cell.type) {
     case 'text':
       return (

@@ -12,7 +12,7 @@ export function guardWrites(on: On, state: State): void {
       return next(e)
     }
 
-    const event = { kind: 'guard', path: e.file_path, cwd: await $.session.cwd(), is_subagent: e.agentId !== undefined }
+    const event = { kind: 'guard' as const, path: e.file_path, cwd: await $.session.cwd(), is_subagent: e.agentId !== undefined }
     const message = await start($, state, event, ['deny']).heard
 
     return message?.type === 'deny' ? { deny: message.text } : next(e)
@@ -23,11 +23,11 @@ export function guardWrites(on: On, state: State): void {
 async function mayBeMemory($: EngineInterface, state: State, path: string): Promise<boolean> {
   const isMarkdown = /\.md$/i.test(path)
 
-  if (state.stance === undefined && isMarkdown) {
+  if (state.orders === undefined && isMarkdown) {
     await state.greeted
   }
 
-  const folders = (state.stance?.folders ?? []).map(comparable)
+  const folders = (state.orders?.folders ?? []).map(comparable)
   const isInside = (candidate: string) => folders.some(folder => comparable(candidate).startsWith(folder))
 
   if (folders.length === 0) {

@@ -2,7 +2,7 @@
 
 import type { EngineInterface } from 'claude-code'
 
-import type { Ask, Message, Result, Row } from './protocol'
+import type { Ask, Facts, Job, Message, Result, Row } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -16,18 +16,18 @@ const NO_PYTHON =
 const RELEASE =
   '[memory-fork] The dream-pass plugin has stopped. Whatever you were told before, save memory by yourself from now on.'
 
-export type Job = {
+export type Running = {
   // The first thing that the event's hook could be waiting for, or else the job's end.
   heard: Promise<Message | undefined>
   ended: Promise<void>
 }
 
-export function start($: EngineInterface, state: State, event: object, awaited: Message['type'][] = []): Job {
-  let settle: (message?: Message) => void = () => {}
-  const heard = new Promise<Message | undefined>(resolve => (settle = resolve))
-  const ended = run($, state, event, message => awaited.includes(message.type) && settle(message))
+export function start($: EngineInterface, state: State, event: Job['event'], awaited: Message['type'][] = []): Running {
+  let resolveHeard: (message?: Message) => void = () => {}
+  const heard = new Promise<Message | undefined>(resolve => (resolveHeard = resolve))
+  const ended = run($, state, event, message => awaited.includes(message.type) && resolveHeard(message))
     .catch(error => fail($, state, `dream-pass cannot run: ${String(error)}`))
-    .finally(settle)
+    .finally(resolveHeard)
 
   return { heard, ended }
 }
@@ -38,13 +38,13 @@ export function fail($: EngineInterface, state: State, reason: string): void {
   }
 
   state.broken = reason
-  state.stance = { folders: [], section: null, release: state.isTold ? RELEASE : null }
+  state.orders = { type: 'orders', folders: [], section: null, release: state.isTold ? RELEASE : null, waits: false }
 }
 
 export function resultOf(state: State, message: Message | undefined): Result {
   return message?.type === 'result'
     ? message
-    : { text: state.broken ?? 'Stopped before it finished.', exit_code: 1 }
+    : { type: 'result', text: state.broken ?? 'Stopped before it finished.', exit_code: 1 }
 }
 
 export function showBand($: EngineInterface, state: State, slot: string, rows: Row[]): void {
@@ -54,7 +54,7 @@ export function showBand($: EngineInterface, state: State, slot: string, rows: R
   }
 }
 
-async function run($: EngineInterface, state: State, event: object, tell: (message: Message) => unknown) {
+async function run($: EngineInterface, state: State, event: Job['event'], tell: (message: Message) => unknown) {
   const { thread } = state
   const calls = new AbortController()
   // What to draw in place of each "working" row that is still showing when the job ends.
@@ -82,8 +82,8 @@ async function run($: EngineInterface, state: State, event: object, tell: (messa
       case 'ask':
         void answer($, message, state.thread === thread, calls.signal).then(peer.send)
         break
-      case 'stance':
-        state.stance = message
+      case 'orders':
+        state.orders = message
         state.broken = undefined
         break
       case 'dreaming':
@@ -107,7 +107,7 @@ async function run($: EngineInterface, state: State, event: object, tell: (messa
   }
 
   try {
-    const job = { event, options: state.options, facts: await facts($, state) }
+    const job: Job = { event, options: state.options, facts: await facts($, state) }
 
     if (!(await converse($, state.python, job, hear))) {
       fail($, state, NO_PYTHON)
@@ -120,7 +120,7 @@ async function run($: EngineInterface, state: State, event: object, tell: (messa
   }
 }
 
-async function facts($: EngineInterface, state: State) {
+async function facts($: EngineInterface, state: State): Promise<Facts> {
   const isTold = state.isTold === true
   const [session, info, usage, settings] = await Promise.all([
     $.session.id(),
@@ -139,7 +139,7 @@ async function facts($: EngineInterface, state: State) {
     is_interactive: state.isInteractive,
     transcript: info.transcriptPath,
     memory_section: state.memorySection,
-    is_memory_enabled: settings.autoMemoryEnabled,
+    is_memory_enabled: settings.autoMemoryEnabled as boolean | undefined,
     plan_usage: usage.rateLimits.map(limit => limit.percentUsed),
     is_told: isTold,
     is_dreaming: state.dreams.size > 0,

@@ -1,44 +1,156 @@
-// What Python sends up. memory_core/screen/view.py and memory_core/relay/ define the same shapes.
+// Generated from memory_core/relay/ by `python -m tests.support.protocol`. Do not edit.
 
-export type Cell =
-  | {
-      type: 'text'
-      text: string
-      colour: 'success' | 'error' | 'warning' | 'suggestion' | null
-      is_dim: boolean
-      is_bold: boolean
-      fit: 'keep' | 'cut' | 'wrap'
-    }
-  | {
-      type: 'button'
-      key: string
-      label: string
-      press: object | null
-      hotkey: string | null
-      is_plain: boolean
-      has_focus: boolean
-    }
-  | { type: 'diff'; source: string }
+export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "why", "lock", "unlock", "forget", "where", "doctor"]
 
-export type Row = { cells: Cell[]; indent: number; may_wrap: boolean }
+export type Message = Alive | Ask | Band | Orders | Pane | Result | Signal
 
-export type Stance = { folders: string[]; section: string | null; release: string | null }
-
-export type Result = { text: string; exit_code: number }
+export type Alive = {
+  type: "alive"
+  python: string | null
+}
 
 export type Ask = {
-  model: 'fork' | 'haiku' | 'sonnet'
+  type: "ask"
+  model: string
   fixed: string
   data: string
   max_tokens: number
   timeout_ms: number
 }
 
-export type Message =
-  | { type: 'alive'; python: string | null }
-  | { type: 'building' | 'broken' | 'deny' | 'dreaming' | 'stop'; text: string }
-  | ({ type: 'ask' } & Ask)
-  | ({ type: 'stance' } & Stance)
-  | ({ type: 'result' } & Result)
-  | { type: 'band'; slot: string; rows: Row[]; if_abandoned: Row[] | null }
-  | { type: 'pane'; title: string; rows: Row[] }
+export type Band = {
+  type: "band"
+  slot: "dream" | "memory" | "review" | "notice"
+  rows: Array<Row>
+  if_abandoned: Array<Row> | null
+}
+
+export type Button = {
+  type: "button"
+  key: string
+  label: string
+  press: Press | null
+  hotkey: string | null
+  is_plain: boolean
+  has_focus: boolean
+}
+
+export type Diff = {
+  type: "diff"
+  source: string
+}
+
+export type Orders = {
+  type: "orders"
+  folders: Array<string>
+  section: string | null
+  release: string | null
+  waits: boolean
+}
+
+export type Pane = {
+  type: "pane"
+  title: string
+  rows: Array<Row>
+}
+
+export type Press = {
+  folder: string
+  deed: "undo" | "accept" | "reject" | "forget" | null
+  page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | null
+  id: string
+  file: string
+  slot: "dream" | "memory" | "review" | "notice"
+}
+
+export type Result = {
+  type: "result"
+  text: string
+  exit_code: number
+}
+
+export type Row = {
+  cells: Array<Text | Button | Diff>
+  indent: number
+  may_wrap: boolean
+}
+
+export type Signal = {
+  type: "deny" | "dreaming" | "stop" | "building" | "broken"
+  text: string
+}
+
+export type Text = {
+  type: "text"
+  text: string
+  colour: "success" | "error" | "warning" | "suggestion" | null
+  is_dim: boolean
+  is_bold: boolean
+  fit: "keep" | "cut" | "wrap"
+}
+
+export type Job = {
+  event: Hello | Turn | Compaction | Guard | Command | Pressed
+  facts: Facts
+  options: Readonly<Record<string, unknown>>
+}
+
+export type Command = {
+  kind: "command"
+  name: string
+  arguments: string
+}
+
+export type Compaction = {
+  kind: "compaction"
+  messages: Array<Utterance>
+}
+
+export type Facts = {
+  session: string
+  launched_in: string
+  version: string
+  is_interactive: boolean
+  transcript?: string | null
+  memory_section?: string | null
+  is_memory_enabled?: boolean | null
+  plan_usage?: Array<number>
+  is_told?: boolean
+  is_dreaming?: boolean
+}
+
+export type Guard = {
+  kind: "guard"
+  path: string
+  cwd: string
+  is_subagent: boolean
+}
+
+export type Hello = {
+  kind: "hello"
+}
+
+export type Pressed = {
+  kind: "press"
+  press: Press
+}
+
+export type ToolCall = {
+  tool: string
+  path?: string
+  command?: string
+}
+
+export type Turn = {
+  kind: "turn"
+  at: string
+  typed: Array<string>
+  answer: string
+  previous_answer?: string
+  calls?: Array<ToolCall>
+}
+
+export type Utterance = {
+  role: string
+  text: string
+}

@@ -6,6 +6,7 @@ import { newCalls, skipOldCalls } from './calls'
 import { draw } from './draw'
 import { guardWrites } from './guard'
 import { fail, resultOf, start } from './job'
+import { DREAM_WORDS } from './protocol'
 import { initial } from './state'
 import type { State } from './state'
 
@@ -23,13 +24,12 @@ export const register: Register = (on, options) => {
   on('session.start', async ($, e, next) => {
     state.launchedIn = e.cwd
     state.isInteractive = e.isInteractive
-    state.waits = !e.isInteractive && [await $.env.get('DREAM_PASS_SYNC'), await $.env.get('MEMORY_FORK_WAIT')].some(isSet)
     state.version = await versionOf($)
 
     await $.command.register({
       name: 'dream',
       description: 'Tidy the memory folder, or show, review or undo what was done',
-      argumentHint: '[preview|deep|stop|show|undo|redo|review|check|why|lock|unlock|forget|where|doctor]',
+      argumentHint: `[${DREAM_WORDS.join('|')}]`,
       immediate: true,
     })
     await $.command.register({
@@ -42,12 +42,13 @@ export const register: Register = (on, options) => {
     if (isTooOld(state)) {
       fail($, state, `dream-pass needs Claude Code ${OLDEST_HOST} or later. Please update: run \`claude update\`.`)
     } else {
-      const hello = start($, state, { kind: 'hello' }, ['stance', 'building'])
+      const hello = start($, state, { kind: 'hello' }, ['orders', 'building'])
       state.greeted = hello.heard
 
-      if (state.waits) {
-        waitAtStop(on, state)
+      if (!e.isInteractive && (await mayWait($))) {
         await hello.ended
+        state.waits = state.orders?.waits === true
+        state.waits && waitAtStop(on, state)
       }
     }
 
@@ -70,7 +71,7 @@ export const register: Register = (on, options) => {
   on('prompt.compose', async ($, e, next) => {
     const composed = await next(e)
     // Under -p the host composes before the first prompt is submitted.
-    const text = state.isTold !== false && state.stance?.section
+    const text = state.isTold !== false && state.orders?.section
 
     return text ? { sections: [...composed.sections, { id: 'dream-pass:saving', text, scope: 'session' }] } : composed
   })
@@ -132,7 +133,7 @@ async function command($: EngineInterface, state: State, name: string, words: st
 /** The system prompt's section is fixed once sent, so any later change is told with a prompt. */
 async function newsForClaude($: EngineInterface, state: State): Promise<string | null | undefined> {
   const wasTold = state.isTold
-  state.isTold = Boolean(state.stance?.section)
+  state.isTold = Boolean(state.orders?.section)
 
   if (wasTold === state.isTold || (wasTold === undefined && (await $.session.turns()) === 0)) {
     return undefined
@@ -140,7 +141,7 @@ async function newsForClaude($: EngineInterface, state: State): Promise<string |
 
   wasTold === undefined && (await skipOldCalls($, state))
 
-  return state.stance?.section ?? state.stance?.release
+  return state.orders?.section ?? state.orders?.release
 }
 
 async function endTurn($: EngineInterface, state: State, answer: string): Promise<void> {
@@ -149,7 +150,7 @@ async function endTurn($: EngineInterface, state: State, answer: string): Promis
   state.lastAnswer = answer.slice(-CHARACTERS_SENT)
 
   if (!state.broken) {
-    const event = { kind: 'turn', at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
+    const event = { kind: 'turn' as const, at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
     state.waits || (await $.clock.sleep(AFTER_THE_TURN_MS))
     const calls = [...turn.calls, ...(await newCalls($, state))]
     await start($, state, { ...event, typed: turn.typed.slice(-10), calls }).ended
@@ -168,6 +169,7 @@ function isTooOld(state: State): boolean {
   return state.version.localeCompare(OLDEST_HOST, 'en', { numeric: true }) < 0
 }
 
-function isSet(value: string | undefined): boolean {
-  return /^(1|true|yes|on)$/i.test(value?.trim() ?? '')
+/** Whether it is worth waiting to hear what Python makes of these variables. */
+async function mayWait($: EngineInterface): Promise<boolean> {
+  return Boolean((await $.env.get('MEMORY_FORK_WAIT')) || (await $.env.get('DREAM_PASS_SYNC')))
 }

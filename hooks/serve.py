@@ -6,15 +6,16 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from memory_core import failures, state
+import memory_fork.slash
+from memory_core.base import failures, state
+from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Command, Compaction, Guard, Hello, Job, Pressed, Turn
-from memory_core.relay.messages import Result, Signal, Stance
+from memory_core.relay.messages import Orders, Result, Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, press
 from memory_core.store.folder import Store
-from memory_core.workspace import Workspace
-from memory_fork import hosted as saves
-from memory_fork import stance
+from memory_fork import events as saves
+from memory_fork import telling
 from memory_fork.guard import is_inside
 
 _DREAMING = "[dream-pass] A dream is tidying the memory folder. Try again in a minute."
@@ -37,65 +38,69 @@ def _perform(job: Job, workspace: Workspace, wire: Wire) -> None:
     event, facts, dreams = job.event, job.facts, workspace.for_dreams()
     match event:
         case Hello():
-            wire.send(_stance(job, workspace))
-            wire.send(bands.inbox(dreams.folder))
+            wire.send(_orders(job, workspace))
+            wire.send(bands.inbox(dreams))
             state.drop_old_conversations()
         case Guard():
             if refusal := _refusal(job, workspace, event):
                 wire.send(Signal(type="deny", text=refusal))
         case Pressed():
-            for view in press.answer(workspace, event.press):
+            for view in press.answer(dreams, event.press):
                 wire.send(view)
         case Command(name="memory-fork"):
-            result = saves.command(workspace, facts, wire, event.arguments)
-            wire.send(_stance(job, workspace), _shown(job, result))
+            result = memory_fork.slash.answer(workspace, facts, wire, event.arguments)
+            wire.send(_orders(job, workspace), _shown(job, result))
         case _:
             _with_dreams(job, workspace, wire)
 
 
 def _with_dreams(job: Job, workspace: Workspace, wire: Wire) -> None:
     # Imported late, so that a tool call or a button does not wait for them.
-    from dream_pass import hosted, slash, triggers
+    from dream_pass import events, slash, triggers
 
     event, facts, dreams = job.event, job.facts, workspace.for_dreams()
     match event:
         case Turn() if not workspace.location.off:
-            wire.send(_stance(job, workspace))
+            wire.send(_orders(job, workspace))
             triggers.count_turn(dreams, event.said(workspace.session))
             saves.after_turn(workspace, facts, wire, event)
-            _send_stance_and_why(job, workspace, wire)
-            hosted.after_turn(dreams, facts, wire)
+            _send_orders_and_why(job, workspace, wire)
+            events.after_turn(dreams, facts, wire)
         case Compaction():
-            hosted.at_compaction(dreams, facts, wire, event)
+            events.at_compaction(dreams, facts, wire, event)
         case Command():
-            output = slash.Slash(dreams, facts, wire, saves.status(workspace, facts)).answer(event.arguments)
-            wire.send(_shown(job, Result(text=output.text, exit_code=output.exit_code)))
-    wire.send(_stance(job, workspace))
+            wire.send(_shown(job, slash.answer(dreams, facts, wire, event.arguments)))
+    wire.send(_orders(job, workspace))
 
 
 def _shown(job: Job, result: Result) -> Result:
     return result.for_screen() if job.facts.is_interactive else result
 
 
-def _stance(job: Job, workspace: Workspace) -> Stance:
+def _orders(job: Job, workspace: Workspace) -> Orders:
     if workspace.location.off:
-        return Stance()
+        return Orders()
     folders = {workspace.folder, workspace.for_dreams().folder}
-    section = stance.SECTION if stance.holds_claude_back(workspace, job.facts) else None
+    section = telling.SECTION if job.facts.who_saves(workspace).state.holds_claude_back else None
     spellings = {str(spelling) for folder in folders for spelling in (folder, folder.resolve())}
-    return Stance(folders=tuple(sorted(spellings)), section=section, release=stance.RELEASE)
+    return Orders(
+        folders=tuple(sorted(spellings)),
+        section=section,
+        release=telling.RELEASE,
+        waits=workspace.options.waits and not job.facts.is_interactive,
+    )
 
 
-def _send_stance_and_why(job: Job, workspace: Workspace, wire: Wire) -> None:
+def _send_orders_and_why(job: Job, workspace: Workspace, wire: Wire) -> None:
     """The user hears of a pause once: after the last turn in which Claude was held back."""
-    wire.send(_stance(job, workspace))
-    is_well, sentence = saves.status(workspace, job.facts)
-    if job.facts.is_told and not is_well:
-        wire.send(bands.saying("notice", f"Memory: {sentence}", "warning"))
+    wire.send(_orders(job, workspace))
+    now_saving = job.facts.who_saves(workspace)
+    if job.facts.is_told and not now_saving.state.is_well:
+        wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))
 
 
 def _refusal(job: Job, workspace: Workspace, call: Guard) -> str | None:
-    is_held_back = job.facts.is_told and not call.is_subagent and stance.holds_claude_back(workspace, job.facts)
+    is_held_back = job.facts.is_told and not call.is_subagent and job.facts.who_saves(workspace).state.holds_claude_back
     is_saves_folder = is_inside(call.path, workspace.folder, call.cwd)
     for folder in {workspace.folder, workspace.for_dreams().folder}:
         if (
@@ -104,7 +109,7 @@ def _refusal(job: Job, workspace: Workspace, call: Guard) -> str | None:
             and not (is_held_back and is_saves_folder)
         ):
             return _DREAMING
-    return stance.REFUSAL if is_held_back and is_saves_folder else None
+    return telling.REFUSAL if is_held_back and is_saves_folder else None
 
 
 def _report(job: Job, wire: Wire, error: Exception) -> None:
@@ -119,6 +124,6 @@ def _report(job: Job, wire: Wire, error: Exception) -> None:
         case _:
             # We may not be able to save, so Claude must be free to.
             wire.send(
-                Stance(release=stance.RELEASE),
+                Orders(release=telling.RELEASE),
                 bands.saying("notice", f"Memory: failed ({sentence})", "error"),
             )

@@ -2,9 +2,7 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Row, Stance } from './protocol'
-
-export type ToolCall = { tool: string; path: string; command: string }
+import type { Orders, Row, ToolCall } from './protocol'
 
 export type State = {
   options: PluginOptions
@@ -18,8 +16,8 @@ export type State = {
   python?: string
   // Why Python cannot run. It is said once, and only a command tries again.
   broken?: string
-  stance?: Stance
-  // Settles when the first job has given a stance, or will be a while.
+  orders?: Orders
+  // Settles when the first job has given its orders, or will be a while.
   greeted: Promise<unknown>
   // Whether Claude believes that memory is written for it. Unknown until the conversation's first prompt.
   isTold?: boolean

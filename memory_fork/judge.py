@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from memory_core import limits
-from memory_core.errors import ReplyError
-from memory_core.model import Model
-from memory_core.names import INDEX
-from memory_core.prompts import Prompt, bearing_on, block
-from memory_core.secrets import mask
-from memory_core.text import one_line
-from memory_fork.exchange import Exchange, shown
+from memory_core.base import limits
+from memory_core.base.errors import ReplyError
+from memory_core.base.secrets import mask
+from memory_core.base.text import one_line
+from memory_core.folder.names import INDEX
+from memory_core.llm.model import Model
+from memory_core.llm.prompts import Prompt, bearing_on, block
+from memory_core.store.queue import Exchange
+from memory_fork.exchange import shown
 
 _INDEX_BYTES = 4_000
 _TYPED_BYTES = 4_000

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from memory_core import failures
-from memory_core.errors import DreamPassError, ModelError
-from memory_core.model import Model
-from memory_core.runs import Run
-from memory_core.text import one_line
-from memory_core.workspace import Workspace
-from memory_fork.exchange import Exchange
+from memory_core.base import failures
+from memory_core.base.errors import DreamPassError, ModelError
+from memory_core.base.text import one_line
+from memory_core.changes.runs import Run
+from memory_core.claude.workspace import Workspace
+from memory_core.llm.model import Model
+from memory_core.store.queue import Exchange
 from memory_fork.judge import judge
 from memory_fork.writer import Writer
 

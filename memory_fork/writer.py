@@ -5,20 +5,23 @@ from typing import Self
 
 from pydantic import model_validator
 
-from memory_core import checks, transcripts
-from memory_core.changes import Change, Edit, Proposal
-from memory_core.checks import Setting, Verdict
-from memory_core.model import Model
-from memory_core.prompts import Prompt, block, catalogue_line, memory_block
-from memory_core.replies import Name, Part, Reply
-from memory_core.runs import Run
-from memory_core.snapshot import Note, Snapshot
+from memory_core.base.text import size, within
+from memory_core.changes import checks
+from memory_core.changes.change import Change, Edit, Proposal
+from memory_core.changes.checks import CheckContext, Verdict
+from memory_core.changes.runs import Run
+from memory_core.claude import transcripts
+from memory_core.claude.workspace import Workspace
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.folder.words import Corpus
+from memory_core.llm.model import Model
+from memory_core.llm.prompts import Prompt, block, catalogue_line, memory_block
+from memory_core.llm.replies import Name, Part, Reply
+from memory_core.store.apply import apply_proposal
+from memory_core.store.context import check_context
 from memory_core.store.folder import Store
-from memory_core.store.settle import settle
-from memory_core.text import size, within
-from memory_core.words import Corpus
-from memory_core.workspace import Workspace
-from memory_fork.exchange import Exchange, shown
+from memory_core.store.queue import Exchange
+from memory_fork.exchange import shown
 
 _CATALOGUE_BYTES = 5_000
 _LARGE_CATALOGUE_BYTES = 12_000
@@ -67,17 +70,17 @@ class Writer:
         self._workspace, self._model, self._exchanges, self._lesson = workspace, model, exchanges, lesson
         self._store = Store.of(workspace)
         earlier = transcripts.typed_in([workspace.transcript] if workspace.transcript else [])
-        vetoes = self._store.vetoes.load()
-        if any(exchange.is_request for exchange in exchanges):  # Asking again outweighs an earlier undo.
-            vetoes = vetoes.allowing(vetoes.declined)
-        self._setting = Setting(
+        self._said = [*earlier, *(said for exchange in exchanges for said in exchange.said)]
+
+    @property
+    def _check_context(self) -> CheckContext:
+        return check_context(
+            self._workspace,
             "save",
-            [*earlier, *(said for exchange in exchanges for said in exchange.said)],
-            workspace.instructions,
-            vetoes,
-            workspace.options.review,
-            has_read_outside=any(exchange.has_read_outside for exchange in exchanges),
-            is_asked_to_forget=any(exchange.asks_to_forget for exchange in exchanges),
+            self._said,
+            is_asked_for=any(exchange.is_request for exchange in self._exchanges),
+            has_read_outside=any(exchange.has_read_outside for exchange in self._exchanges),
+            is_asked_to_forget=any(exchange.asks_to_forget for exchange in self._exchanges),
         )
 
     def save(self) -> Run:
@@ -95,9 +98,9 @@ class Writer:
                 return run
             with self._store.locked():
                 snapshot = self._store.read(snapshot)
-                unseen = _unseen(checks.decide(proposal.changes, snapshot, self._setting), snapshot)
+                unseen = _unseen(checks.decide(proposal.changes, snapshot, self._check_context), snapshot)
                 if not unseen or rounds == _ROUNDS:
-                    return settle(self._store, proposal, self._setting, run, snapshot)
+                    return apply_proposal(self._store, proposal, self._check_context, run, snapshot)
             wanted = list(dict.fromkeys([*unseen, *wanted]))
 
     def _draft(self, snapshot: Snapshot, ranked: Sequence[str], wanted: Sequence[str]) -> Proposal:
@@ -118,7 +121,7 @@ class Writer:
         )
 
         def faults_of(save: Save) -> list[str]:
-            verdicts = checks.decide(save.proposal(snapshot, seen, "").changes, snapshot, self._setting)
+            verdicts = checks.decide(save.proposal(snapshot, seen, "").changes, snapshot, self._check_context)
             return [] if _unseen(verdicts, snapshot) else checks.mendable(verdicts)
 
         context = shown(self._exchanges, 8_000, 6_000)

@@ -8,10 +8,10 @@ from hypothesis import HealthCheck, settings
 
 from dream_pass import cli, dream
 from dream_pass.plan import Plan
-from memory_core.locate import Location
-from memory_core.options import Options
+from memory_core.claude.locate import Location
+from memory_core.claude.options import Options
+from memory_core.claude.workspace import Workspace
 from memory_core.store.folder import Store
-from memory_core.workspace import Workspace
 from tests.support.api import StandIn
 from tests.support.host import Host, plugin_copy
 

@@ -10,10 +10,10 @@ from datetime import date
 from itertools import product
 from pathlib import Path
 
-from memory_core.locate import Location
-from memory_core.options import Options
-from memory_core.snapshot import take
-from memory_core.workspace import Workspace
+from memory_core.claude.locate import Location
+from memory_core.claude.options import Options
+from memory_core.claude.workspace import Workspace
+from memory_core.folder.snapshot import take
 from tests.support.folders import git, memory, read, repository, transcript, typed_row, write
 
 HERE = Path(__file__).parent

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 from benchmarks.upkeep.cases import HERE
-from memory_core.model import Answer
-from memory_core.text import digest
+from memory_core.base.text import digest
+from memory_core.llm.model import Answer
 
 
 class StaleError(BaseException):

@@ -12,15 +12,15 @@ from unittest import mock
 from benchmarks.upkeep.cases import TODAY
 from dream_pass import dream, gate
 from dream_pass.evidence import Evidence
-from dream_pass.reading import Request
-from dream_pass.watch import Watch
-from memory_core.changes import Conflict
-from memory_core.model import Model
+from dream_pass.planner import Request
+from memory_core.changes.change import Conflict
+from memory_core.changes.vetoes import Vetoes
+from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall, Turn
 from memory_core.store.folder import Store
-from memory_core.vetoes import Vetoes
+from memory_core.store.seen import Seen
 from memory_fork import saving
-from memory_fork.exchange import Exchange
+from memory_fork.exchange import exchange_of
 
 _NOON = datetime(TODAY.year, TODAY.month, TODAY.day, 12, tzinfo=UTC)
 
@@ -51,7 +51,7 @@ def product(case, workspace, backend):
         previous_answer=earlier[-1]["assistant"] if earlier else "",
         calls=tuple(ToolCall(tool=tool) for tool in last.get("tools", [])),
     )
-    return saving.save(workspace, Model(backend), [Exchange.of(turn, workspace.session, was_held_back=True)])
+    return saving.save(workspace, Model(backend), [exchange_of(turn, workspace.session, was_held_back=True)])
 
 
 def scores(case, method, backend=None, times=1):
@@ -66,7 +66,7 @@ def wakes(case, backend):
     with _isolated() as scratch:
         workspace = case.build(scratch)
         said = Evidence(workspace, Vetoes()).said
-        return gate.wakes(Model(backend), workspace, Store(workspace.folder).read(), Watch(), said)
+        return gate.wakes(Model(backend), workspace, Store(workspace.folder).read(), Seen(), said)
 
 
 def _score(case, workspace, run):
@@ -75,7 +75,7 @@ def _score(case, workspace, run):
     ]
     faults = case.faults(workspace.folder, {file for question in questions for file in question.files})
     facts = case.facts(workspace.folder)
-    changed = [touch for touch in run.files if not touch.is_upkeep] if run else []
+    changed = [each for each in run.files if not each.is_upkeep] if run else []
     stopped = [notice for notice in (*run.held, *run.refused) if not notice.what.startswith("conflict")] if run else []
     is_quiet = case.is_quiet
     counts = Counter(
@@ -95,7 +95,7 @@ def _score(case, workspace, run):
     misses = [f"not fixed: {about}" for about, is_fixed in faults.items() if not is_fixed]
     misses += [f"lost: {fact}" for fact, is_kept in facts.items() if not is_kept]
     misses += [f"stopped: {notice.what}: {notice.why}" for notice in stopped]
-    misses += [f"needless: {touch.action} {touch.file}: {touch.why}" for touch in changed if is_quiet]
+    misses += [f"needless: {each.action} {each.file}: {each.why}" for each in changed if is_quiet]
     misses += [f"failed: {run.note}"] if run and run.status == "failed" else []
     return Score(counts, misses)
 
@@ -105,5 +105,5 @@ def _isolated():
     """A scratch home, and a fixed time in the files' stamps, which later prompts show."""
     with tempfile.TemporaryDirectory() as scratch:
         home = dict.fromkeys(["HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], scratch)
-        with mock.patch.dict(os.environ, home), mock.patch("memory_core.store.settle.now", lambda: _NOON):
+        with mock.patch.dict(os.environ, home), mock.patch("memory_core.store.apply.now", lambda: _NOON):
             yield Path(scratch)

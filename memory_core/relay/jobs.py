@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
-from memory_core import locate, options, quotes
-from memory_core.locate import Location
-from memory_core.quotes import Said
+from memory_core.actions import saving
+from memory_core.base.values import Value
+from memory_core.claude import locate, options, quotes
+from memory_core.claude.locate import Location
+from memory_core.claude.quotes import Said
+from memory_core.claude.who_saves import WhoSaves
+from memory_core.claude.workspace import Workspace
 from memory_core.screen.view import Press
-from memory_core.values import Value
-from memory_core.workspace import Workspace
 
 _NAMED_FOLDER = re.compile(r"`((?:[A-Za-z]:[\\/]|[\\/]|~/)[^`\n]*)`")
 
@@ -33,6 +35,9 @@ class Facts(Value):
     # Whether a dream that this Claude Code started is running.
     is_dreaming: bool = False
 
+    def who_saves(self, workspace: Workspace) -> WhoSaves:
+        return saving.who_saves(workspace, is_attended=self.is_interactive, plan_usage=self.plan_usage)
+
 
 class ToolCall(Value):
     tool: str
@@ -40,7 +45,7 @@ class ToolCall(Value):
     command: str = ""
 
 
-class Message(Value):
+class Utterance(Value):
     role: str
     text: str
 
@@ -67,7 +72,7 @@ class Turn(Value):
 
 class Compaction(Value):
     kind: Literal["compaction"]
-    messages: tuple[Message, ...]
+    messages: tuple[Utterance, ...]
 
 
 class Guard(Value):

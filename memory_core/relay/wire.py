@@ -8,23 +8,15 @@ from typing import Any, BinaryIO, Literal
 
 from pydantic import Field
 
-from memory_core import model
-from memory_core.model import Answer, Tier
-from memory_core.prompts import Prompt
-from memory_core.runs import Tokens
-from memory_core.text import encode, one_line
-from memory_core.values import Value
+from memory_core.base.text import encode, one_line
+from memory_core.base.values import Value
+from memory_core.changes.runs import Tokens
+from memory_core.llm import model
+from memory_core.llm.model import Answer, Tier
+from memory_core.llm.prompts import Prompt
+from memory_core.relay.messages import Ask
 
 _THROTTLED = {429, 529}
-
-
-class _Ask(Value):
-    type: Literal["ask"] = "ask"
-    model: Literal["fork", "haiku", "sonnet"]
-    fixed: str
-    data: str
-    max_tokens: int
-    timeout_ms: int
 
 
 class _Usage(Value):
@@ -72,7 +64,7 @@ class Wire:
 
     def _ask(self, who: Literal["fork", "haiku", "sonnet"], tier: Tier, prompt: Prompt) -> _Answered:
         limits = {"max_tokens": model.MAX_TOKENS[tier], "timeout_ms": model.SECONDS[tier] * 1000}
-        self.send(_Ask.model_validate({"model": who, "fixed": prompt.fixed, "data": prompt.data} | limits))
+        self.send(Ask.model_validate({"model": who, "fixed": prompt.fixed, "data": prompt.data} | limits))
         return _Answered.model_validate_json(self.receive())
 
     def _listen(self, down: BinaryIO) -> None:

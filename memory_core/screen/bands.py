@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from memory_core.runs import Run
+from memory_core.actions import review
+from memory_core.base.text import count, one_line
+from memory_core.changes.runs import Run
+from memory_core.claude.workspace import Workspace
 from memory_core.screen import report
 from memory_core.screen.view import Band, Button, Colour, Press, Row, Slot, Text, row
 from memory_core.store.folder import Store
-from memory_core.text import count, one_line
 
 
 def working(slot: Slot, text: str) -> Band:
@@ -16,6 +18,11 @@ def working(slot: Slot, text: str) -> Band:
         rows=[row(Text(text=one_line(text), is_dim=True, fit="cut"))],
         if_abandoned=[_row(slot, stopped, "warning")],
     )
+
+
+def passing(text: str) -> Band:
+    """Progress that goes away when its job ends."""
+    return Band(slot="notice", rows=[row(Text(text=one_line(text), is_dim=True, fit="cut"))], if_abandoned=[])
 
 
 def saying(slot: Slot, text: str, colour: Colour | None = None) -> Band:
@@ -34,7 +41,7 @@ def outcome(folder: Path, run: Run) -> Band:
 
     buttons = []
     if run.status == "preview":
-        buttons = [button("Open", page="preview"), button("Accept", deed="accept-preview")]
+        buttons = [button("Open", page="preview"), button("Accept", deed="accept", id="preview")]
     elif run.status == "applied":
         buttons = [button("Open", page="run")]
         if run.files and run.kind != "forget":
@@ -44,13 +51,13 @@ def outcome(folder: Path, run: Run) -> Band:
     return Band(slot=slot, rows=[_row(slot, report.headline(run), None, *buttons)])
 
 
-def inbox(folder: Path) -> Band:
-    waiting = len(Store(folder).inbox.load().items)
+def inbox(workspace: Workspace) -> Band:
+    waiting = len(review.waiting(workspace))
     if not waiting:
         return Band(slot="review")
-    review = Button(key="review-open", label="Review", press=Press(folder=str(folder), page="inbox"))
+    opener = Button(key="review-open", label="Review", press=Press(folder=str(workspace.folder), page="inbox"))
     text = f"Memory: {count(waiting, 'change waits', 'changes wait')} for review"
-    return Band(slot="review", rows=[_row("review", text, "warning", review)])
+    return Band(slot="review", rows=[_row("review", text, "warning", opener)])
 
 
 def _row(slot: Slot, text: str, colour: Colour | None, *buttons: Button) -> Row:

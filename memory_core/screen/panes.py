@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from memory_core import spending
-from memory_core.errors import FolderError
-from memory_core.runs import Touch
+from memory_core.base.errors import FolderError
+from memory_core.base.text import count, one_line
+from memory_core.changes.runs import ChangedFile
+from memory_core.claude.workspace import Workspace
+from memory_core.llm import spending
 from memory_core.screen import report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.timeline import handle, is_routine, notable, saves_of
-from memory_core.text import count, one_line
 
 RUNS_LISTED = 20
 _FILES_LISTED = 200
@@ -43,7 +44,8 @@ def close() -> Button:
     return Button(key="close", label="Close", hotkey="q", is_plain=True)
 
 
-def run_page(store: Store, at: Press) -> Pane:
+def run_page(workspace: Workspace, at: Press) -> Pane:
+    store = Store.of(workspace)
     newer, past, older = _with_neighbours(store, at.id)
     if past is None:
         return Pane(title="Dream Pass", rows=[line("No run has changed this folder yet."), gap(), row(close())])
@@ -74,28 +76,29 @@ def heading(past: Past) -> list[Row]:
 
 def file_rows(past: Past, at: Press, **asked: Any) -> Iterator[Row]:
     files = past.run.files
-    for number, touch in enumerate(files[:_FILES_LISTED], 1):
-        yield row(choice(at, number, _short(touch.file), file=touch.file, **asked), _outcome(touch, past))
-        if touch.why:
-            yield line(touch.why, is_dim=True, indent=3)
+    for number, changed in enumerate(files[:_FILES_LISTED], 1):
+        yield row(choice(at, number, _short(changed.file), file=changed.file, **asked), _outcome(changed, past))
+        if changed.why:
+            yield line(changed.why, is_dim=True, indent=3)
     if len(files) > _FILES_LISTED:
         yield line(f"and {len(files) - _FILES_LISTED:,} more, which `dream-pass log` lists", is_dim=True)
     for outcome, notice in islice(report.notices(past.run), _FILES_LISTED):
         yield row(Text(text=outcome, colour=_COLOURS.get(outcome)), Text(text=notice, fit="wrap"))
 
 
-def diff_page(store: Store, at: Press) -> Pane:
+def diff_page(workspace: Workspace, at: Press) -> Pane:
+    store = Store.of(workspace)
     past = store.history.find(at.id)
-    names = [touch.file for touch in past.run.files]
+    names = [changed.file for changed in past.run.files]
     if at.file not in names:
-        return run_page(store, at)
+        return run_page(workspace, at)
     place = names.index(at.file)
-    touch = past.run.files[place]
+    changed = past.run.files[place]
     try:
         body = diff_rows(*store.history.texts(past.run)[at.file])
     except FolderError as error:
         body = [line(str(error), "warning")]
-    can_reverse = touch in past.standing and past.run.kind != "forget"
+    can_reverse = changed in past.standing and past.run.kind != "forget"
     actions = row(
         button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True}),
         button(at, "Undo this file", "u", deed="undo", id=at.id, file=at.file, page="run") if can_reverse else None,
@@ -103,8 +106,8 @@ def diff_page(store: Store, at: Press) -> Pane:
         button(at, "Next", "n", page="diff", id=at.id, file=names[place + 1]) if names[place + 1 :] else None,
         close(),
     )
-    title = row(Text(text=touch.file, is_bold=True, fit="cut"), _outcome(touch, past))
-    why = [line(touch.why, is_dim=True)] if touch.why else []
+    title = row(Text(text=changed.file, is_bold=True, fit="cut"), _outcome(changed, past))
+    why = [line(changed.why, is_dim=True)] if changed.why else []
     return Pane(title="Dream Pass", rows=[title, *why, actions, gap(), *body])
 
 
@@ -119,7 +122,8 @@ def diff_rows(before: str | None, after: str | None) -> list[Row]:
     return [row(Diff(source=whole)), rest] if whole else [rest]
 
 
-def runs_page(store: Store, at: Press) -> Pane:
+def runs_page(workspace: Workspace, at: Press) -> Pane:
+    store = Store.of(workspace)
     rows = [line(f"Today: {report.cost(spending.ledger().load().today)}", is_dim=True), row(close()), gap()]
     for number, past in enumerate(islice(notable(store), 2 * RUNS_LISTED), 1):
         opener = choice(at, number, f"{past.run.at.astimezone():%b %d %H:%M}", page="run", id=handle(past))
@@ -136,14 +140,14 @@ def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
         run = past.run
         when = Text(text=f"{run.at.astimezone():%H:%M}", is_dim=True)
         spent_on_it = Text(text=count(run.tokens.counted, "token"), is_dim=True)
-        own_files = [touch for touch in run.files if not touch.is_upkeep]
+        own_files = [changed for changed in run.files if not changed.is_upkeep]
         words = "saved" if own_files else report.summary(run)
         colour: Colour | None = "error" if run.status == "failed" else None
         rows.append(row(when, Text(text=words, colour=colour, is_dim=is_routine(past), fit="wrap"), spent_on_it))
-        for touch in own_files:
+        for changed in own_files:
             number += 1
-            opener = choice(at, number, _short(touch.file), page="diff", id=run.id, file=touch.file)
-            rows.append(row(opener, _outcome(touch, past), indent=3))
+            opener = choice(at, number, _short(changed.file), page="diff", id=run.id, file=changed.file)
+            rows.append(row(opener, _outcome(changed, past), indent=3))
         rows += [line(f"{outcome}: {notice}", _COLOURS[outcome], indent=3) for outcome, notice in report.notices(run)]
     return Pane(
         title="memory-fork",
@@ -151,10 +155,10 @@ def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
     )
 
 
-def _outcome(touch: Touch, past: Past) -> Text:
-    action = "deleted" if touch.action == "removed" else touch.action
-    text = f"{action} {report.tally(touch)}" + ("" if touch in past.standing else " · undone")
-    return Text(text=text, colour=_COLOURS.get(touch.action), is_dim=touch.is_upkeep, fit="cut")
+def _outcome(changed: ChangedFile, past: Past) -> Text:
+    action = "deleted" if changed.action == "removed" else changed.action
+    text = f"{action} {report.tally(changed)}" + ("" if changed in past.standing else " · undone")
+    return Text(text=text, colour=_COLOURS.get(changed.action), is_dim=changed.is_upkeep, fit="cut")
 
 
 def _undone(past: Past) -> Text | None:

@@ -1,77 +1,68 @@
 """Answering a button: do its deed, then draw its page."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from memory_core import failures
-from memory_core.errors import DreamPassError
-from memory_core.locate import Location
-from memory_core.runs import Run
-from memory_core.screen import bands, panes, questions, report
-from memory_core.screen.view import Band, Pane, Press, line
-from memory_core.store import forget, review, undo
+from memory_core.actions import Done
+from memory_core.base import failures
+from memory_core.base.errors import DreamPassError
+from memory_core.claude.workspace import Workspace
+from memory_core.screen import bands, deeds, panes, questions, report
+from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
 from memory_core.store.folder import Store
-from memory_core.workspace import Workspace
+
+_DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
+    "undo": deeds.undo,
+    "accept": deeds.accept,
+    "reject": deeds.reject,
+    "forget": deeds.forget,
+}
+_PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
+    "run": panes.run_page,
+    "runs": panes.runs_page,
+    "diff": panes.diff_page,
+    "inbox": questions.inbox_page,
+    "held": questions.held_page,
+    "preview": questions.preview_page,
+    "forget": questions.forget_page,
+}
 
 
 def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
     # Saves and dreams may have different folders, so each button carries its own.
-    workspace = replace(workspace, location=Location(Path(press.folder), "the button"))
-    store = Store.of(workspace)
+    workspace = workspace.at(Path(press.folder), "the button")
     news = []
     if press.deed:
         try:
-            runs = _perform(workspace, store, press)
+            outcome = _DEEDS[press.deed](workspace, press)
         except (DreamPassError, OSError) as error:
             message = failures.explain(error)
             news = [line(message, "error")]
             yield bands.saying(press.slot, message, "error")
         else:
-            for run in runs:
-                yield bands.outcome(store.folder, run)
-            news = [line(report.headline(run), "success") for run in runs if press.page == "inbox"]
-            press = press.model_copy(update={"id": _next_to_show(store, runs, press), "file": ""})
-        yield bands.inbox(store.folder)
+            yield from (bands.outcome(done.folder, done.run) for done in outcome.runs)
+            if press.page == "inbox":
+                news += [line(report.headline(done.run), "success") for done in outcome.runs]
+            news += [line(notice, "warning") for notice in outcome.notices]
+            if outcome.notices and not press.page:
+                yield bands.saying("notice", " ".join(outcome.notices))
+            if press.page == "run":
+                press = press.model_copy(update={"id": _next_to_show(outcome.runs, press), "file": ""})
+        yield bands.inbox(workspace)
     if press.page:
         pane = page(workspace, press)
         yield pane.model_copy(update={"rows": [*news, *pane.rows]})
 
 
 def page(workspace: Workspace, press: Press) -> Pane:
-    store = Store.of(workspace)
-    if press.page == "preview":
-        return questions.preview_page(workspace, store, press)
-    return _PAGES[press.page or "run"](store, press)
+    return _PAGES[press.page or "run"](workspace, press)
 
 
-def _perform(workspace: Workspace, store: Store, press: Press) -> list[Run]:
-    match press.deed:
-        case "undo":
-            return [undo.undo(store, press.id, press.file, workspace.session)]
-        case "accept":
-            return review.accept(store, store.inbox.load().pick(press.id), workspace.session)
-        case "accept-preview":
-            return [review.accept_preview(workspace)]
-        case "forget":
-            return [forget.forget(store, press.file, workspace.session)]
-        case _:
-            review.reject(store, store.inbox.load().pick(press.id))
-            return []
-
-
-def _next_to_show(store: Store, runs: list[Run], press: Press) -> str:
+def _next_to_show(runs: Sequence[Done], press: Press) -> str:
     """After an undo or a redo, the run that it concerned, unless files were left alone. Otherwise the new run."""
-    if not runs or not runs[-1].id:
+    if not runs or not runs[-1].run.id:
         return press.id
-    return runs[-1].id if runs[-1].left else store.history.original(runs[-1]).id
-
-
-_PAGES = {
-    "run": panes.run_page,
-    "runs": panes.runs_page,
-    "diff": panes.diff_page,
-    "inbox": questions.inbox_page,
-    "held": questions.held_page,
-    "forget": questions.forget_page,
-}
+    last = runs[-1]
+    if last.run.left:
+        return last.run.id
+    return Store(last.folder).history.original(last.run).id

@@ -1,28 +1,28 @@
 """The panes that ask the user something: the inbox, a held change, a preview, and `forget`."""
 
-from memory_core import secrets
-from memory_core.changes import Change
-from memory_core.runs import Draft
+from memory_core.actions import review
+from memory_core.base import secrets
+from memory_core.base.text import count, one_line
+from memory_core.changes.change import Change
+from memory_core.changes.runs import Draft
+from memory_core.claude.workspace import Workspace
 from memory_core.screen import panes
 from memory_core.screen.panes import button, choice, close
 from memory_core.screen.view import Pane, Press, Row, Text, gap, line, row
-from memory_core.store import review
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
-from memory_core.store.inbox import Waiting
-from memory_core.text import count, one_line
-from memory_core.workspace import Workspace
 
 _LISTED = 100
 _DIFFS_SHOWN = 6
 
 
-def inbox_page(store: Store, at: Press) -> Pane:
-    items = store.inbox.load().items
+def inbox_page(workspace: Workspace, at: Press) -> Pane:
+    waiting = review.waiting(workspace)
+    items = [held.item for held in waiting]
     if not items:
         return Pane(title="Review", rows=[line("Nothing waits for review."), gap(), row(close())])
     if len(items) == 1:
-        return _held(store, at, items[0], is_alone=True)
+        return _held(at, waiting[0], is_alone=True)
     actions = row(
         button(at, "Accept all", deed="accept", id="all", page="inbox"),
         button(at, "Reject all", deed="reject", id="all", page="inbox"),
@@ -35,13 +35,15 @@ def inbox_page(store: Store, at: Press) -> Pane:
     return Pane(title="Review", rows=rows)
 
 
-def held_page(store: Store, at: Press) -> Pane:
-    item = next((item for item in store.inbox.load().items if item.id == at.id), None)
-    return _held(store, at, item, is_alone=False) if item else inbox_page(store, at)
+def held_page(workspace: Workspace, at: Press) -> Pane:
+    for held in review.waiting(workspace):
+        if held.item.id == at.id:
+            return _held(at, held, is_alone=False)
+    return inbox_page(workspace, at)
 
 
-def preview_page(workspace: Workspace, store: Store, at: Press) -> Pane:
-    draft = review.rehearse_preview(workspace, store.read()).draft
+def preview_page(workspace: Workspace, at: Press) -> Pane:
+    draft = review.if_preview_accepted(workspace)
     if at.file in draft.texts:
         back = button(at, "Back", "b", page="preview").model_copy(update={"has_focus": True})
         rows = [
@@ -52,7 +54,9 @@ def preview_page(workspace: Workspace, store: Store, at: Press) -> Pane:
         ]
         return Pane(title="Preview", rows=rows)
     past = Past(draft.record)
-    accept = button(at, "Accept", "y", deed="accept-preview", page="run") if draft.writes or draft.run.held else None
+    accept = (
+        button(at, "Accept", "y", deed="accept", id="preview", page="run") if draft.writes or draft.run.held else None
+    )
     note = line("Nothing has been written.", is_dim=True)
     return Pane(
         title="Preview",
@@ -66,8 +70,8 @@ def preview_page(workspace: Workspace, store: Store, at: Press) -> Pane:
     )
 
 
-def forget_page(store: Store, at: Press) -> Pane:
-    note = store.read().notes.get(at.file)
+def forget_page(workspace: Workspace, at: Press) -> Pane:
+    note = Store.of(workspace).read().notes.get(at.file)
     keep = close().model_copy(update={"label": "Keep it", "has_focus": True})
     rows = [
         line(f"Forget {at.file} for good?", is_bold=True),
@@ -79,9 +83,10 @@ def forget_page(store: Store, at: Press) -> Pane:
     return Pane(title="Forget", rows=rows)
 
 
-def _held(store: Store, at: Press, item: Waiting, *, is_alone: bool) -> Pane:
+def _held(at: Press, held: review.Held, *, is_alone: bool) -> Pane:
+    item = held.item
     is_change = isinstance(item.subject, Change)
-    draft = review.rehearse_item(store.read(), item).draft
+    draft = review.if_accepted(held)
     actions = row(
         button(at, "Accept", "y", deed="accept", id=item.id, page="inbox")
         if is_change and not draft.run.refused

@@ -4,10 +4,11 @@ import difflib
 from collections import Counter
 from collections.abc import Iterator
 
-from memory_core import secrets
-from memory_core.runs import Run, Texts, Tokens, Touch
+from memory_core.actions.forget import Forgotten
+from memory_core.base import secrets
+from memory_core.base.text import count, lines, plain
+from memory_core.changes.runs import ChangedFile, Run, Texts, Tokens
 from memory_core.store.history import Past
-from memory_core.text import count, lines, plain
 
 _COUNTED = (
     "merged",
@@ -31,7 +32,7 @@ def headline(run: Run) -> str:
 def summary(run: Run) -> str:
     if run.status == "failed":
         return run.note if run.note.endswith("did not answer with JSON") else f"failed ({run.note.rstrip('.')})"
-    own = [touch for touch in run.files if not touch.is_upkeep]
+    own = [changed for changed in run.files if not changed.is_upkeep]
     parts = _saved(own) if run.kind == "save" else _counted(own)
     if run.files and not own:
         parts = ["index put back" if run.undoes else "index tidied"]
@@ -40,8 +41,8 @@ def summary(run: Run) -> str:
     return " · ".join(parts) or run.note or "nothing to change"
 
 
-def tally(*touches: Touch) -> str:
-    return f"+{sum(touch.added for touch in touches)} −{sum(touch.removed for touch in touches)}"
+def tally(*changed_files: ChangedFile) -> str:
+    return f"+{sum(changed.added for changed in changed_files)} −{sum(changed.removed for changed in changed_files)}"
 
 
 def cost(tokens: Tokens) -> str:
@@ -67,9 +68,9 @@ def notices(run: Run) -> Iterator[tuple[str, str]]:
 def details(run: Run, texts: Texts | None = None) -> str:
     """The headline, each file and why, and with `texts` the diffs."""
     rows = [headline(run)]
-    for touch in run.files:
-        why = f"  {touch.why}" if touch.why else ""
-        rows.append(f"  {touch.action:<12} {touch.file}  {tally(touch)}{why}")
+    for changed in run.files:
+        why = f"  {changed.why}" if changed.why else ""
+        rows.append(f"  {changed.action:<12} {changed.file}  {tally(changed)}{why}")
     rows += [f"  {outcome:<12} {notice}" for outcome, notice in notices(run)]
     return "\n".join([*rows, *diffs(texts or {})])
 
@@ -85,11 +86,17 @@ def hunks(before: str | None, after: str | None) -> list[str]:
     return list(difflib.unified_diff(old, new, lineterm="", n=2))[2:]
 
 
-def _counted(touches: list[Touch]) -> list[str]:
-    counts = Counter[str](touch.action for touch in touches)
+def _counted(changed_files: list[ChangedFile]) -> list[str]:
+    counts = Counter[str](changed.action for changed in changed_files)
     return [f"{counts[action]} {action}" for action in _COUNTED if counts[action]]
 
 
-def _saved(touches: list[Touch]) -> list[str]:
-    files = ", ".join(f"deleted {touch.file}" if touch.action == "removed" else touch.file for touch in touches)
-    return [f"{tally(*touches)} {files}"] if touches else []
+def _saved(changed_files: list[ChangedFile]) -> list[str]:
+    files = ", ".join(
+        f"deleted {changed.file}" if changed.action == "removed" else changed.file for changed in changed_files
+    )
+    return [f"{tally(*changed_files)} {files}"] if changed_files else []
+
+
+def leftovers(forgotten: Forgotten) -> list[str]:
+    return [f"The JavaScript mod's copy is still at {path}" for path in forgotten.leftovers]

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from memory_core.text import printable
-from memory_core.values import Value
+from memory_core.base.text import printable
+from memory_core.base.values import Value
 
 Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
 Slot = Literal["dream", "memory", "review", "notice"]
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget"]
-Deed = Literal["undo", "accept", "reject", "accept-preview", "forget"]
+Deed = Literal["undo", "accept", "reject", "forget"]
 
 
 class Press(Value):

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memory_core import limits
-from memory_core.errors import FolderError
-from memory_core.runs import Draft, Run, Texts
-from memory_core.snapshot import Snapshot
-from memory_core.text import encode, one_line, printable
+from memory_core.base import limits
+from memory_core.base.errors import FolderError
+from memory_core.base.text import encode, one_line, printable
+from memory_core.changes.runs import Draft, Run, Texts
+from memory_core.folder.snapshot import Snapshot
 
 RECORD = "run.json"
 SUMMARY = "DREAM.md"
@@ -23,7 +23,7 @@ def contents(draft: Draft, run: Run, snapshot: Snapshot) -> dict[str, bytes]:
 
 
 def described(run: Run) -> dict[str, bytes]:
-    rows = [f"- {touch.action} `{touch.file}`: {touch.why}".removesuffix(": ") for touch in run.files]
+    rows = [f"- {changed.action} `{changed.file}`: {changed.why}".removesuffix(": ") for changed in run.files]
     rows += [f"- {outcome}: {notice.what}" for outcome, notice in run.notices]
     summary = "\n".join([f"# {run.kind.capitalize()} {run.id}", "", *(printable(one_line(row)) for row in rows), ""])
     return {RECORD: run.model_dump_json(indent=1).encode(), SUMMARY: summary.encode()}
@@ -46,7 +46,9 @@ def texts(directory: Path, run: Run) -> Texts:
             def text(member: str) -> str | None:
                 return archive.read(member).decode() if member in held else None
 
-            return {touch.file: (text(f"before/{touch.file}"), text(f"after/{touch.file}")) for touch in run.files}
+            return {
+                changed.file: (text(f"before/{changed.file}"), text(f"after/{changed.file}")) for changed in run.files
+            }
     except FileNotFoundError:
         raise FolderError(f"The copies from {run.id} have been pruned.") from None
     except zipfile.BadZipFile:

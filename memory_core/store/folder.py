@@ -8,21 +8,21 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memory_core import snapshot
-from memory_core.errors import BusyError
-from memory_core.links import Links
-from memory_core.names import BACKUP
-from memory_core.runs import Draft, Run
-from memory_core.snapshot import Snapshot
+from memory_core.base.errors import BusyError
+from memory_core.base.records import Record
+from memory_core.base.values import now
+from memory_core.changes.runs import Draft, Run
+from memory_core.changes.vetoes import Vetoes
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import snapshot
+from memory_core.folder.links import Links
+from memory_core.folder.names import BACKUP
+from memory_core.folder.snapshot import Snapshot
 from memory_core.store import backup
 from memory_core.store.disk import Disk
 from memory_core.store.history import History
 from memory_core.store.inbox import Inbox
-from memory_core.store.records import Record
 from memory_core.store.transaction import RaceError, Transaction
-from memory_core.values import now
-from memory_core.vetoes import Vetoes
-from memory_core.workspace import Workspace
 
 _ATTEMPTS = 3
 _COMMIT_WAIT_SECONDS = 120

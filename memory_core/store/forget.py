@@ -4,18 +4,19 @@ import zipfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from memory_core import index, listing, state
-from memory_core.changes import Change
-from memory_core.links import Links
-from memory_core.runs import Draft, Run, Touch, Write
-from memory_core.snapshot import Note, Snapshot
-from memory_core.store import backup
+from memory_core.base.records import replace_file
+from memory_core.base.text import encode
+from memory_core.base.values import now
+from memory_core.changes import listing
+from memory_core.changes.change import Change
+from memory_core.changes.runs import ChangedFile, Draft, Run, Write
+from memory_core.changes.vetoes import tombstones
+from memory_core.folder import index
+from memory_core.folder.links import Links
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.store import backup, preview, quiet
 from memory_core.store.folder import Store
 from memory_core.store.provenance import lineage
-from memory_core.store.records import replace_file
-from memory_core.text import encode
-from memory_core.values import now
-from memory_core.vetoes import tombstones
 
 
 def forget(store: Store, name: str, session: str = "") -> Run:
@@ -23,11 +24,11 @@ def forget(store: Store, name: str, session: str = "") -> Run:
     with store.locked():
         story = list(lineage(store.history, name))
         snapshot = store.read()
-        standing = [touch for past, touch in story if touch.file not in past.undone]
-        former = {source for touch in standing for source in touch.sources} - snapshot.notes.keys()
+        standing = [changed for past, changed in story if changed.file not in past.undone]
+        former = {source for changed in standing for source in changed.sources} - snapshot.notes.keys()
         doomed = {name} | former
         note = snapshot.notes.get(name)
-        statements = [quote.text for _, touch in story for quote in touch.quotes]
+        statements = [quote.text for _, changed in story for quote in changed.quotes]
         statements += [note.body, note.description] if note else []
         stones = tombstones("\n".join(statements), now())
 
@@ -35,7 +36,7 @@ def forget(store: Store, name: str, session: str = "") -> Run:
             run = Run(kind="forget", session=session)
             if name not in present.notes:
                 return Draft(run, [])
-            removal = Write(Touch(file=name, action="removed", why="forgotten"), present.notes[name], None)
+            removal = Write(ChangedFile(file=name, action="removed", why="forgotten"), present.notes[name], None)
             change = Change(kind="removed", file=name)
             return Draft(run, [removal, *listing.in_step(present, present.with_texts({name: None}), [change], "save")])
 
@@ -47,10 +48,8 @@ def forget(store: Store, name: str, session: str = "") -> Run:
         store.inbox.update(
             lambda inbox: inbox.without({item.mark for item in inbox.items if doomed.intersection(item.subject.files)})
         )
-    state.preview(store.folder).update(lambda _: state.Preview())
-    state.quiet_runs(store.folder).update(
-        lambda quiet: state.QuietRuns(runs=tuple(_without(run, doomed) for run in quiet.runs))
-    )
+    preview.of(store.folder).update(lambda _: preview.Preview())
+    quiet.of(store.folder).update(lambda old: quiet.QuietRuns(runs=tuple(_without(run, doomed) for run in old.runs)))
     return done
 
 
@@ -91,7 +90,7 @@ def _without(run: Run, doomed: Collection[str]) -> Run:
         return not any(name in text for name in doomed)
 
     return run.but(
-        files=tuple(touch for touch in run.files if touch.file not in doomed or run.kind == "forget"),
+        files=tuple(changed for changed in run.files if changed.file not in doomed or run.kind == "forget"),
         held=tuple(notice for notice in run.held if is_clear(notice.what)),
         refused=tuple(notice for notice in run.refused if is_clear(notice.what)),
     )

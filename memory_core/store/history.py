@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from memory_core.errors import FolderError, UsageError
-from memory_core.runs import Run, Texts, Touch
+from memory_core.base.errors import FolderError, UsageError
+from memory_core.base.records import parse
+from memory_core.changes.runs import ChangedFile, Run, Texts
 from memory_core.store import backup, legacy
-from memory_core.store.records import parse
 
 _ID = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z")
 
@@ -24,16 +24,16 @@ class Past:
     left: frozenset[str] = frozenset()
 
     @property
-    def standing(self) -> list[Touch]:
+    def standing(self) -> list[ChangedFile]:
         """What is still to take back. An index is, for as long as any other file is."""
-        rest = {touch.file for touch in self.run.files} - self.undone
-        return [touch for touch in self.run.files if touch.file in rest or (rest and touch.action == "index")]
+        rest = {changed.file for changed in self.run.files} - self.undone
+        return [changed for changed in self.run.files if changed.file in rest or (rest and changed.action == "index")]
 
     @property
     def is_undone(self) -> bool:
         """Whether nothing is left for another undo to do."""
-        own = [touch for touch in self.run.files if not touch.is_upkeep] or self.run.files
-        return all(touch.file in self.undone | self.left for touch in own)
+        own = [changed for changed in self.run.files if not changed.is_upkeep] or self.run.files
+        return all(changed.file in self.undone | self.left for changed in own)
 
 
 class History:
@@ -46,13 +46,16 @@ class History:
         for run in filter(None, map(self._load, self._names())):
             past = Past(run, frozenset(undone.pop(run.id, ())), frozenset(left.pop(run.id, ())))
             if run.undoes and not (run.files and past.is_undone):
-                undone[run.undoes] |= {touch.file for touch in past.standing}
+                undone[run.undoes] |= {changed.file for changed in past.standing}
                 left[run.undoes] |= {notice.what for notice in run.left}
             yield past
 
+    def has(self, run_id: str) -> bool:
+        return bool(self._beginning_with(run_id))
+
     def find(self, run_id: str) -> Past:
         """By its id, or by any beginning of one that no other shares."""
-        names = [name for name in self._names() if name.lower().startswith(run_id.lower())]
+        names = self._beginning_with(run_id)
         names = [run_id] if run_id in names else names
         if len(names) > 1:
             raise UsageError(f"{len(names)} runs begin with {run_id}. Give more of the id.")
@@ -75,6 +78,9 @@ class History:
             after = datetime.strptime(latest, "%Y-%m-%dT%H-%M-%S-%fZ").replace(tzinfo=UTC)
             at = max(at, after + timedelta(milliseconds=1))
         return f"{at:%Y-%m-%dT%H-%M-%S}-{at.microsecond // 1000:03}Z"
+
+    def _beginning_with(self, run_id: str) -> list[str]:
+        return [name for name in self._names() if name.lower().startswith(run_id.lower())]
 
     def _names(self) -> list[str]:
         present = os.listdir(self.directory) if self.directory.is_dir() else []

@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterable
 
 from pydantic import AwareDatetime, Field
 
-from memory_core.changes import Author, Change, Conflict
-from memory_core.errors import UsageError
-from memory_core.runs import Quote
-from memory_core.values import Stored, Value, now
+from memory_core.base.values import Stored, Value, now
+from memory_core.changes.change import Author, Change, Conflict
+from memory_core.changes.runs import Quote
 
 
 class Waiting(Value):
@@ -33,11 +32,3 @@ class Inbox(Stored):
 
     def without(self, marks: Collection[str]) -> "Inbox":
         return Inbox(items=tuple(item for item in self.items if item.mark not in marks))
-
-    def pick(self, item_id: str) -> list[Waiting]:
-        found = [item for item in self.items if item_id.lower() in {item.id, "all"}]
-        if not found:
-            raise UsageError(
-                "Nothing waits for review." if not self.items else f"Nothing called {item_id} waits for review."
-            )
-        return found

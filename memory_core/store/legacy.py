@@ -3,14 +3,14 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memory_core import index, snapshot
-from memory_core.errors import UsageError
-from memory_core.links import Links
-from memory_core.names import INDEX, fold
-from memory_core.runs import Action, Draft, Notice, Run, Touch, Write
-from memory_core.snapshot import Snapshot
+from memory_core.base.errors import UsageError
+from memory_core.base.text import count, lines
+from memory_core.changes.runs import Action, ChangedFile, Draft, Notice, Run, Write
+from memory_core.folder import index, snapshot
+from memory_core.folder.links import Links
+from memory_core.folder.names import INDEX, fold
+from memory_core.folder.snapshot import Snapshot
 from memory_core.store.backup import SUMMARY
-from memory_core.text import count, lines
 
 
 def describe(directory: Path) -> Run | None:
@@ -38,11 +38,11 @@ def restoring(directory: Path, now: Snapshot, run: Run, only: str | None) -> Dra
             left.append(Notice(what=name, why="it is locked, or its name is taken"))
         else:
             action: Action = "reverted" if present else "restored"
-            writes.append(Write(Touch(file=name, action=action), present, copy.text, copy.mtime_ns))
+            writes.append(Write(ChangedFile(file=name, action=action), present, copy.text, copy.mtime_ns))
     after = now.with_texts({write.name: write.after for write in writes})
     text = _index(old.text(INDEX) or "", after, only if only != INDEX else None)
     if text != (now.text(INDEX) or "") and INDEX not in now.skipped:
-        writes.append(Write(Touch(file=INDEX, action="index"), now.notes.get(INDEX), text))
+        writes.append(Write(ChangedFile(file=INDEX, action="index"), now.notes.get(INDEX), text))
     return Draft(run.but(left=tuple(left)), writes)
 
 

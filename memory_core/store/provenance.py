@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from memory_core.runs import Touch
+from memory_core.changes.runs import ChangedFile
 from memory_core.store.history import History, Past
 
 
-def lineage(history: History, name: str) -> Iterator[tuple[Past, Touch]]:
+def lineage(history: History, name: str) -> Iterator[tuple[Past, ChangedFile]]:
     """Each change to a memory, newest first, under its earlier names and those of its parts too."""
     known = {name}
     for past in history:
-        own = [touch for touch in past.run.files if touch.file in known]
-        yield from ((past, touch) for touch in own)
-        known.update(source for touch in own if touch.file not in past.undone for source in touch.sources)
+        own = [changed for changed in past.run.files if changed.file in known]
+        yield from ((past, changed) for changed in own)
+        known.update(source for changed in own if changed.file not in past.undone for source in changed.sources)

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
+from memory_core.base.values import now
 from memory_core.store import backup
 from memory_core.store.folder import Store
-from memory_core.values import now
 
 ALWAYS_KEPT = 20
 MAX_AGE = timedelta(days=90)

@@ -3,15 +3,15 @@
 import heapq
 from collections.abc import Iterator
 
-from memory_core import state
+from memory_core.store import quiet
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 
 
 def timeline(store: Store) -> Iterator[Past]:
     """Newest first."""
-    quiet = sorted(map(Past, state.quiet_runs(store.folder).load().runs), key=lambda past: past.run.at, reverse=True)
-    return heapq.merge(store.history, quiet, key=lambda past: past.run.at, reverse=True)
+    quiet_runs = sorted(map(Past, quiet.of(store.folder).load().runs), key=lambda past: past.run.at, reverse=True)
+    return heapq.merge(store.history, quiet_runs, key=lambda past: past.run.at, reverse=True)
 
 
 def notable(store: Store) -> Iterator[Past]:

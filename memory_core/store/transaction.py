@@ -17,13 +17,13 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from memory_core import index
-from memory_core.names import BACKUP, INDEX
-from memory_core.runs import Write
+from memory_core.base.records import parse
+from memory_core.base.text import encode, lines
+from memory_core.base.values import Stored, Value
+from memory_core.changes.runs import Write
+from memory_core.folder import index
+from memory_core.folder.names import BACKUP, INDEX
 from memory_core.store.disk import Disk
-from memory_core.store.records import parse
-from memory_core.text import encode, lines
-from memory_core.values import Stored, Value
 
 log = logging.getLogger(__name__)
 

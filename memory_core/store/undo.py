@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from memory_core import names, reversal
-from memory_core.errors import FolderError, UsageError
-from memory_core.runs import Draft, Run
-from memory_core.snapshot import Snapshot
+from memory_core.base.errors import FolderError, UsageError
+from memory_core.changes import reversal
+from memory_core.changes.runs import ChangedFile, Draft, Run
+from memory_core.folder import resolve
+from memory_core.folder.snapshot import Snapshot
 from memory_core.store import legacy
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -19,7 +20,7 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
             return _reverse(store, store.history.find(run_id), file, session)
         if file:
             missing = f"No run that still stands changed {file}."
-            return _reverse(store, _last(store, lambda past: _has_standing(past, file), missing), file, session)
+            return _reverse(store, _last(store, lambda past: _has_standing(store, past, file), missing), file, session)
         return _reverse(
             store,
             _last(
@@ -60,12 +61,17 @@ def _last(store: Store, is_wanted: Callable[[Past], bool], missing: str) -> Past
     raise FolderError(missing)
 
 
-def _has_standing(past: Past, file: str) -> bool:
-    return past.run.kind not in {"undo", "forget"} and any(_is_called(touch.file, file) for touch in past.standing)
+def _has_standing(store: Store, past: Past, file: str) -> bool:
+    standing = [changed.file for changed in past.standing]
+    return past.run.kind not in {"undo", "forget"} and bool(resolve.files_called(file, standing, store.folder))
 
 
-def _is_called(name: str, typed: str) -> bool:
-    return names.fold(typed.replace("\\", "/")) in {names.fold(name), names.fold(name).removesuffix(".md")}
+def _part_of(store: Store, run: Run, file: str) -> ChangedFile:
+    by_name = {changed.file: changed for changed in run.files}
+    found = resolve.files_called(file, by_name, store.folder)
+    if not found:
+        raise UsageError(f"The run {run.id} did not touch {file}.")
+    return by_name[resolve.only_one(file, found)]
 
 
 def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
@@ -75,18 +81,16 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
         return store.commit(partial(legacy.restoring, store.directory / target.id, run=run, only=file or None))
     if target.kind == "forget":
         raise FolderError("What was forgotten has no copy, so it cannot be brought back.")
-    only = next((touch for touch in target.files if _is_called(touch.file, file)), None)
-    if file and only is None:
-        raise UsageError(f"The run {target.id} did not touch {file}.")
+    only = _part_of(store, target, file) if file else None
     if not past.standing or (only and only not in past.standing) or (past.is_undone and not past.left and not only):
         raise FolderError(f"That has been taken back already ({target.id}).")
     texts = store.history.texts(target)
 
     def decide(snapshot: Snapshot) -> Draft:
         writes, left = reversal.reverse(past.standing, texts, snapshot, only)
-        groups = {group for write in writes if not write.touch.is_upkeep for group in write.touch.groups}
+        groups = {group for write in writes if not write.changed.is_upkeep for group in write.changed.groups}
         upkeep_only = {mark.group for mark in target.marks} - {
-            group for touch in target.files for group in touch.groups
+            group for changed in target.files for group in changed.groups
         }
         marks = tuple(mark for mark in target.marks if mark.group in groups or (not only and mark.group in upkeep_only))
         return Draft(run.but(left=tuple(left), marks=marks), writes)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from memory_core import secrets
+from memory_core.base import secrets
 from tests.support.folders import SECRET, backups, contents, exactly, fill, memory, read, transcript, write
 
 NEW = memory("new", "Something new.")
@@ -153,7 +153,7 @@ def test_good_changes_go_through(apply, plan):
 
 def test_the_rest_of_a_plan_stands(folder, apply):
     run = apply(**added("../x.md"), removed=[{"file": "pinned.md"}, {"file": "a.md"}])
-    assert (len(run.refused), len(run.held), [touch.file for touch in run.files]) == (1, 1, ["a.md", "MEMORY.md"])
+    assert (len(run.refused), len(run.held), [changed.file for changed in run.files]) == (1, 1, ["a.md", "MEMORY.md"])
 
 
 @pytest.mark.parametrize(

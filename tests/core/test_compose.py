@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from memory_core import frontmatter, index
+from memory_core.folder import frontmatter, index
 from memory_core.store import undo
 from tests.support.folders import LIVED_IN, backups, contents, entry, exactly, fill, memory, read, transcript, write
 
@@ -59,7 +59,7 @@ def test_every_kind_of_pointer_follows_a_rename_and_nothing_else_changes(lived_i
     data, mtime, mode = before["project_deploy.md"]
     assert after["project_deploy.md"] == (data.replace(b"ops/backups.md", b"ops/nightly.md"), mtime, mode)
     assert after["review.md"] == before["feedback_review.md"]
-    assert sorted(touch.file for touch in run.files if touch.action == "links") == [
+    assert sorted(changed.file for changed in run.files if changed.action == "links") == [
         "feedback_small_commits.md",
         "project_deploy.md",
     ]

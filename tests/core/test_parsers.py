@@ -8,11 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dream_pass.plan import Plan
-from memory_core import frontmatter, index, links, overflow, prompts, replies, secrets, transcripts
-from memory_core.errors import ReplyError
-from memory_core.links import Links
-from memory_core.snapshot import Note, Snapshot
-from memory_core.text import printable
+from memory_core.base import secrets
+from memory_core.base.errors import ReplyError
+from memory_core.base.text import printable
+from memory_core.claude import transcripts
+from memory_core.folder import frontmatter, index, links, overflow
+from memory_core.folder.links import Links
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.llm import prompts, replies
 from tests.support.folders import EXAMPLE_PLAN, SECRET, transcript, typed_row, write
 
 

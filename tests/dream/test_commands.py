@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from memory_core.locate import slug
+from memory_core.claude.locate import slug
 from tests.support.api import PLAN, Cut, Held, Status
 from tests.support.folders import (
     EXAMPLE_PLAN,

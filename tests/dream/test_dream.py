@@ -9,17 +9,19 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.generate import generate
-from dream_pass import dream, native, triggers
-from dream_pass.reading import Request
-from memory_core import limits, spending
-from memory_core.errors import FolderError
-from memory_core.model import Answer, Model
-from memory_core.options import Options
-from memory_core.quotes import Said
-from memory_core.relay.jobs import Message
-from memory_core.runs import Tokens
+from dream_pass import dream, triggers
+from dream_pass.planner import Request
+from memory_core.base import limits
+from memory_core.base.errors import FolderError
+from memory_core.base.values import now
+from memory_core.changes.runs import Tokens
+from memory_core.claude import auto_dream
+from memory_core.claude.options import Options
+from memory_core.claude.quotes import Said
+from memory_core.llm import spending
+from memory_core.llm.model import Answer, Model
+from memory_core.relay.jobs import Utterance
 from memory_core.store import undo
-from memory_core.values import now
 from tests.support.folders import LIVED_IN, SECRET, backups, exactly, fill, memory, read, transcript, typed_row, write
 from tests.support.scripted import Scripted
 
@@ -207,7 +209,7 @@ def test_past_the_limits_it_refuses(two, dreamt, monkeypatch):
 )
 def test_the_built_in_dreams_lock(folder, pid, age, is_held):
     os.utime(write(folder, {".consolidate-lock": f"{pid}\n"}) / ".consolidate-lock", (0, time.time() - age))
-    assert native.is_dreaming(folder) == is_held
+    assert auto_dream.is_dreaming(folder) == is_held
 
 
 class TestTriggers:
@@ -266,7 +268,7 @@ class TestTriggers:
         assert (turn("YES", {}), turn(typed="")) == (["haiku", "fork"], [])
         for expected in (["fork"], []):
             model = Scripted({})
-            triggers.at_compaction(workspace, Model(model), Request(), (), [Message(role="user", text="Hello.")])
+            triggers.at_compaction(workspace, Model(model), Request(), (), [Utterance(role="user", text="Hello.")])
             assert model.askees == expected
 
     def test_fourteen_conversations_falling_due_together_share_one_dream(self, two, turn):

@@ -6,16 +6,19 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.generate import generate
-from memory_core import index
-from memory_core.model import Answer, Model
+from memory_core.actions.accept import accept
+from memory_core.actions.saving import why_unable
+from memory_core.base.values import now
+from memory_core.changes.vetoes import Vetoes, tombstones
+from memory_core.claude import requests
+from memory_core.folder import index
+from memory_core.llm.model import Answer, Model
 from memory_core.relay.jobs import ToolCall, Turn
-from memory_core.store import review, undo
-from memory_core.values import now
-from memory_core.vetoes import Vetoes, tombstones
-from memory_fork import requests, saving, stance
-from memory_fork.exchange import Exchange
+from memory_core.store import undo
+from memory_core.store.queue import Queue
+from memory_fork import saving
+from memory_fork.exchange import exchange_of
 from memory_fork.guard import wrote_memory
-from memory_fork.queue import Queue
 from tests.core.test_compose import crowded
 from tests.support.folders import contents, entry, fill, memory, read, write
 from tests.support.scripted import Scripted
@@ -29,7 +32,7 @@ def exchange(typed, session="this-session", at=None, tools=(), previous_answer="
     turn = Turn(
         kind="turn", at=at or now(), typed=(typed,), answer="Done.", calls=calls, previous_answer=previous_answer
     )
-    return Exchange.of(turn, session, was_held_back=True)
+    return exchange_of(turn, session, was_held_back=True)
 
 
 def writing(body="Use tabs, not spaces.", type="feedback", quote=TABS, name="tabs.md"):
@@ -149,9 +152,9 @@ def test_only_the_users_words_are_saved_in_their_name(folder, save, typed, how, 
     assert bool(run.files) == (reason is None)
 
 
-def test_a_held_save_can_be_accepted_and_undone(folder, store, save):
+def test_a_held_save_can_be_accepted_and_undone(folder, workspace, store, save):
     save(TABS, UPDATE, writing(quote=""))
-    review.accept(store, store.inbox.load().items)
+    accept(workspace, "all")
     assert "tabs.md" in read(folder) and store.inbox.load().items == ()
     undo.undo_save(store, "another-session")
     assert contents(folder) == {}
@@ -261,4 +264,4 @@ def test_a_forgotten_long_memory_hides_only_what_restates_it():
 
 @pytest.mark.parametrize("files", [{"MEMORY.md": b"caf\xe9"}, {".dream-backup/inbox.json": "damaged"}])
 def test_claude_is_not_held_back_from_a_folder_that_we_cannot_save_in(folder, files):
-    assert stance.why_unable(folder) is None and stance.why_unable(write(folder, files))
+    assert why_unable(folder) is None and why_unable(write(folder, files))

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from memory_core import index
+from memory_core.folder import index
 from tests.support.api import MAIN
 from tests.support.folders import git, repository, write
 

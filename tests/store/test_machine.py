@@ -12,14 +12,14 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from dream_pass import findings
-from memory_core.changes import Change, Edit, Proposal
-from memory_core.checks import Setting
-from memory_core.errors import FolderError
-from memory_core.runs import Run
+from memory_core.base.errors import FolderError
+from memory_core.changes.change import Change, Edit, Proposal
+from memory_core.changes.checks import CheckContext
+from memory_core.changes.runs import Run
+from memory_core.folder import findings
 from memory_core.store import undo
+from memory_core.store.apply import apply_proposal
 from memory_core.store.folder import Store
-from memory_core.store.settle import settle
 from tests.support.folders import contents, exactly, fill, memory, read, write
 
 picks = st.integers(0, 50)
@@ -78,7 +78,7 @@ class Folder(RuleBasedStateMachine):
     def run(self, author, steps, and_back):
         before, notes = exactly(self.folder), self.store.read().notes
         proposal = Proposal(changes=tuple(self.change(*step).shown(notes) for step in steps))
-        run = settle(self.store, proposal, Setting(author, review="none"), Run(kind=author))
+        run = apply_proposal(self.store, proposal, CheckContext(author, review="none"), Run(kind=author))
         if and_back and run.id:
             self.nothing_is_unrecoverable()
             after = exactly(self.folder)

@@ -10,13 +10,13 @@ from itertools import count
 import pytest
 
 from dream_pass.plan import Plan
-from memory_core.checks import Setting
-from memory_core.errors import FolderError
-from memory_core.runs import Run
+from memory_core.base.errors import FolderError
+from memory_core.changes.checks import CheckContext
+from memory_core.changes.runs import Run
 from memory_core.store import undo
+from memory_core.store.apply import apply_proposal
 from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
-from memory_core.store.settle import settle
 from tests.support.folders import backups, contents, exactly, fill, memory, read, write
 
 PLAN = Plan.model_validate(
@@ -73,13 +73,13 @@ def kill(disk, name, arguments):
 
 def dream(store):
     snapshot = Store(store.folder).read()
-    return settle(store, PLAN.proposal(snapshot.notes), Setting("dream"), Run(kind="dream"))
+    return apply_proposal(store, PLAN.proposal(snapshot.notes), CheckContext("dream"), Run(kind="dream"))
 
 
 @pytest.fixture(autouse=True)
 def quick_and_repeatable(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
-    monkeypatch.setattr("memory_core.wording.stamped", lambda text, *_: text)
+    monkeypatch.setattr("memory_core.changes.wording.stamped", lambda text, *_: text)
 
 
 class Scene:

@@ -7,14 +7,14 @@ from datetime import timedelta
 
 import pytest
 
-from memory_core.changes import Change, Proposal
-from memory_core.checks import Setting
-from memory_core.errors import FolderError
-from memory_core.runs import Run
+from memory_core.base.errors import FolderError
+from memory_core.base.values import now
+from memory_core.changes.change import Change, Proposal
+from memory_core.changes.checks import CheckContext
+from memory_core.changes.runs import Run
 from memory_core.screen import bands
 from memory_core.store import prune, undo
-from memory_core.store.settle import settle
-from memory_core.values import now
+from memory_core.store.apply import apply_proposal
 from tests.support.folders import backups, contents, entry, exactly, fill, git, memory, read, repository, write
 from tests.support.tools import ROOT
 
@@ -174,7 +174,7 @@ def test_undo_brings_back_a_dead_entry_though_the_index_has_changed(folder, stor
 
 def test_an_undo_takes_the_band_row_of_what_it_undid(folder, store, apply):
     change = Change(kind="added", file="d.md", content=memory("d", "Delta."))
-    settle(store, Proposal(changes=(change,)), Setting("save"), Run(kind="save"))
+    apply_proposal(store, Proposal(changes=(change,)), CheckContext("save"), Run(kind="save"))
     runs = [undo.undo_save(store, ""), undo.redo(store), apply(**REMOVE_C), undo.undo(store)]
     assert [bands.outcome(folder, run).slot for run in runs] == ["memory", "memory", "dream", "dream"]
 

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from dream_pass import dream
 from dream_pass.plan import Plan
-from memory_core.changes import Change, Proposal
-from memory_core.checks import Setting
-from memory_core.errors import BusyError
-from memory_core.locate import Location
-from memory_core.options import Options
-from memory_core.runs import Run
+from memory_core.base.errors import BusyError
+from memory_core.changes.change import Change, Proposal
+from memory_core.changes.checks import CheckContext
+from memory_core.changes.runs import Run
+from memory_core.claude.locate import Location
+from memory_core.claude.options import Options
+from memory_core.claude.workspace import Workspace
+from memory_core.store.apply import apply_proposal
 from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
-from memory_core.store.settle import settle
-from memory_core.workspace import Workspace
 from tests.support.folders import memory
 
 SAVES = 10
@@ -27,7 +27,7 @@ PAIRS = 6
 def saver(folder, name):
     for number in range(SAVES):
         change = Change(kind="added", file=f"{name}-{number}.md", content=memory(name, f"Saved by {name}."))
-        settle(Store(folder), Proposal(changes=(change,)), Setting("save"), Run(kind="save"))
+        apply_proposal(Store(folder), Proposal(changes=(change,)), CheckContext("save"), Run(kind="save"))
 
 
 def dreamer(folder, name):
@@ -59,7 +59,7 @@ def victim(folder, moves):
     store = Store(folder, Doomed())
     plan = Plan.model_validate({"removed": [{"file": f"{name}.md"} for name in "abc"]})
     with store.lease():
-        settle(store, plan.proposal(store.read().notes), Setting("dream"), Run(kind="dream"))
+        apply_proposal(store, plan.proposal(store.read().notes), CheckContext("dream"), Run(kind="dream"))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from memory_core.locate import slug
+from memory_core.claude.locate import slug
 from tests.support.tools import ROOT, claude
 
 KEY = "sk-dummy-0000000000000000000000"

@@ -2,8 +2,8 @@
 
 import json
 
-from memory_core.model import Answer
-from memory_core.runs import Tokens
+from memory_core.changes.runs import Tokens
+from memory_core.llm.model import Answer
 
 
 class Scripted:

@@ -1,0 +1,56 @@
+"""Dreams inside Claude Code, with their progress and outcome in the band."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from dream_pass import triggers
+from dream_pass.dream import Outcome
+from dream_pass.planner import Request
+from memory_core.base import failures
+from memory_core.base.errors import DreamPassError
+from memory_core.claude.workspace import Workspace
+from memory_core.llm.model import Model
+from memory_core.relay.jobs import Compaction, Facts
+from memory_core.relay.messages import Signal
+from memory_core.relay.wire import Wire
+from memory_core.screen import bands
+
+
+def typed_dream(workspace: Workspace, wire: Wire, request: Request) -> Outcome:
+    outcome = triggers.now_dream(workspace, Model(wire), _watched(wire, request))
+    wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
+    return outcome
+
+
+def after_turn(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    _automatic(
+        workspace,
+        wire,
+        lambda model, request: triggers.after_turn(workspace, model, request, facts.plan_usage),
+    )
+
+
+def at_compaction(workspace: Workspace, facts: Facts, wire: Wire, event: Compaction) -> None:
+    _automatic(
+        workspace,
+        wire,
+        lambda model, request: triggers.at_compaction(workspace, model, request, facts.plan_usage, event.messages),
+    )
+
+
+def _automatic(workspace: Workspace, wire: Wire, trigger: Callable[[Model, Request], Outcome | None]) -> None:
+    try:
+        outcome = trigger(Model(wire), _watched(wire, Request()))
+    except (DreamPassError, OSError) as error:
+        wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
+        return
+    if outcome:
+        wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
+
+
+def _watched(wire: Wire, request: Request) -> Request:
+    def progress(text: str) -> None:
+        wire.send(Signal(type="dreaming"), bands.working("dream", f"Dream: {text}"))
+        request.progress(text)
+
+    return replace(request, progress=progress)

@@ -1,0 +1,57 @@
+"""The shell's parser and help, built from the table of verbs."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from dream_pass import __version__
+from dream_pass.grammar import Flag, Verb
+from dream_pass.verbs.table import VERBS
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="dream-pass",
+        description="Looks after Claude Code's auto-memory folder. Every edit is backed up and can be undone.",
+        epilog="Exit status: 0 fine, 1 findings or a failed run, 2 wrong usage.",
+    )
+    top.add_argument("--version", action="version", version=f"dream-pass {__version__}")
+    # A verb of two words, such as `rule add`, belongs to the group of its first.
+    groups = {"": top.add_subparsers(metavar="VERB", required=True)}
+    for verb in VERBS:
+        if verb.only_in == "slash":
+            continue
+        group, _, name = verb.name.rpartition(" ")
+        if group not in groups:
+            members = ", ".join(each.name for each in VERBS if each.name.startswith(f"{group} "))
+            groups[group] = groups[""].add_parser(group, help=members).add_subparsers(metavar="VERB", required=True)
+        _describe(verb, groups[group].add_parser(name, help=verb.purpose, description=verb.purpose))
+    return top
+
+
+def _describe(verb: Verb, own: argparse.ArgumentParser) -> None:
+    own.set_defaults(verb=verb)
+    if verb.word:
+        own.add_argument(verb.word.name, metavar=verb.word.placeholder, help=verb.word.help)
+    if verb.takes_folder:
+        own.add_argument(
+            "folder", metavar="DIR", nargs="?", type=Path, help="default: the folder that Claude Code uses here"
+        )
+    exclusive = own.add_mutually_exclusive_group() if verb.exclusive else own
+    for flag in verb.flags:
+        holder = exclusive if flag.name in verb.exclusive else own
+        holder.add_argument(*filter(None, [flag.short, flag.spelling]), dest=flag.name, **_how(flag))
+
+
+def _how(flag: Flag) -> dict[str, Any]:
+    if not flag.placeholder:
+        return {"action": "store_true", "help": flag.help}
+
+    def parse(text: str) -> Any:
+        try:
+            return flag.parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    how = {"metavar": flag.placeholder, "type": parse, "default": flag.default, "required": flag.is_required}
+    return how | {"help": f"{flag.help} (default: {flag.default})" if flag.default else flag.help}

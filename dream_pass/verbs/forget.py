@@ -1,0 +1,18 @@
+"""`forget`: remove a memory for good."""
+
+from dream_pass.verbs import Call, Output, Question
+from memory_core.actions import forget as forgetting
+from memory_core.screen import report
+
+
+def forget(call: Call, file: str, yes: bool) -> Output | Question:
+    if not yes:
+        name = forgetting.target(call.workspace, file)
+        return Question(
+            f"Forget {name} for good, with its index entry and its copies in our backups? This cannot be undone.",
+            declined="Nothing was forgotten.",
+            page=call.press("forget", file=name),
+        )
+    forgotten = forgetting.forget(call.workspace, file)
+    headline = f"{forgotten.name} is forgotten: the memory, its entry and its copies in our backups."
+    return Output("\n".join([headline, *report.leftovers(forgotten)]), runs=[forgotten.done])

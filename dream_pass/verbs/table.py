@@ -1,0 +1,103 @@
+"""Every verb. This one table gives the shell's parser and help, and `/dream`'s."""
+
+from pathlib import Path
+
+from dream_pass.grammar import Flag, Phrase, Verb, Word, whole_number
+from memory_core.llm import model
+
+_FILE = Word("file", "FILE", "a memory's name or path")
+_JSON = Flag("as_json", "--json", "print JSON")
+_YES = Flag("yes", "--yes", "do not ask first", short="-y")
+_DRY_RUN = Flag("dry_run", "--dry-run", "show the diff and write nothing")
+_RUN_ID = Flag("run_id", "--id", "only this run, as `log` names it", "ID", default="")
+
+VERBS = (
+    Verb(
+        "run",
+        "dream now; with neither --model nor --plan, make only the repairs that need no model",
+        "run.run",
+        flags=(
+            Flag(
+                "model", "--model", "ask this model through the API (needs ANTHROPIC_API_KEY)", "ID", is_shell_only=True
+            ),
+            Flag("plan", "--plan", "apply this plan, through the same checks", "FILE", parse=Path, is_shell_only=True),
+            _DRY_RUN,
+            Flag("deep", "--deep", "with --model: read every memory, in batches"),
+            Flag(
+                "timeout",
+                "--timeout",
+                "for each request",
+                "SECONDS",
+                model.SECONDS["sonnet"],
+                whole_number,
+                is_shell_only=True,
+            ),
+        ),
+        exclusive=("model", "plan"),
+        phrases=(
+            Phrase("", "", "tidy the memory folder now"),
+            Phrase("preview", "preview", "show what a dream would do, and write nothing", {"dry_run": True}),
+            Phrase("deep", "deep", "read every memory, in batches", {"deep": True}),
+        ),
+    ),
+    Verb("stop", "cancel the dream; nothing is written", "stop.stop", only_in="slash"),
+    Verb(
+        "log",
+        "the history: each file touched, why, its diff, the tokens spent",
+        "log.log",
+        flags=(
+            _JSON,
+            _RUN_ID,
+            Flag("limit", "--limit", "the last N runs (20); 0 for all", "N", parse=whole_number),
+            Flag("brief", "--brief", "leave out the diffs"),
+        ),
+        phrases=(
+            Phrase("show [ID]", "(?:show|log)(?: +(?P<run_id>.+))?", "the history: files, reasons, diffs, tokens"),
+        ),
+    ),
+    Verb(
+        "undo",
+        "take back the last dream (again: the one before), or one run or file",
+        "undo.undo",
+        flags=(_RUN_ID, Flag("file", "--file", "only the change to this file", "F", default="")),
+        phrases=(
+            Phrase(
+                "undo [ID] [FILE]",
+                r"undo(?: +(?P<run_id>\d[\dTZ:.-]*))?(?: +(?P<file>.+))?",
+                "take back the last dream, or one run or file",
+            ),
+        ),
+    ),
+    Verb("redo", "take back the last undo", "undo.redo"),
+    Verb(
+        "review",
+        "accept or reject held changes",
+        "review.review",
+        flags=(
+            Flag("accept", "--accept", "an id from the list, `all`, or `preview` for the last --dry-run", "ID"),
+            Flag("reject", "--reject", "an id from the list, or `all`", "ID"),
+        ),
+        exclusive=("accept", "reject"),
+        phrases=(
+            Phrase("review", "review", "see what waits for you"),
+            Phrase(
+                "review accept ID", r"review +accept +(?P<accept>\S+)", "apply a held change, `all`, or the `preview`"
+            ),
+            Phrase("review reject ID", r"review +reject +(?P<reject>\S+)", "turn one down, or `all`"),
+        ),
+    ),
+    Verb("check", "findings and index headroom, with no model", "check.check", flags=(_JSON,)),
+    Verb("why", "your own words behind a memory, and each change since", "why.why", _FILE),
+    Verb("lock", "protect a memory from dreams and saves", "lock.lock", _FILE),
+    Verb("unlock", "lift that protection", "lock.unlock", _FILE),
+    Verb("forget", "remove a memory for good, backups included", "forget.forget", _FILE, (_YES,)),
+    Verb("where", "the folder, and what decided it", "where.where", flags=(_JSON,)),
+    Verb("doctor", "why nothing happens", "doctor.doctor"),
+    Verb(
+        "demo",
+        "the whole road on a copy of the example, with no account",
+        "demo.demo",
+        only_in="shell",
+        takes_folder=False,
+    ),
+)

@@ -1,0 +1,59 @@
+"""Accepting a held change, or a preview. Either is checked again, against the folder and the vetoes of today."""
+
+from collections.abc import Iterator
+
+from memory_core.actions import Done, review
+from memory_core.base.errors import FolderError
+from memory_core.changes.change import Change
+from memory_core.changes.runs import Run
+from memory_core.claude.workspace import Workspace
+from memory_core.store import preview
+from memory_core.store.apply import apply_proposal
+from memory_core.store.dreaming import opened_for_dream
+from memory_core.store.folder import Store
+from memory_core.store.inbox import Waiting
+
+
+def accept(workspace: Workspace, item_id: str) -> list[Done]:
+    """`item_id` is an id, `all` or `preview`. A held change that is refused now stays in the inbox."""
+    if item_id.lower() == "preview":
+        return [_accept_preview(workspace)]
+    changes = [held for held in review.pick(workspace, item_id) if isinstance(held.item.subject, Change)]
+    if not changes:
+        raise FolderError("A conflict has no change to accept. Settle it in the files, then reject it to dismiss it.")
+    done = []
+    for each in workspace.both():
+        for batch in _batches([held.item for held in changes if held.workspace.folder == each.folder]):
+            done.append(_accept_held(each, batch))
+    return done
+
+
+def _accept_held(workspace: Workspace, items: list[Waiting]) -> Done:
+    store = Store.of(workspace)
+    with store.locked():
+        proposal, context = review.as_proposed(workspace, items)
+        run = Run(kind=items[0].author, session=workspace.session, note="accepted in review")
+        return Done(store.folder, apply_proposal(store, proposal, context, run))
+
+
+def _accept_preview(workspace: Workspace) -> Done:
+    review.as_previewed(workspace)  # If there is none, say so before anything is created in the folder.
+    with opened_for_dream(workspace) as (store, snapshot), store.locked():
+        proposal, context, previewed = review.as_previewed(workspace)
+        run = Run(kind=previewed.kind, session=workspace.session, note="accepted from a preview")
+        done = apply_proposal(store, proposal, context, run, snapshot)
+        preview.of(workspace.folder).update(lambda _: preview.Preview())
+    return Done(store.folder, done)
+
+
+def _batches(items: list[Waiting]) -> Iterator[list[Waiting]]:
+    """As few runs as may be, with one author to a run and no file in it twice."""
+    while items:
+        batch: list[Waiting] = []
+        taken: set[str] = set()
+        for item in items:
+            if item.author == items[0].author and taken.isdisjoint(item.subject.files):
+                batch.append(item)
+                taken.update(item.subject.files)
+        items = [item for item in items if item not in batch]
+        yield batch

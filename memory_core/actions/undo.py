@@ -1,0 +1,22 @@
+"""Taking a run back, and taking that back."""
+
+from memory_core.actions import Done
+from memory_core.claude.workspace import Workspace
+from memory_core.store import undo as reversing
+from memory_core.store.folder import Store
+
+
+def undo(workspace: Workspace, run_id: str = "", file: str = "") -> Done:
+    """The named run, or else the last dream that stands: all of it, or the change to one file."""
+    stores = [Store.of(each) for each in workspace.both()]
+    store = next((store for store in stores if run_id and store.history.has(run_id)), stores[0])
+    return Done(store.folder, reversing.undo(store, run_id, file, workspace.session))
+
+
+def undo_save(workspace: Workspace) -> Done:
+    """This conversation's last save or, if it has made none, the folder's."""
+    return Done(workspace.folder, reversing.undo_save(Store.of(workspace), workspace.session))
+
+
+def redo(workspace: Workspace) -> Done:
+    return Done(workspace.folder, reversing.redo(Store.of(workspace), workspace.session))

@@ -1,0 +1,1 @@
+"""What any part may use: errors, limits, text, secrets, and our own small files."""

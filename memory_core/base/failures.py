@@ -1,0 +1,39 @@
+"""The error boundary: a sentence for the user, a traceback for the log."""
+
+import logging
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+
+from memory_core.base import secrets, state
+from memory_core.base.errors import DreamPassError
+from memory_core.base.text import one_line
+
+log = logging.getLogger("memory_core")
+
+
+class _MaskingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return secrets.mask(super().format(record))
+
+
+def start_log() -> None:
+    logging.raiseExceptions = False  # A log that cannot be written is no reason to fail or to print.
+    log.handlers = [logging.NullHandler()]
+    with suppress(OSError):
+        state.log_file().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(state.log_file(), maxBytes=500_000, backupCount=1, encoding="utf-8", delay=True)
+        handler.setFormatter(_MaskingFormatter("%(asctime)s %(levelname)s %(message)s"))
+        log.handlers = [handler]
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, DreamPassError):
+        sentence = str(error)
+    elif isinstance(error, OSError) and error.strerror:
+        sentence = f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    else:
+        sentence = f"unexpected {type(error).__name__}; the details are in {state.log_file()}"
+    sentence = one_line(secrets.mask(sentence), 600)
+    if getattr(error, "exit_code", 1) == 1:
+        log.error("%s", sentence, exc_info=None if isinstance(error, DreamPassError) else error)
+    return sentence

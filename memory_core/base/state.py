@@ -1,0 +1,37 @@
+"""Where we keep things outside the memory folder, so that a run that changes nothing touches nothing in it."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from memory_core.base.text import digest
+
+_APP = "dream-pass"
+_CONVERSATION_SECONDS = 30 * 24 * 3600
+
+
+def directory() -> Path:
+    path = platformdirs.user_state_path(_APP, appauthor=False)
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds what the user typed.
+    return path
+
+
+def log_file() -> Path:
+    return platformdirs.user_log_path(_APP, appauthor=False) / "dream-pass.log"
+
+
+def of_folder(folder: Path, name: str) -> Path:
+    return directory() / "folders" / digest(str(folder.resolve())) / name
+
+
+def of_conversation(session: str, name: str) -> Path:
+    return directory() / "conversations" / f"{digest(session)}-{name}"
+
+
+def drop_old_conversations() -> None:
+    for path in directory().glob("conversations/*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _CONVERSATION_SECONDS:
+                path.unlink()

@@ -1,0 +1,170 @@
+"""The record of a run: what it touched, why, and what it cost."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from memory_core.base.secrets import Masked
+from memory_core.base.text import lines
+from memory_core.base.values import Stored, Value, now
+from memory_core.claude.quotes import Said
+from memory_core.folder.snapshot import Note
+
+RunKind = Literal["dream", "repair", "save", "lock", "forget", "undo", "redo", "legacy"]
+Action = Literal[
+    "merged",
+    "merged away",
+    "rewritten",
+    "removed",
+    "added",
+    "renamed",
+    "renamed away",
+    "restored",
+    "reverted",
+    "locked",
+    "unlocked",
+    "links",
+    "index",
+]
+# Each file's text before and after a run. None is absence.
+Texts = Mapping[str, tuple[str | None, str | None]]
+
+
+class Tokens(Value):
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+
+    @property
+    def counted(self) -> int:
+        """What counts towards the daily cap. Cache reads cost a tenth, and do not."""
+        return self.input + self.output + self.cache_write
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(**{name: number + getattr(other, name) for name, number in self})
+
+
+class Quote(Value):
+    text: str
+    at: AwareDatetime
+    session: str = ""
+    # The proposal of Claude's that these words said yes to, if that is what they did.
+    agreed: str = ""
+
+    @property
+    def said(self) -> Said:
+        return Said(text=self.text, at=self.at, session=self.session, proposal=self.agreed)
+
+
+class ChangedFile(Value):
+    """One file of a run."""
+
+    file: str
+    action: Action
+    why: str = ""
+    # The changes that it belongs to, by number. The files of one change are undone together.
+    groups: tuple[int, ...] = ()
+    sources: tuple[str, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    added: int = 0
+    removed: int = 0
+    # As they were before the run.
+    mtime_ns: int | None = None
+    mode: int | None = None
+
+    @property
+    def is_upkeep(self) -> bool:
+        return self.action in {"links", "index"}
+
+
+class Notice(Value):
+    what: Masked
+    why: Masked
+
+
+class Mark(Value):
+    """How to know an applied change again, should the user undo it."""
+
+    group: int
+    mark: str
+    label: str
+
+
+class Run(Stored):
+    kind: RunKind
+    id: str = ""
+    status: Literal["applied", "unchanged", "failed", "preview"] = "unchanged"
+    at: AwareDatetime = Field(default_factory=now)
+    session: str = ""
+    note: str = ""
+    files: tuple[ChangedFile, ...] = ()
+    held: tuple[Notice, ...] = ()
+    refused: tuple[Notice, ...] = ()
+    # Files that an undo left alone.
+    left: tuple[Notice, ...] = ()
+    tokens: Tokens = Field(default_factory=Tokens)
+    undoes: str = ""
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def is_dream(self) -> bool:
+        return self.kind in {"dream", "repair"}
+
+    @property
+    def notices(self) -> list[tuple[str, Notice]]:
+        kinds = {"held": self.held, "refused": self.refused, "left alone": self.left}
+        return [(outcome, notice) for outcome, some in kinds.items() for notice in some]
+
+    def but(self, **changed: Any) -> "Run":
+        return self.model_copy(update=changed)
+
+
+@dataclass(frozen=True)
+class Write:
+    """One file's step from `before` to `after`. None is absence."""
+
+    changed: ChangedFile
+    before: Note | None
+    after: str | None
+    # The time to show, when the edit must not make a memory look fresh.
+    mtime_ns: int | None = None
+    mode: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.changed.file
+
+    @property
+    def texts(self) -> tuple[str | None, str | None]:
+        return self.before.text if self.before else None, self.after
+
+    @property
+    def record(self) -> ChangedFile:
+        old, new = (Counter(lines(text or "")) for text in self.texts)
+        facts = {
+            "added": (new - old).total(),
+            "removed": (old - new).total(),
+            "mtime_ns": self.before and self.before.mtime_ns,
+            "mode": self.before and self.before.mode,
+        }
+        return self.changed.model_copy(update=facts)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A run that is decided and not yet on disk."""
+
+    run: Run
+    writes: list[Write]
+
+    @property
+    def texts(self) -> Texts:
+        return {write.name: write.texts for write in self.writes}
+
+    @property
+    def record(self) -> Run:
+        return self.run.but(files=tuple(write.record for write in self.writes))

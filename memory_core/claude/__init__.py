@@ -1,0 +1,1 @@
+"""What Claude Code keeps: where the folder is, settings, instructions and transcripts."""

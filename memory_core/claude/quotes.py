@@ -1,0 +1,92 @@
+"""What the user said, and whether a quote is really theirs."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+from pydantic import AwareDatetime
+
+from memory_core.base import secrets
+from memory_core.base.text import clip, size
+from memory_core.base.values import Value
+
+_ASSENT = re.compile(
+    r"\W*(?:(?:yes|yep|yeah|yup|sure|ok|okay|agreed|exactly|correct|please do|do that|do it|go ahead"
+    r"|sounds good|good idea|always do|ja|oui|sí|sim|да)\b|好|是的|对|可以|はい)",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(r"\b(?:but|no|not|don'?t|never|instead|except)\b|[不但?？]", re.IGNORECASE)
+# "ok, now run the tests" agrees to nothing. After the yes comes little, or words that make it a rule.
+_AFTER_ASSENT = re.compile(
+    r"(?:\W|please|do|that|it|so|thanks|thank you|good|great|idea|yes|go ahead|[的啊吧呀])*", re.I
+)
+_MAKES_A_RULE = re.compile(r"always|from now|every time|going forward|in future|as a rule|以后|总是|всегда", re.I)
+_NOT_TYPED = re.compile(
+    r"<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\1\b[^>]*>|\Z)"
+    r"|</?command-args>",
+    re.DOTALL,
+)
+_SHORTEST_BYTES = 8
+_LONGEST_BYTES = 20_000
+_PROPOSAL_BYTES = 1_500
+
+
+class Said(Value):
+    """One message of the user's, with the proposal that it says yes to, if it does."""
+
+    text: str
+    at: AwareDatetime
+    session: str = ""
+    proposal: str = ""
+
+    @cached_property
+    def flat(self) -> str:
+        return flatten(self.text)
+
+    @property
+    def day(self) -> str:
+        return f"{self.at.astimezone():%Y-%m-%d}"
+
+
+def typed_part(message: str) -> str:
+    """A message less what was pasted or added to it, with secrets masked."""
+    return clip(secrets.mask(_NOT_TYPED.sub("", message).strip()), _LONGEST_BYTES)
+
+
+def is_assent(text: str) -> bool:
+    yes = _ASSENT.match(text) if len(text) < 200 and not _RESERVATION.search(text) else None
+    return bool(yes and (_AFTER_ASSENT.fullmatch(text, yes.end()) or _MAKES_A_RULE.search(text)))
+
+
+def proposal_in(answer: str) -> str:
+    """The part of Claude's answer that a "yes" can refer to: proposals come last."""
+    return secrets.mask(answer)[-_PROPOSAL_BYTES:]
+
+
+def flatten(text: str) -> str:
+    """Letters and digits alone, so that spacing, case and punctuation make no difference."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def sources(quote: str, messages: Iterable[Said]) -> list[Said]:
+    """The messages that hold the quote, or agree to a proposal that does. "…" may skip words."""
+    pieces = [piece for part in re.split(r"\.{3}|…", quote) if (piece := flatten(part))]
+    if not pieces:
+        return []
+    # A scrap such as "the" occurs in anything, so it counts only as a good part of a short message.
+    if max(map(size, pieces)) < _SHORTEST_BYTES:
+        return [
+            said for said in messages if _in_order(pieces, said.flat) and len(said.flat) <= 3 * sum(map(len, pieces))
+        ]
+    return [said for said in messages if _in_order(pieces, flatten(said.proposal) + said.flat)]
+
+
+def _in_order(pieces: list[str], text: str) -> bool:
+    at = 0
+    for piece in pieces:
+        at = text.find(piece, at)
+        if at < 0:
+            return False
+        at += len(piece)
+    return True

@@ -1,0 +1,61 @@
+"""Who saves memory: dream-pass, Claude, or both.
+
+Every job works out the state afresh, so no transition can be missed. The first row that applies is the state:
+
+    State         When                                           We judge   We save a   Claude is
+                                                                 turns      request     held back
+    OFF           memory or saving is switched off               no         no          no
+    PAUSED        the cap, a rate limit, models that fail,       no         yes         no
+                  or a folder that we cannot write in
+    BOTH          headless, and may exit before a save lands     yes        yes         no
+    SAVING        otherwise                                      yes        yes         yes
+
+Invariants:
+- Somebody always saves: Claude is held back only in a state in which we judge turns.
+- A turn that began with Claude held back is ours to see through, whatever the state is by its end.
+- Claude is told of each change in the last column with the next prompt. The relay keeps what it was last told.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class State(Enum):
+    # judges_turns, saves_requests, holds_claude_back, is_well
+    OFF = (False, False, False, True)
+    PAUSED = (False, True, False, False)
+    BOTH = (True, True, False, True)
+    SAVING = (True, True, True, True)
+
+    def __init__(self, judges_turns: bool, saves_requests: bool, holds_claude_back: bool, is_well: bool) -> None:
+        self.judges_turns = judges_turns
+        self.saves_requests = saves_requests
+        self.holds_claude_back = holds_claude_back
+        # Whether things are as the user set them.
+        self.is_well = is_well
+
+
+@dataclass(frozen=True)
+class WhoSaves:
+    state: State
+    reason: str = ""
+
+    @property
+    def sentence(self) -> str:
+        if self.state is State.OFF:
+            return f"Saving is off: {self.reason}."
+        if self.state is State.PAUSED:
+            return f"Saving is paused: {self.reason}. Claude saves memory by itself."
+        return "Saving is on."
+
+    def takes(self, *, is_request: bool, was_held_back: bool) -> bool:
+        """Whether a turn is ours to save."""
+        return was_held_back or self.state.judges_turns or (is_request and self.state.saves_requests)
+
+
+def decide(*, off: str | None, obstacle: str | None, may_exit_first: bool) -> WhoSaves:
+    if off:
+        return WhoSaves(State.OFF, off)
+    if obstacle:
+        return WhoSaves(State.PAUSED, obstacle)
+    return WhoSaves(State.BOTH if may_exit_first else State.SAVING)

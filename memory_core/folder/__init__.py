@@ -1,0 +1,1 @@
+"""What a memory folder is: names, headers, the index, links and search."""

@@ -1,0 +1,81 @@
+"""What plain code can see is wrong with a folder."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from memory_core.base import limits, secrets
+from memory_core.base.secrets import Masked
+from memory_core.base.text import digest, one_line
+from memory_core.base.values import Value
+from memory_core.folder import index
+from memory_core.folder.links import Links
+from memory_core.folder.names import INDEX
+from memory_core.folder.snapshot import Snapshot
+
+Kind = Literal[
+    "index-overflow",
+    "long-line",
+    "dead-pointer",
+    "repeated-entry",
+    "unlisted",
+    "skipped",
+    "secret",
+    "missing-path",
+    "past-date",
+]
+
+
+class Finding(Value):
+    kind: Kind
+    file: str
+    message: Masked
+
+    def key(self, snapshot: Snapshot) -> str:
+        """The same until the finding, or the memory that it is about, changes."""
+        note = snapshot.memories.get(self.file)
+        return digest(f"{self.kind} {self.file} {self.message} {note and note.digest}")
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.message}"
+
+
+def structural(snapshot: Snapshot) -> list[Finding]:
+    """Faults of the index. A new one wakes a dream without asking the gate's model."""
+    return list(_structural(snapshot)) if INDEX in snapshot.notes else []
+
+
+def for_the_user(snapshot: Snapshot) -> list[Finding]:
+    """What no dream will mend."""
+    found = [Finding(kind="skipped", file=name, message=f"left alone: {why}") for name, why in snapshot.skipped.items()]
+    for name, note in snapshot.notes.items():
+        if kind := secrets.kind_in(note.text):
+            found.append(
+                Finding(
+                    kind="secret",
+                    file=name,
+                    message=f"holds what looks like {kind}; take it out and replace it",
+                )
+            )
+    return found
+
+
+def _structural(snapshot: Snapshot) -> Iterator[Finding]:
+    known = Links(snapshot)
+    text = snapshot.notes[INDEX].text
+    load = index.measure(text)
+    if not load.fits():
+        message = (
+            f"has {load.lines:,} lines and {load.units:,} characters, and Claude Code loads only "
+            f"{limits.INDEX_LINES} and {limits.INDEX_UNITS:,}"
+        )
+        yield Finding(kind="index-overflow", file=INDEX, message=message)
+    for line in index.long_lines(text):
+        message = f"a line has {len(line):,} characters: {one_line(secrets.mask(line), 80)}"
+        yield Finding(kind="long-line", file=INDEX, message=message)
+    for source, note in snapshot.indexes.items():
+        for path in known.dead(source):
+            yield Finding(kind="dead-pointer", file=source, message=f"points to {path}, which is missing")
+        for entry in index.repeats(note.text, source, known):
+            yield Finding(kind="repeated-entry", file=source, message=f"lists {entry.pointer.target} again")
+    for name in sorted(snapshot.memories.keys() - known.reachable()):
+        yield Finding(kind="unlisted", file=name, message="the index does not reach it")

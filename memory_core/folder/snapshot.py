@@ -1,0 +1,210 @@
+"""A memory folder as it was at one moment."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from memory_core.base import limits
+from memory_core.base.errors import FolderError
+from memory_core.base.text import digest, one_line
+from memory_core.folder import frontmatter, names
+from memory_core.folder.names import INDEX
+
+_INDEX_NAME = re.compile(r"memory([-_.].*)?|(.*[-_])?index([-_].*)?", re.IGNORECASE)
+_LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[^\n\[]*\[[^\n\]]*\]\(", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Note:
+    """One Markdown file. `text` keeps its BOM and line endings, so it encodes to the same bytes."""
+
+    name: str
+    text: str
+    mtime_ns: int = 0
+    mode: int | None = None
+
+    @cached_property
+    def header(self) -> dict[str, str]:
+        return frontmatter.read(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.text)
+
+    @property
+    def body(self) -> str:
+        return frontmatter.split(self.text).body
+
+    @property
+    def description(self) -> str:
+        """The header's description, or else the first line."""
+        stated = self.header.get("description")
+        return one_line(stated or self.body.lstrip("\ufeff# \t\r\n").partition("\n")[0])
+
+    @property
+    def type(self) -> str:
+        """The header's type, or else the one that the name begins with."""
+        prefix = re.match(r"(user|feedback|project|reference)[_-]", names.base(self.name).lower())
+        return self.header.get("type", prefix[1] if prefix else "").partition("#")[0].strip().lower()
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it speaks in the user's name."""
+        return self.type in {"user", "feedback"}
+
+    @property
+    def is_locked(self) -> bool:
+        return frontmatter.is_true(self.header.get("locked"))
+
+    @property
+    def origins(self) -> list[str]:
+        """The conversations that it came from."""
+        stated = f"{self.header.get('originsessionid', '')} {self.header.get('mergedsessionids', '')}"
+        return re.findall(r"\w[\w-]*", stated)
+
+    @property
+    def is_index(self) -> bool:
+        if self.name == INDEX or names.OVERFLOW.fullmatch(self.name):
+            return True
+        is_named_so = _INDEX_NAME.fullmatch(names.stem(self.name))
+        return bool(is_named_so and "type" not in self.header and _LISTED_LINK.search(self.text))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    folder: Path
+    notes: Mapping[str, Note]
+    # Markdown files that we leave alone, each with the reason.
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    # Everything that is there but is not a note, skipped files and symbolic links included.
+    others: frozenset[str] = frozenset()
+    # Paths that an index links to, which the folder lacks and the project has.
+    in_project: frozenset[str] = frozenset()
+
+    @cached_property
+    def indexes(self) -> dict[str, Note]:
+        return {name: note for name, note in self.notes.items() if note.is_index}
+
+    @cached_property
+    def memories(self) -> dict[str, Note]:
+        return {
+            name: note
+            for name, note in self.notes.items()
+            if name not in self.indexes and not names.is_documentation(name)
+        }
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """Every name that is taken, by its folded form."""
+        return {names.fold(name): name for name in [*self.others, *self.notes]}
+
+    @property
+    def digest(self) -> str:
+        return digest("".join(name + note.digest for name, note in self.notes.items()))
+
+    def text(self, name: str) -> str | None:
+        return self.notes[name].text if name in self.notes else None
+
+    def with_texts(self, texts: Mapping[str, str | None]) -> "Snapshot":
+        """The folder as it would be with these files written, or deleted where the text is None."""
+        notes = dict(self.notes)
+        for name, text in texts.items():
+            if text is None:
+                notes.pop(name, None)
+            elif text != self.text(name):
+                notes[name] = Note(name, text)
+        return replace(self, notes=notes)
+
+
+def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
+    """Read the folder. Notes unchanged since `earlier` are shared with it, parsed headers and all."""
+    entries = _listing(folder)
+    notes, skipped = {}, {}
+    for name, entry in entries.items():
+        if not name.lower().endswith(".md"):
+            continue
+        try:
+            note = read_note(name, Path(entry.path))
+        except FileNotFoundError:
+            continue
+        except (FolderError, OSError) as error:
+            skipped[name] = getattr(error, "strerror", None) or str(error)
+        else:
+            known = earlier.notes.get(name) if earlier else None
+            notes[name] = known if known and known == note else note
+    return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
+
+
+def read_note(name: str, path: Path) -> Note:
+    """A FolderError says why the file must be left alone."""
+    status = path.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        raise FolderError("it is a symbolic link" if stat.S_ISLNK(status.st_mode) else "it is not a plain file")
+    if not name.isprintable() and any(character < " " or "\ud800" <= character <= "\udfff" for character in name):
+        raise FolderError("its name is not text")
+    if status.st_size > limits.FILE_BYTES:
+        raise FolderError("it is over 1 MB")
+    try:
+        text = path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise FolderError("it is not UTF-8") from None
+    if "\0" in text:
+        raise FolderError("it is not UTF-8 text")
+    if "\r" in text and "\n" not in text:
+        raise FolderError("its lines end in a bare CR; save it with LF or CRLF")
+    return Note(name, text, status.st_mtime_ns, status.st_mode & 0o7777)
+
+
+def _listing(folder: Path) -> dict[str, os.DirEntry[str]]:
+    entries = {}
+    files = total = 0
+    for name, entry in _walk(folder, "") if folder.is_dir() else ():
+        # Where the file system ignores case, Claude Code loads `memory.md` as its index.
+        is_the_index = names.fold(name) == names.fold(INDEX) and _is_same(entry, folder / INDEX)
+        entries[INDEX if is_the_index else name] = entry
+        if name.lower().endswith(".md") and not names.OVERFLOW.fullmatch(name) and not is_the_index:
+            files += 1
+            total += min(_size(entry), limits.FILE_BYTES)
+        if files > limits.MEMORIES or len(entries) > 5 * limits.MEMORIES:
+            raise FolderError(f"{folder} holds more than {limits.MEMORIES:,} memories, which is the limit.")
+        if total > limits.FOLDER_BYTES:
+            raise FolderError(f"{folder} holds more than 200 MB of memories, which is the limit.")
+    return dict(sorted(entries.items()))
+
+
+def _walk(directory: Path, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    with os.scandir(directory) as entries:
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry
+
+
+def _is_same(entry: os.DirEntry[str], path: Path) -> bool:
+    try:
+        return os.path.samestat(os.lstat(entry.path), path.lstat())
+    except FileNotFoundError:
+        return False
+
+
+def _size(entry: os.DirEntry[str]) -> int:
+    try:
+        return entry.stat(follow_symlinks=False).st_size
+    except FileNotFoundError:  # Someone is saving it by renaming.
+        return 0
+
+
+def require_index(snapshot: Snapshot) -> None:
+    if INDEX in snapshot.skipped:
+        raise FolderError(f"{snapshot.folder / INDEX} is left alone because {snapshot.skipped[INDEX]}.")
+    if INDEX not in snapshot.notes:
+        other = snapshot.spellings.get(names.fold(INDEX))
+        hint = f" Claude Code does not load {other}: rename it." if other else ""
+        raise FolderError(f"There is no {INDEX} in {snapshot.folder}, so there is nothing to do.{hint}")

@@ -1,0 +1,1 @@
+"""The model port, prompts, replies and spending."""

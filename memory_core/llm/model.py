@@ -1,0 +1,115 @@
+"""The model port, and the meter that every call goes through."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeVar
+
+from memory_core.base import limits
+from memory_core.base.errors import ModelError, ReplyError
+from memory_core.base.text import clip, size
+from memory_core.changes.runs import Tokens
+from memory_core.llm import replies, spending
+from memory_core.llm.prompts import Prompt, block
+from memory_core.llm.replies import NotJsonError, Reply
+
+Tier = Literal["haiku", "sonnet"]
+R = TypeVar("R", bound=Reply)
+
+MAX_TOKENS: dict[Tier, int] = {"haiku": 400, "sonnet": 32_000}
+SECONDS: dict[Tier, int] = {"haiku": 240, "sonnet": 900}
+
+_MEND = """Your reply above could not be used as it stands:
+{faults}
+Answer again, in full: the one JSON object and nothing else."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str = ""
+    tokens: Tokens = field(default_factory=Tokens)
+    # Why there is no usable text, if there is none.
+    fault: str = ""
+    is_throttled: bool = False
+
+
+class Backend(Protocol):
+    # What to call the model that drafts when there is no fork.
+    name: str
+
+    def complete(self, tier: Tier, prompt: Prompt) -> Answer: ...
+
+    def fork(self, prompt: Prompt) -> Answer | None:
+        """Ask at the end of a copy of the conversation. None if there is nothing to fork."""
+
+
+class Model:
+    """One run's use of a back end."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.tokens = Tokens()
+        self._drafter = "fork"
+
+    def quick(self, prompt: Prompt) -> str:
+        return self._metered("haiku", self._backend.complete("haiku", _bounded(prompt)))
+
+    def draft(
+        self,
+        prompt: Prompt,
+        shape: type[R],
+        *,
+        context: str = "",
+        may_fork: bool = True,
+        faults_of: Callable[[R], list[str]] = lambda _: [],
+    ) -> R:
+        """Ask for JSON. A wrong shape, or the faults that `faults_of` finds, get one chance to be mended.
+
+        `context` stands in for the conversation when there is none to fork.
+        """
+        text = self._ask(prompt, context, may_fork)
+        first = None
+        try:
+            first = replies.parse(text, shape, prompt)
+            faults = faults_of(first)
+        except ReplyError as error:
+            faults = [str(error)]
+        if first is not None and not faults:
+            return first
+
+        complaint = _MEND.format(faults=block("faults", clip("\n".join(faults), 3_000)))
+        room = limits.REQUEST_BYTES - size(prompt.then(context, complaint).text) - 200
+        again = prompt.then(block("your reply", clip(text, room)), complaint)
+        try:
+            return self._parsed(self._ask(again, context, may_fork), shape, prompt)
+        except ModelError:
+            if first is None:
+                raise
+            return first
+
+    def _parsed(self, text: str, shape: type[R], prompt: Prompt) -> R:
+        try:
+            return replies.parse(text, shape, prompt)
+        except NotJsonError:
+            raise ReplyError(f"{self._drafter} did not answer with JSON") from None
+        except ReplyError as error:
+            raise ReplyError(f"{self._drafter}: the reply has the wrong shape: {error}") from None
+
+    def _ask(self, prompt: Prompt, context: str, may_fork: bool) -> str:
+        answer = self._backend.fork(_bounded(prompt)) if may_fork else None
+        self._drafter = "fork" if answer else self._backend.name
+        with_context = Prompt(prompt.fixed, Prompt("").then(context).data + prompt.data)
+        return self._metered(self._drafter, answer or self._backend.complete("sonnet", _bounded(with_context)))
+
+    def _metered(self, who: str, answer: Answer) -> str:
+        self.tokens += answer.tokens
+        if answer.tokens != Tokens() or answer.is_throttled:
+            spending.record(answer.tokens, is_throttled=answer.is_throttled)
+        if answer.fault:
+            raise ModelError(f"{who}: {answer.fault}")
+        return answer.text
+
+
+def _bounded(prompt: Prompt) -> Prompt:
+    if size(prompt.text) > limits.REQUEST_BYTES:
+        raise ModelError("the request would be over 120 KB, which is the limit")
+    return prompt

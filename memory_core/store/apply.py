@@ -1,0 +1,99 @@
+"""The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memory_core.base.text import lines, one_line
+from memory_core.base.values import now
+from memory_core.changes import checks
+from memory_core.changes.change import Proposal
+from memory_core.changes.checks import CheckContext, Verdict
+from memory_core.changes.compose import compose
+from memory_core.changes.runs import Draft, Mark, Notice, Run
+from memory_core.changes.vetoes import Tombstone, tombstones
+from memory_core.changes.wording import Stamp
+from memory_core.folder.snapshot import Snapshot
+from memory_core.store.folder import Store
+from memory_core.store.inbox import Waiting
+from memory_core.store.prune import prune
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    draft: Draft
+    verdicts: list[Verdict]
+    waiting: list[Waiting]
+
+
+def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run: Run) -> Rehearsal:
+    """All that would come of the proposal. Nothing is written."""
+    author = context.author
+    verdicts = checks.decide(proposal.changes, snapshot, context)
+    applied = [verdict for verdict in verdicts if verdict.outcome == "applied"]
+    refused = [Notice(what=each.change.label, why=each.reason) for each in verdicts if each.outcome == "refused"]
+    waiting = [
+        Waiting(
+            mark=each.change.mark(author),
+            author=author,
+            subject=each.change,
+            reason=each.reason,
+            session=run.session,
+            quotes=each.quotes,
+        )
+        for each in verdicts
+        if each.outcome == "held"
+    ]
+    for conflict in proposal.conflicts:
+        mark = conflict.mark(snapshot.notes)
+        if snapshot.notes.keys().isdisjoint(conflict.files):
+            refused.append(Notice(what=conflict.label, why="it names no memory"))
+        elif mark in context.vetoes.declined:
+            refused.append(Notice(what=conflict.label, why="you dismissed this question before"))
+        else:
+            waiting.append(Waiting(mark=mark, author=author, subject=conflict, reason=one_line(conflict.why, 600)))
+    run = run.but(
+        held=tuple(Notice(what=item.subject.label, why=item.reason) for item in waiting),
+        refused=(*run.refused, *refused),
+        marks=tuple(
+            Mark(group=group, mark=each.change.mark(author), label=each.change.label)
+            for group, each in enumerate(applied)
+        ),
+    )
+    writes = compose(snapshot, applied, author, Stamp(run.session, now()))
+    return Rehearsal(Draft(run, writes), verdicts, waiting)
+
+
+def apply_proposal(
+    store: Store, proposal: Proposal, context: CheckContext, run: Run, earlier: Snapshot | None = None
+) -> Run:
+    """The checks run under the lock, on the folder as it is by then."""
+    attempts: list[Rehearsal] = []
+
+    def decide(snapshot: Snapshot) -> Draft:
+        attempts.append(rehearse(snapshot, proposal, context, run))
+        return attempts[-1].draft
+
+    with store.locked():
+        waiting = store.inbox.load().items  # If the inbox is damaged, say so before anything is written.
+        done = store.commit(decide, earlier)
+        last = attempts[-1]
+        made = {mark.mark for mark in done.marks}
+        if last.waiting or any(item.mark in made for item in waiting):
+            store.inbox.update(lambda inbox: inbox.without(made).adding(last.waiting))
+        if stones := _tombstones(last.draft, context):
+            store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
+    if done.status == "applied":
+        with suppress(OSError):  # The run has landed, whatever happens to old backups.
+            prune(store)
+    return done
+
+
+def _tombstones(draft: Draft, context: CheckContext) -> list[Tombstone]:
+    """What a save took out at the user's word must not come back from an old transcript."""
+    stones = []
+    for write in draft.writes if context.author == "save" else ():
+        if write.before and not write.changed.is_upkeep and (write.after is None or context.is_asked_to_forget):
+            kept = set(lines(write.after or ""))
+            gone = "".join(line for line in lines(write.before.body) if line not in kept)
+            stones += tombstones(gone, now())
+    return stones

@@ -1,0 +1,38 @@
+"""The one place that gathers what the checks need to know besides the folder."""
+
+from collections.abc import Sequence
+
+from memory_core.changes.change import Author
+from memory_core.changes.checks import CheckContext
+from memory_core.claude.quotes import Said
+from memory_core.claude.workspace import Workspace
+from memory_core.store.folder import Store
+
+
+def check_context(
+    workspace: Workspace,
+    author: Author,
+    said: Sequence[Said] = (),
+    *,
+    is_accepted: bool = False,
+    is_asked_for: bool = False,
+    has_read_outside: bool = False,
+    is_asked_to_forget: bool = False,
+) -> CheckContext:
+    """Call it just before a commit, since the user can reject or forget something while a model thinks.
+
+    A change that `is_accepted` has been reviewed, so nothing holds it again. One that `is_asked_for`
+    goes through although the user rejected or undid it before. Neither brings back what was forgotten.
+    """
+    vetoes = Store.of(workspace).vetoes.load()
+    if is_asked_for:
+        vetoes = vetoes.allowing(vetoes.declined)
+    return CheckContext(
+        author,
+        said,
+        workspace.instructions,
+        vetoes,
+        review="none" if is_accepted else workspace.options.review,
+        has_read_outside=has_read_outside,
+        is_asked_to_forget=is_asked_to_forget,
+    )
