@@ -12,12 +12,13 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import Compaction, Facts
 from memory_core.relay.messages import Signal
+from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 
 
-def typed_dream(workspace: Workspace, wire: Wire, request: Request) -> Outcome:
-    outcome = triggers.now_dream(workspace, Model(wire), _watched(wire, request))
+def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Outcome:
+    outcome = triggers.now_dream(workspace, Model(HostModels(wire, facts.model)), _watched(wire, request))
     wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
     return outcome
 
@@ -25,6 +26,7 @@ def typed_dream(workspace: Workspace, wire: Wire, request: Request) -> Outcome:
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     _automatic(
         workspace,
+        facts,
         wire,
         lambda model, request: triggers.after_turn(workspace, model, request, facts.plan_usage),
     )
@@ -33,14 +35,17 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire) -> None:
 def at_compaction(workspace: Workspace, facts: Facts, wire: Wire, event: Compaction) -> None:
     _automatic(
         workspace,
+        facts,
         wire,
         lambda model, request: triggers.at_compaction(workspace, model, request, facts.plan_usage, event.messages),
     )
 
 
-def _automatic(workspace: Workspace, wire: Wire, trigger: Callable[[Model, Request], Outcome | None]) -> None:
+def _automatic(
+    workspace: Workspace, facts: Facts, wire: Wire, trigger: Callable[[Model, Request], Outcome | None]
+) -> None:
     try:
-        outcome = trigger(Model(wire), _watched(wire, Request()))
+        outcome = trigger(Model(HostModels(wire, facts.model)), _watched(wire, Request()))
     except (DreamPassError, OSError) as error:
         wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
         return

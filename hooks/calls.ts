@@ -8,7 +8,7 @@ import type { State } from './state'
 const COMMAND_CHARACTERS = 1000
 const CALLS_SENT = 1000
 
-/** The calls that succeeded since the last look, subagents' included. */
+/** The calls since the last look, subagents' included. */
 export async function newCalls($: EngineInterface, state: State): Promise<ToolCall[]> {
   const since = state.lastRow ? await $.session.messages({ after: state.lastRow }) : undefined
   // A row that compaction dropped anchors nothing.
@@ -27,9 +27,7 @@ async function callsIn($: EngineInterface, rows: SessionMessage[]): Promise<Tool
   const calls: ToolCall[] = []
 
   for (const { tool, input, isError, agentId } of rows.flatMap(row => row.toolUses)) {
-    if (!isError) {
-      calls.push({ tool, path: words(input.file_path), command: words(input.command) })
-    }
+    calls.push({ tool, path: words(input.file_path), command: words(input.command), has_failed: Boolean(isError) })
 
     if (agentId) {
       calls.push(...(await callsIn($, listed(await $.session.messages({ agentId })))))

@@ -90,7 +90,7 @@ export type Text = {
 }
 
 export type Job = {
-  event: Hello | Turn | Compaction | Guard | Command | Pressed
+  event: Hello | Prompted | Turn | Compaction | Guard | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -111,6 +111,10 @@ export type Facts = {
   launched_in: string
   version: string
   is_interactive: boolean
+  surfaces?: Array<string>
+  model?: string
+  is_cache_warm?: boolean
+  is_writing_denied?: boolean
   transcript?: string | null
   memory_section?: string | null
   is_memory_enabled?: boolean | null
@@ -135,10 +139,19 @@ export type Pressed = {
   press: Press
 }
 
+export type Prompted = {
+  kind: "prompted"
+  id: string
+  at: string
+  typed: string
+  previous_answer?: string
+}
+
 export type ToolCall = {
   tool: string
   path?: string
   command?: string
+  has_failed?: boolean
 }
 
 export type Turn = {
@@ -148,6 +161,7 @@ export type Turn = {
   answer: string
   previous_answer?: string
   calls?: Array<ToolCall>
+  prompt_ids?: Array<string>
 }
 
 export type Utterance = {

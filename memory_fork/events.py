@@ -9,6 +9,7 @@ from memory_core.claude.who_saves import State
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import Facts, Turn
+from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 from memory_core.screen.view import Band, line
@@ -34,10 +35,10 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> No
     with queue.turn():
         batch = queue.take(only_requests=facts.who_saves(workspace).state is State.PAUSED)
         if batch:
-            _save(workspace, wire, queue, batch)
+            _save(workspace, facts, wire, queue, batch)
 
 
-def _save(workspace: Workspace, wire: Wire, queue: Queue, batch: list[Exchange]) -> None:
+def _save(workspace: Workspace, facts: Facts, wire: Wire, queue: Queue, batch: list[Exchange]) -> None:
     shown = []
 
     def on_update(lesson: str) -> None:
@@ -48,7 +49,7 @@ def _save(workspace: Workspace, wire: Wire, queue: Queue, batch: list[Exchange])
     live = [exchange for exchange in batch if exchange.attempts <= ATTEMPTS]
     run = Run(kind="save", status="failed", session=workspace.session, note="interrupted")
     if live:
-        run = saving.save(workspace, Model(wire), live, on_update)
+        run = saving.save(workspace, Model(HostModels(wire, facts.model)), live, on_update)
         quiet.note(workspace.folder, run)
     is_failed = run.status == "failed"
     lost = [exchange for exchange in batch if exchange.attempts >= ATTEMPTS + (not is_failed)]

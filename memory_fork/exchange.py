@@ -26,7 +26,7 @@ def exchange_of(turn: Turn, session: str, *, was_held_back: bool) -> Exchange:
 
 
 def reads_outside(call: ToolCall) -> bool:
-    return bool(_READS_OUTSIDE.match(call.tool) or _FETCHES.search(call.command))
+    return not call.has_failed and bool(_READS_OUTSIDE.match(call.tool) or _FETCHES.search(call.command))
 
 
 def shown(exchanges: Sequence[Exchange], typed_bytes: int, answer_bytes: int) -> str:

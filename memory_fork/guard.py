@@ -27,10 +27,11 @@ def is_inside(path: str, folder: Path, cwd: Path) -> bool:
 
 
 def wrote_memory(calls: Sequence[ToolCall], folder: Path, cwd: Path) -> bool:
-    """Whether Claude changed the folder itself in a turn. The relay lists only calls that succeeded."""
+    """Whether Claude changed the folder itself in a turn."""
     spellings = {str(folder), folder.as_posix(), folder.as_posix().replace(Path.home().as_posix(), "~", 1)}
     by_shell = re.compile(f"{_WRITES_TO}(?:{'|'.join(map(re.escape, spellings))})")
     return any(
         is_inside(call.path, folder, cwd) if call.tool in {"Write", "Edit"} else by_shell.search(call.command)
         for call in calls
+        if not call.has_failed
     )

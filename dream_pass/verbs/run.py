@@ -52,7 +52,7 @@ def _in_claude_code(call: Call, host: Host, request: Request) -> Output:
             host.wire.send(Result(text=f"{opening} `/dream stop` cancels."))
         steps.append(text)
 
-    outcome = events.typed_dream(call.workspace, host.wire, replace(request, progress=progress))
+    outcome = events.typed_dream(call.workspace, host.facts, host.wire, replace(request, progress=progress))
     output = _report(call, outcome)
     if request.is_deep and steps:
         output = replace(output, text=f"Dream: {steps[0]}\n{output.text}")

@@ -25,6 +25,14 @@ class ModelError(DreamPassError):
     """A model did not answer."""
 
 
+class ThrottledError(ModelError):
+    """The API is overloaded, or is limiting our rate. Nothing is wrong with the request."""
+
+
+class TooLargeError(ModelError):
+    """The model refused the request for its size."""
+
+
 class ReplyError(ModelError):
     """A model answered, but not with what it was asked for."""
 

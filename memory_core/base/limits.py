@@ -3,7 +3,7 @@
 MEMORIES = 20_000
 FILE_BYTES = 1_000_000
 FOLDER_BYTES = 200_000_000
-REQUEST_BYTES = 120_000
+REQUEST_BYTES = 250_000
 PLAN_BYTES = 5_000_000
 
 # Claude Code loads this much of MEMORY.md and cuts the rest. Units are UTF-16's.

@@ -13,7 +13,23 @@ from memory_core.base.values import Stored, Value, now
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import Note
 
-RunKind = Literal["dream", "repair", "save", "lock", "forget", "undo", "redo", "legacy"]
+RunKind = Literal[
+    "dream",
+    "repair",
+    "save",
+    "lock",
+    "forget",
+    "undo",
+    "redo",
+    "legacy",
+    "archive",
+    "restore",
+    "edit",
+    "import",
+    "move",
+    "promote",
+    "demote",
+]
 Action = Literal[
     "merged",
     "merged away",
@@ -22,6 +38,10 @@ Action = Literal[
     "added",
     "renamed",
     "renamed away",
+    "split",
+    "archived",
+    "promoted",
+    "demoted",
     "restored",
     "reverted",
     "locked",
@@ -94,6 +114,12 @@ class Mark(Value):
     label: str
 
 
+class ClaudesWrite(Value):
+    prompt: Masked = ""
+    is_subagent: bool = False
+    has_read_outside: bool = False
+
+
 class Run(Stored):
     kind: RunKind
     id: str = ""
@@ -107,6 +133,10 @@ class Run(Stored):
     # Files that an undo left alone.
     left: tuple[Notice, ...] = ()
     tokens: Tokens = Field(default_factory=Tokens)
+    # The same tokens, by the model that spent them.
+    models: dict[str, Tokens] = Field(default_factory=dict)
+    # For a save that Claude wrote itself: the prompt that it followed, which is not a quote.
+    by_claude: ClaudesWrite | None = None
     undoes: str = ""
     marks: tuple[Mark, ...] = ()
 

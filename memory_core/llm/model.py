@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
 
-from memory_core.base import limits
-from memory_core.base.errors import ModelError, ReplyError
+from memory_core.base import failures, limits
+from memory_core.base.errors import ModelError, ReplyError, ThrottledError, TooLargeError
 from memory_core.base.text import clip, size
 from memory_core.changes.runs import Tokens
 from memory_core.llm import replies, spending
@@ -30,13 +30,17 @@ class Answer:
     # Why there is no usable text, if there is none.
     fault: str = ""
     is_throttled: bool = False
+    is_too_large: bool = False
+    # The model that answered, where the back end knows better than the tier.
+    model: str = ""
 
 
 class Backend(Protocol):
     # What to call the model that drafts when there is no fork.
     name: str
 
-    def complete(self, tier: Tier, prompt: Prompt) -> Answer: ...
+    def complete(self, tier: Tier, prompt: Prompt) -> Answer:
+        """Ask a model of this tier, or another if that one is not available."""
 
     def fork(self, prompt: Prompt) -> Answer | None:
         """Ask at the end of a copy of the conversation. None if there is nothing to fork."""
@@ -48,6 +52,7 @@ class Model:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self.tokens = Tokens()
+        self.by_model: dict[str, Tokens] = {}
         self._drafter = "fork"
 
     def quick(self, prompt: Prompt) -> str:
@@ -96,14 +101,29 @@ class Model:
 
     def _ask(self, prompt: Prompt, context: str, may_fork: bool) -> str:
         answer = self._backend.fork(_bounded(prompt)) if may_fork else None
-        self._drafter = "fork" if answer else self._backend.name
+        if answer is not None:
+            self._drafter = "fork"
+            try:
+                return self._metered("fork", answer)
+            except ThrottledError:
+                raise
+            except ModelError as error:  # The conversation may be too long to take our prompt as well.
+                failures.log.warning("Asking without a fork, since it failed: %s", error)
+        self._drafter = self._backend.name
         with_context = Prompt(prompt.fixed, Prompt("").then(context).data + prompt.data)
-        return self._metered(self._drafter, answer or self._backend.complete("sonnet", _bounded(with_context)))
+        return self._metered(self._drafter, self._backend.complete("sonnet", _bounded(with_context)))
 
     def _metered(self, who: str, answer: Answer) -> str:
         self.tokens += answer.tokens
+        name = answer.model or who
+        if answer.tokens != Tokens():
+            self.by_model[name] = self.by_model.get(name, Tokens()) + answer.tokens
         if answer.tokens != Tokens() or answer.is_throttled:
-            spending.record(answer.tokens, is_throttled=answer.is_throttled)
+            spending.record(answer.tokens, name, is_throttled=answer.is_throttled)
+        if answer.is_throttled:
+            raise ThrottledError(f"{who}: {answer.fault}")
+        if answer.is_too_large:
+            raise TooLargeError(f"{who}: {answer.fault}")
         if answer.fault:
             raise ModelError(f"{who}: {answer.fault}")
         return answer.text
@@ -111,5 +131,5 @@ class Model:
 
 def _bounded(prompt: Prompt) -> Prompt:
     if size(prompt.text) > limits.REQUEST_BYTES:
-        raise ModelError("the request would be over 120 KB, which is the limit")
+        raise TooLargeError(f"the request would be over {limits.REQUEST_BYTES // 1000} KB, which is the limit")
     return prompt

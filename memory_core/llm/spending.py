@@ -18,6 +18,8 @@ _LONGEST_WAIT = timedelta(hours=1)
 
 class Spending(Stored):
     days: dict[date, Tokens] = Field(default_factory=dict)
+    # The same tokens, by model. Days from before this was kept are missing.
+    models: dict[date, dict[str, Tokens]] = Field(default_factory=dict)
     # Rate limits met in a row. Each doubles the wait.
     strikes: int = 0
     resume_at: AwareDatetime | None = None
@@ -31,13 +33,17 @@ def ledger() -> Record[Spending]:
     return Record(state.directory() / "spending.json", Spending)
 
 
-def record(tokens: Tokens, *, is_throttled: bool) -> None:
+def record(tokens: Tokens, model: str = "", *, is_throttled: bool) -> None:
     def add(old: Spending) -> Spending:
-        days = dict(sorted({**old.days, date.today(): old.today + tokens}.items())[-_DAYS_KEPT:])
+        today = date.today()
+        days = dict(sorted({**old.days, today: old.today + tokens}.items())[-_DAYS_KEPT:])
+        models = {day: dict(old.models.get(day, {})) for day in days}
+        if model and tokens != Tokens():
+            models[today][model] = models[today].get(model, Tokens()) + tokens
         if not is_throttled:
-            return Spending(days=days)
+            return Spending(days=days, models=models)
         wait = min(_FIRST_WAIT * 2 ** min(old.strikes, 10), _LONGEST_WAIT)
-        return Spending(days=days, strikes=old.strikes + 1, resume_at=now() + wait)
+        return Spending(days=days, models=models, strikes=old.strikes + 1, resume_at=now() + wait)
 
     ledger().update(add)
 

@@ -25,6 +25,13 @@ class Facts(Value):
     launched_in: Path
     version: str
     is_interactive: bool
+    # Where the conversation is drawn: a terminal, the desktop app, an editor, a phone. Nowhere under `-p`.
+    surfaces: tuple[str, ...] = ()
+    model: str = ""
+    # Whether a fork would read the conversation from the API's cache.
+    is_cache_warm: bool = False
+    # Whether one of the user's permission rules denies writing in the memory folder.
+    is_writing_denied: bool = False
     transcript: Path | None = None
     # The `memory` section of the system prompt, which names the folder.
     memory_section: str | None = None
@@ -35,14 +42,19 @@ class Facts(Value):
     # Whether a dream that this Claude Code started is running.
     is_dreaming: bool = False
 
+    @property
+    def is_attended(self) -> bool:
+        return self.is_interactive or bool(self.surfaces)
+
     def who_saves(self, workspace: Workspace) -> WhoSaves:
-        return saving.who_saves(workspace, is_attended=self.is_interactive, plan_usage=self.plan_usage)
+        return saving.who_saves(workspace, is_attended=self.is_attended, plan_usage=self.plan_usage)
 
 
 class ToolCall(Value):
     tool: str
     path: str = ""
     command: str = ""
+    has_failed: bool = False
 
 
 class Utterance(Value):
@@ -54,6 +66,17 @@ class Hello(Value):
     kind: Literal["hello"]
 
 
+class Prompted(Value):
+    """A prompt has entered the conversation, and holds one of the words of a request to remember or forget."""
+
+    kind: Literal["prompted"]
+    # The turn that follows has the same id.
+    id: str
+    at: AwareDatetime
+    typed: str
+    previous_answer: str = ""
+
+
 class Turn(Value):
     kind: Literal["turn"]
     at: AwareDatetime
@@ -61,6 +84,8 @@ class Turn(Value):
     answer: str
     previous_answer: str = ""
     calls: tuple[ToolCall, ...] = ()
+    # The ids of the `Prompted` events that were sent for its prompts.
+    prompt_ids: tuple[str, ...] = ()
 
     def said(self, session: str) -> list[Said]:
         proposal = quotes.proposal_in(self.previous_answer)
@@ -94,7 +119,7 @@ class Pressed(Value):
 
 
 class Job(Value):
-    event: Annotated[Hello | Turn | Compaction | Guard | Command | Pressed, Field(discriminator="kind")]
+    event: Annotated[Hello | Prompted | Turn | Compaction | Guard | Command | Pressed, Field(discriminator="kind")]
     facts: Facts
     options: dict[str, Any]
 

@@ -84,6 +84,8 @@ def test_a_plan_file_is_previewed_accepted_logged_and_undone(home, tmp_path, she
         "refused",
         "left",
         "tokens",
+        "models",
+        "by_claude",
         "undoes",
         "undone",
     }
