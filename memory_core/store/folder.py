@@ -18,7 +18,7 @@ from memory_core.folder import snapshot
 from memory_core.folder.links import Links
 from memory_core.folder.names import BACKUP
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import backup
+from memory_core.store import backup, news
 from memory_core.store.disk import Disk
 from memory_core.store.history import History
 from memory_core.store.inbox import Inbox
@@ -76,9 +76,9 @@ class Store:
         return self._holding(self._lease, _LEASE_WAIT_SECONDS, "Another dream is running in this folder.")
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait_seconds: float = _COMMIT_WAIT_SECONDS) -> Iterator[None]:
         """One writer at a time, never held while a model thinks. It may be taken again by its holder."""
-        with self._holding(self._commit_lock, _COMMIT_WAIT_SECONDS, "Another run has held the folder for two minutes."):
+        with self._holding(self._commit_lock, wait_seconds, "Another run is holding the folder. Try again."):
             self._transaction.recover()
             yield
 
@@ -96,6 +96,7 @@ class Store:
                 except RaceError:
                     self._transaction.recover()
                 else:
+                    news.publish(self.folder, run, draft.writes)
                     return run
         raise BusyError("Another program keeps saving these files, so nothing was written.")
 
