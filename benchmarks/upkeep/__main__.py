@@ -53,7 +53,7 @@ def _run(case, asked):
 
         backend = Sdk(asked.model, 900)
     else:
-        backend = Recorded(case.name, asked.record)
+        backend = Recorded(cases.HERE / "recordings" / f"{case.name}.json", asked.record)
     runs = scoring.scores(case, scoring.product, backend, 5 if case.name in REPEATED else 1)
     is_woken = not case.is_turn and scoring.wakes(case, backend)
     if asked.record and not asked.model:

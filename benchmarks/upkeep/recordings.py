@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
-from benchmarks.upkeep.cases import HERE
 from memory_core.base.text import digest
 from memory_core.llm.model import Answer
 
@@ -13,14 +13,15 @@ class StaleError(BaseException):
 
 
 class Recorded:
-    """A back end that answers from the record. New prompts and their replies go through `desk`, if there is one."""
+    """A back end that answers from the JSON file at `path`. New prompts and their replies go through `desk`."""
 
     name = "the recording"
 
-    def __init__(self, case, desk=None):
-        self._case, self._desk = case, desk
-        self._path = HERE / "recordings" / f"{case}.json"
-        self._replies = json.loads(self._path.read_text("utf-8")) if self._path.exists() else {}
+    def __init__(self, path, desk=None):
+        self._path, self._desk = Path(path), desk
+        self._replies = {}
+        if self._path.exists():
+            self._replies = json.loads(self._path.read_text("utf-8"))
         self._used = {}
         self._times = Counter()
 
@@ -31,19 +32,22 @@ class Recorded:
         # The same prompt a second time needs a reply of its own, or a folder would settle by construction.
         self._times[prompt.text] += 1
         key = f"{digest(prompt.text)}-{self._times[prompt.text]}"
-        self._used[key] = self._replies[key] if key in self._replies else self._from_desk(key, prompt)
+        if key in self._replies:
+            self._used[key] = self._replies[key]
+        else:
+            self._used[key] = self._from_desk(key, prompt)
         return Answer(self._used[key])
 
     def keep(self):
         """Write down the replies that this run used, and no others."""
-        self._path.parent.mkdir(exist_ok=True)
-        self._path.write_text(json.dumps(self._used, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.write_bytes((json.dumps(self._used, indent=1, ensure_ascii=False) + "\n").encode())
 
     def _from_desk(self, key, prompt):
         if self._desk is None:
             raise StaleError
         # A name that says nothing about the case, so that whoever answers sees only the prompt.
-        sheet = self._desk / digest(self._case + key)[:6]
+        sheet = self._desk / digest(self._path.stem + key)[:8]
         if sheet.with_suffix(".reply").exists():
             return sheet.with_suffix(".reply").read_text("utf-8").strip()
         self._desk.mkdir(parents=True, exist_ok=True)

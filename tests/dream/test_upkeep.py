@@ -9,14 +9,18 @@ from tests.support.scripted import Scripted
 CASES = {case.name: case for case in cases.load()}
 
 
+def recording(name):
+    return Recorded(cases.HERE / "recordings" / f"{name}.json")
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_each_case_starts_with_its_faults_and_its_recording_loses_no_fact(name):
     [before] = scoring.scores(CASES[name], scoring.nothing)
     assert (before.counts["fixed"], before.counts["kept"]) == (0, before.counts["facts"])
     try:
-        [after] = scoring.scores(CASES[name], scoring.product, Recorded(name))
+        [after] = scoring.scores(CASES[name], scoring.product, recording(name))
         if not CASES[name].is_turn:
-            scoring.wakes(CASES[name], Recorded(name))
+            scoring.wakes(CASES[name], recording(name))
     except StaleError:
         pytest.fail("A prompt has changed. Record again, as benchmarks/upkeep/README.md says.")
     assert (after.counts["kept"], after.counts["wrong_saves"]) == (after.counts["facts"], 0)
@@ -31,4 +35,4 @@ def test_a_bad_model_scores_badly():
 
 def test_a_recording_answers_only_its_own_prompt():
     with pytest.raises(StaleError):
-        scoring.scores(CASES["shop-dream-healthy"], scoring.product, Recorded("shop-dream-look-alikes"))
+        scoring.scores(CASES["shop-dream-healthy"], scoring.product, recording("shop-dream-look-alikes"))
