@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from memory_core.base.values import Value
-from memory_core.claude import quotes
+from memory_core.claude import attendance, quotes
 from memory_core.claude.quotes import Said
 
 # How transcripts from before `origin` show that the user did not type a row.
@@ -52,11 +52,12 @@ class _Row(Value):
     message: _Message | None = None
     attachment: _Attachment | None = None
     prompt_source: str | None = Field(None, alias="promptSource")
+    entrypoint: str | None = None
     is_meta: bool | None = Field(None, alias="isMeta")
     is_summary: bool | None = Field(None, alias="isCompactSummary")
     is_sidechain: bool | None = Field(None, alias="isSidechain")
 
-    def typed(self) -> str:
+    def typed(self, session: str) -> str:
         if self.is_meta or self.is_summary or self.is_sidechain:
             return ""
         if self.attachment and self.attachment.type == "queued_command":
@@ -67,13 +68,27 @@ class _Row(Value):
         text = _text(self.message.content)
         if self.origin:
             return text if self.origin.kind == "human" else ""
-        return "" if self.prompt_source != "sdk" and text.lstrip().startswith(_PLUMBING) else text
+        if self._came_from_a_program():
+            return text if attendance.was_a_persons(session, self.entrypoint or "") else ""
+        return "" if text.lstrip().startswith(_PLUMBING) else text
+
+    def _came_from_a_program(self) -> bool:
+        if self.prompt_source:
+            return self.prompt_source == "sdk"
+        # Before `promptSource`, only the entry point showed it, and plumbing rows had the same one.
+        is_plumbing = self.message is not None and _text(self.message.content).lstrip().startswith(_PLUMBING)
+        return (self.entrypoint or "").startswith("sdk") and not is_plumbing
 
 
 def typed_in(paths: Iterable[Path]) -> list[Said]:
     """The user's messages, oldest first. Rows that a forked conversation repeats count once."""
     seen: set[str] = set()
     return sorted((said for path in paths for said in _typed(path, seen)), key=lambda said: said.at)
+
+
+def is_a_persons(path: Path) -> bool:
+    """Whether a person typed anything in it. It reads no further than their first message."""
+    return next(_typed(path, set()), None) is not None
 
 
 def working_directory(path: Path) -> Path | None:
@@ -95,7 +110,7 @@ def _typed(path: Path, seen: set[str]) -> Iterator[Said]:
             answer = line if b'"assistant"' in line and b'"text"' in line else answer
             continue
         row = _parse(line)
-        if row is None or row.uuid in seen or not (text := quotes.typed_part(row.typed())):
+        if row is None or row.uuid in seen or not (text := quotes.typed_part(row.typed(path.stem))):
             continue
         if row.uuid:
             seen.add(row.uuid)
