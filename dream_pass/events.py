@@ -15,10 +15,12 @@ from memory_core.relay.messages import Signal
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
+from memory_core.store import running
 
 
 def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Outcome:
-    outcome = triggers.now_dream(workspace, Model(HostModels(wire, facts.model)), _watched(wire, request))
+    outcome = triggers.now_dream(workspace, Model(HostModels(wire, facts.model)), _watched(workspace, wire, request))
+    running.end(workspace.folder)
     wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
     return outcome
 
@@ -45,16 +47,18 @@ def _automatic(
     workspace: Workspace, facts: Facts, wire: Wire, trigger: Callable[[Model, Request], Outcome | None]
 ) -> None:
     try:
-        outcome = trigger(Model(HostModels(wire, facts.model)), _watched(wire, Request()))
+        outcome = trigger(Model(HostModels(wire, facts.model)), _watched(workspace, wire, Request()))
     except (DreamPassError, OSError) as error:
         wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
         return
     if outcome:
+        running.end(workspace.folder)
         wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
 
 
-def _watched(wire: Wire, request: Request) -> Request:
+def _watched(workspace: Workspace, wire: Wire, request: Request) -> Request:
     def progress(text: str) -> None:
+        running.begin(workspace.folder)
         wire.send(Signal(type="dreaming"), bands.working("dream", f"Dream: {text}"))
         request.progress(text)
 

@@ -23,15 +23,17 @@ export async function skipOldCalls($: EngineInterface, state: State): Promise<vo
   state.lastRow = listed(await $.session.messages({ last: 1 })).at(-1)?.uuid
 }
 
+export async function callsOfAgent($: EngineInterface, agentId: string | undefined): Promise<ToolCall[]> {
+  return agentId ? callsIn($, listed(await $.session.messages({ agentId }))) : []
+}
+
 async function callsIn($: EngineInterface, rows: SessionMessage[]): Promise<ToolCall[]> {
   const calls: ToolCall[] = []
 
   for (const { tool, input, isError, agentId } of rows.flatMap(row => row.toolUses)) {
     calls.push({ tool, path: words(input.file_path), command: words(input.command), has_failed: Boolean(isError) })
 
-    if (agentId) {
-      calls.push(...(await callsIn($, listed(await $.session.messages({ agentId })))))
-    }
+    calls.push(...(await callsOfAgent($, agentId)))
   }
 
   return calls

@@ -11,6 +11,7 @@ type OnPress = (press: Press | null) => unknown
 
 export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
+    state.hasDrawn = true
     const bands = [...state.bands].filter(([, rows]) => rows.length > 0)
 
     if (e.props.hasSurvey || bands.length === 0 || state.isBandPressed) {

@@ -1,21 +1,46 @@
-// Ask Python about a write that may be into the memory folder.
+// Hand Python each Write or Edit that may be in the memory folder.
 
 import type { EngineInterface, On } from 'claude-code'
 
+import { callsOfAgent, newCalls } from './calls'
 import { start } from './job'
 import type { State } from './state'
 
 export function guardWrites(on: On, state: State): void {
+  // tool.run comes after the user's permission rules, prompts and hooks, so those come first.
   // Literal names, which the host matches itself. With a RegExp, every tool call would pay for a trip to this module.
-  on('tool.call', { tool: ['Write', 'Edit'] }, async ($, e, next) => {
+  on('tool.run', { tool: ['Write', 'Edit'] }, async ($, e, next) => {
     if (!(await mayBeMemory($, state, e.file_path))) {
       return next(e)
     }
 
-    const event = { kind: 'guard' as const, path: e.file_path, cwd: await $.session.cwd(), is_subagent: e.agentId !== undefined }
-    const message = await start($, state, event, ['deny']).heard
+    state.turn.calls.push(...(await newCalls($, state)))
+    const edit = e.tool === 'Edit' ? { old: e.old_string, new: e.new_string, replaces_all: e.replace_all === true } : undefined
+    const event = {
+      kind: 'write' as const,
+      path: e.file_path,
+      cwd: await $.session.cwd(),
+      is_subagent: e.agentId !== undefined,
+      typed: state.turn.typed.slice(-1),
+      calls: [...state.turn.calls, ...(await callsOfAgent($, e.agentId))],
+      ...(e.tool === 'Write' ? { content: e.content } : edit),
+    }
+    const message = await start($, state, event, ['deny', 'written']).heard
 
-    return message?.type === 'deny' ? { deny: message.text } : next(e)
+    if (message?.type === 'deny') {
+      return { deny: message.text }
+    }
+
+    if (message?.type !== 'written') {
+      return next(e)
+    }
+
+    const common = { filePath: e.file_path, originalFile: message.before, structuredPatch: [] }
+    const result = edit
+      ? { ...common, oldString: edit.old, newString: edit.new, replaceAll: edit.replaces_all, userModified: false }
+      : { ...common, type: message.before === null ? ('create' as const) : ('update' as const), content: message.after }
+
+    return { result, context: [message.note] }
   }).catch(($, e, next) => next(e))
 }
 

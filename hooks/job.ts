@@ -2,7 +2,7 @@
 
 import type { EngineInterface } from 'claude-code'
 
-import type { Ask, Facts, Job, Message, Result, Row } from './protocol'
+import type { Ask, Facts, Job, Message, Orders, Result, Row } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -15,6 +15,18 @@ const NO_PYTHON =
 // Python words this itself, except when Python is what has gone.
 const RELEASE =
   '[memory-fork] The dream-pass plugin has stopped. Whatever you were told before, save memory by yourself from now on.'
+
+const NO_ORDERS: Orders = {
+  type: 'orders',
+  folders: [],
+  section: null,
+  reminder: null,
+  release: null,
+  waits: false,
+  request_words: [],
+  news_file: null,
+  news_heading: '',
+}
 
 export type Running = {
   // The first thing that the event's hook could be waiting for, or else the job's end.
@@ -38,7 +50,7 @@ export function fail($: EngineInterface, state: State, reason: string): void {
   }
 
   state.broken = reason
-  state.orders = { type: 'orders', folders: [], section: null, release: state.isTold ? RELEASE : null, waits: false }
+  state.orders = { ...NO_ORDERS, release: state.isTold ? RELEASE : null }
 }
 
 export function resultOf(state: State, message: Message | undefined): Result {
@@ -82,6 +94,12 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
       case 'ask':
         void answer($, message, state.thread === thread, calls.signal).then(peer.send)
         break
+      case 'may-write':
+        void permission($, message.path).then(peer.send)
+        break
+      case 'failed':
+        state.failures.push(message.text)
+        break
       case 'orders':
         state.orders = message
         state.broken = undefined
@@ -94,6 +112,7 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         state.dreams.forEach(stop => stop())
         break
       case 'band':
+        message.if_abandoned || logWhereNothingDraws($, state, message.slot, message.rows)
         working(message.slot, message.rows, message.if_abandoned)
         break
       case 'pane':
@@ -122,11 +141,13 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
 
 async function facts($: EngineInterface, state: State): Promise<Facts> {
   const isTold = state.isTold === true
-  const [session, info, usage, settings] = await Promise.all([
+  const [session, info, usage, settings, surfaces, model] = await Promise.all([
     $.session.id(),
     $.session.info(),
     $.session.usage(),
     $.settings.read(),
+    $.session.surfaces(),
+    $.session.model(),
   ])
   // Without it, Python works the folder out.
   const composed = state.memorySection ? undefined : await $.prompt.compose().catch(() => undefined)
@@ -137,6 +158,10 @@ async function facts($: EngineInterface, state: State): Promise<Facts> {
     launched_in: state.launchedIn,
     version: state.version,
     is_interactive: state.isInteractive,
+    surfaces: [...surfaces],
+    has_drawn: state.hasDrawn,
+    model,
+    is_cache_warm: usage.promptCache?.isWarm === true,
     transcript: info.transcriptPath,
     memory_section: state.memorySection,
     is_memory_enabled: settings.autoMemoryEnabled as boolean | undefined,
@@ -169,6 +194,19 @@ async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended
     return { isAnswered: false, reason: '', error: String(error) }
   } finally {
     timer.cancel()
+  }
+}
+
+function permission($: EngineInterface, path: string) {
+  return $.tool.check({ tool: 'Write', input: { file_path: path, content: '' } }).catch(() => ({}))
+}
+
+/** An app or an editor that draws no band still shows the host's log lines. */
+function logWhereNothingDraws($: EngineInterface, state: State, slot: string, rows: Row[]): void {
+  const isNew = JSON.stringify(rows) !== JSON.stringify(state.bands.get(slot))
+
+  for (const row of state.isInteractive || state.hasDrawn || !isNew ? [] : rows) {
+    void $.ui.log(row.cells.flatMap(cell => (cell.type === 'text' ? [cell.text] : [])).join(' '))
   }
 }
 

@@ -2,7 +2,7 @@
 
 export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "why", "lock", "unlock", "forget", "where", "doctor"]
 
-export type Message = Alive | Ask | Band | Orders | Pane | Result | Signal
+export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Signal | Written
 
 export type Alive = {
   type: "alive"
@@ -20,7 +20,7 @@ export type Ask = {
 
 export type Band = {
   type: "band"
-  slot: "dream" | "memory" | "review" | "notice"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer"
   rows: Array<Row>
   if_abandoned: Array<Row> | null
 }
@@ -40,12 +40,21 @@ export type Diff = {
   source: string
 }
 
+export type MayWrite = {
+  type: "may-write"
+  path: string
+}
+
 export type Orders = {
   type: "orders"
   folders: Array<string>
   section: string | null
+  reminder: string | null
   release: string | null
   waits: boolean
+  request_words: Array<string>
+  news_file: string | null
+  news_heading: string
 }
 
 export type Pane = {
@@ -60,7 +69,7 @@ export type Press = {
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | null
   id: string
   file: string
-  slot: "dream" | "memory" | "review" | "notice"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer"
 }
 
 export type Result = {
@@ -76,7 +85,7 @@ export type Row = {
 }
 
 export type Signal = {
-  type: "deny" | "dreaming" | "stop" | "building" | "broken"
+  type: "deny" | "dreaming" | "stop" | "building" | "broken" | "failed"
   text: string
 }
 
@@ -89,8 +98,15 @@ export type Text = {
   fit: "keep" | "cut" | "wrap"
 }
 
+export type Written = {
+  type: "written"
+  before: string | null
+  after: string
+  note: string
+}
+
 export type Job = {
-  event: Hello | Prompted | Turn | Compaction | Guard | Command | Pressed
+  event: Hello | Prompted | Turn | Compaction | FileWrite | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -112,6 +128,7 @@ export type Facts = {
   version: string
   is_interactive: boolean
   surfaces?: Array<string>
+  has_drawn?: boolean
   model?: string
   is_cache_warm?: boolean
   is_writing_denied?: boolean
@@ -123,11 +140,17 @@ export type Facts = {
   is_dreaming?: boolean
 }
 
-export type Guard = {
-  kind: "guard"
+export type FileWrite = {
+  kind: "write"
   path: string
   cwd: string
   is_subagent: boolean
+  content?: string | null
+  old?: string
+  new?: string
+  replaces_all?: boolean
+  typed?: Array<string>
+  calls?: Array<ToolCall>
 }
 
 export type Hello = {

@@ -2,21 +2,20 @@
 
 import type { EngineInterface, On, Register } from 'claude-code'
 
-import { newCalls, skipOldCalls } from './calls'
+import { newCalls } from './calls'
 import { draw } from './draw'
 import { guardWrites } from './guard'
 import { fail, resultOf, start } from './job'
+import type { Running } from './job'
+import { CHARACTERS_SENT, followPrompts, skipOldNews } from './prompts'
 import { DREAM_WORDS } from './protocol'
-import { initial } from './state'
+import { initial, newTurn } from './state'
 import type { State } from './state'
 
 // The first with $.process.open. On an older one Python cannot be started, so the relay must say so.
 const OLDEST_HOST = '2.1.337'
-const TYPED_BY_USER = ['composer', 'bridge', 'sdk']
 // Starting a process blocks the host for a moment, so let it finish the turn first.
 const AFTER_THE_TURN_MS = 25
-// One send to Python takes at most 4 MiB.
-const CHARACTERS_SENT = 40_000
 
 export const register: Register = (on, options) => {
   const state = initial(options)
@@ -42,8 +41,7 @@ export const register: Register = (on, options) => {
     if (isTooOld(state)) {
       fail($, state, `dream-pass needs Claude Code ${OLDEST_HOST} or later. Please update: run \`claude update\`.`)
     } else {
-      const hello = start($, state, { kind: 'hello' }, ['orders', 'building'])
-      state.greeted = hello.heard
+      const hello = greet($, state)
 
       if (!e.isInteractive && (await mayWait($))) {
         await hello.ended
@@ -58,22 +56,15 @@ export const register: Register = (on, options) => {
   on('command.run', { command: 'dream' }, ($, e) => command($, state, e.command, e.args))
   on('command.run', { command: 'memory-fork' }, ($, e) => command($, state, e.command, e.args))
 
-  on('prompt.submit', async ($, e, next) => {
-    if (TYPED_BY_USER.includes(e.origin.kind) && !e.isMeta) {
-      state.turn.typed.push((e.command?.args ?? e.text).slice(0, CHARACTERS_SENT))
+  // The desktop app and editors attach after the start. With a person there, the orders may differ.
+  on('session.attach', async ($, e, next) => {
+    const attached = await next(e)
+
+    if (!state.isInteractive && !state.broken) {
+      greet($, state)
     }
 
-    const news = await newsForClaude($, state)
-
-    return next(news ? { ...e, context: [...(e.context ?? []), news] } : e)
-  }).catch(($, e, next) => next(e))
-
-  on('prompt.compose', async ($, e, next) => {
-    const composed = await next(e)
-    // Under -p the host composes before the first prompt is submitted.
-    const text = state.isTold !== false && state.orders?.section
-
-    return text ? { sections: [...composed.sections, { id: 'dream-pass:saving', text, scope: 'session' }] } : composed
+    return attached
   })
 
   on('turn.complete', ($, e, next) => {
@@ -107,6 +98,7 @@ export const register: Register = (on, options) => {
     return next(e)
   })
 
+  followPrompts(on, state)
   guardWrites(on, state)
   draw(on, state)
 }
@@ -121,6 +113,14 @@ function waitAtStop(on: On, state: State): void {
 
     return next(e)
   }).catch(($, e, next) => next(e))
+
+  // Under -p, this is the one answer of a hook's that the host prints on standard error.
+  on('classic.SessionEnd', async ($, e, next) => {
+    const ended = await next(e)
+    const failures = state.failures.splice(0)
+
+    return failures.length > 0 ? { ...ended, block: `dream-pass: ${failures.join(' ')}` } : ended
+  }).catch(($, e, next) => next(e))
 }
 
 async function command($: EngineInterface, state: State, name: string, words: string) {
@@ -130,30 +130,23 @@ async function command($: EngineInterface, state: State, name: string, words: st
   return { ...(text && { text, isTextDisplayOnly: true as const }), exitCode: exit_code }
 }
 
-/** The system prompt's section is fixed once sent, so any later change is told with a prompt. */
-async function newsForClaude($: EngineInterface, state: State): Promise<string | null | undefined> {
-  const wasTold = state.isTold
-  state.isTold = Boolean(state.orders?.section)
+function greet($: EngineInterface, state: State): Running {
+  const hello = start($, state, { kind: 'hello' }, ['orders', 'building'])
+  state.greeted = hello.heard.then(() => (state.lastNews === undefined ? skipOldNews($, state) : undefined))
 
-  if (wasTold === state.isTold || (wasTold === undefined && (await $.session.turns()) === 0)) {
-    return undefined
-  }
-
-  wasTold === undefined && (await skipOldCalls($, state))
-
-  return state.orders?.section ?? state.orders?.release
+  return hello
 }
 
 async function endTurn($: EngineInterface, state: State, answer: string): Promise<void> {
   const { turn, lastAnswer } = state
-  state.turn = { typed: [], calls: [] }
+  state.turn = newTurn()
   state.lastAnswer = answer.slice(-CHARACTERS_SENT)
 
   if (!state.broken) {
     const event = { kind: 'turn' as const, at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
     state.waits || (await $.clock.sleep(AFTER_THE_TURN_MS))
     const calls = [...turn.calls, ...(await newCalls($, state))]
-    await start($, state, { ...event, typed: turn.typed.slice(-10), calls }).ended
+    await start($, state, { ...event, typed: turn.typed.slice(-10), prompt_ids: turn.promptIds, calls }).ended
   }
 }
 

@@ -11,6 +11,7 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 
 HOOKS = os.path.dirname(os.path.abspath(__file__))
 # Marks the second start, under an interpreter that has the dependencies.
@@ -28,6 +29,7 @@ def main(arguments: list[str]) -> int:
     words = [word for word in arguments if word not in {READY, ALWAYS_SUCCEED} and not word.startswith(DATA)]
     is_relay = words == ["relay"]
     if is_relay:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # serve.py takes it up once what was typed is on disk.
         send(type="alive", python=sys.executable if READY in arguments else None)
     status = hand_over(words, is_relay) if READY in arguments else restart(arguments, is_relay)
     return 0 if ALWAYS_SUCCEED in arguments else status
@@ -85,7 +87,8 @@ def fail(reason: str, is_relay: bool) -> int:
 
 
 def send(**message: str | None) -> None:
-    print(json.dumps(message), flush=True)
+    with suppress(OSError):  # The host may have gone, leaving us a turn to record.
+        print(json.dumps(message), flush=True)
 
 
 if __name__ == "__main__":

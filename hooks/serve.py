@@ -1,129 +1,179 @@
-"""One job from the relay, given to the half that it belongs to. This is the only place where the two meet."""
+"""One job from the relay, given to the half that it belongs to. This is the only place where the two meet.
+
+Much is imported late, so that a tool call or a button does not wait for what it will not use.
+"""
 
 import os
 import signal
 import sys
-from contextlib import suppress
-from typing import NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn, assert_never
 
-import memory_fork.slash
 from memory_core.base import failures, state
+from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
-from memory_core.relay.jobs import Command, Compaction, Guard, Hello, Job, Pressed, Turn
+from memory_core.relay.jobs import Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
 from memory_core.relay.messages import Orders, Result, Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, press
-from memory_core.store.folder import Store
+from memory_core.store import news, running
 from memory_fork import events as saves
 from memory_fork import telling
-from memory_fork.guard import is_inside
 
-_DREAMING = "[dream-pass] A dream is tidying the memory folder. Try again in a minute."
+_CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote nothing. /dream starts it again."
 
 
 def serve() -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt, BrokenPipeError):  # Cancelled, or the host has gone.
         failures.start_log()
         wire = Wire(sys.stdin.buffer, sys.stdout.buffer)
-        job = Job.model_validate_json(wire.receive())
-        try:
-            _perform(job, job.workspace(), wire)
-        except Exception as error:
-            _report(job, wire, error)
+        job = Job.model_validate_json(wire.first_line())
+        with reporting(job, wire):
+            workspace = job.workspace()
+            record(job, workspace)
+            # Until here run.py has had SIGTERM ignored, so that quitting at once loses nothing that was typed.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            wire.listen()
+            perform(job, workspace, wire)
     os._exit(0)  # The thread that reads our input would make an ordinary exit fail.
 
 
-def _perform(job: Job, workspace: Workspace, wire: Wire) -> None:
-    event, facts, dreams = job.event, job.facts, workspace.for_dreams()
+def record(job: Job, workspace: Workspace) -> None:
+    """Put on disk what must outlast this process."""
+
+
+def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
+    event, facts = job.event, job.facts
     match event:
         case Hello():
-            wire.send(_orders(job, workspace))
-            wire.send(bands.inbox(dreams))
-            state.drop_old_conversations()
-        case Guard():
-            if refusal := _refusal(job, workspace, event):
-                wire.send(Signal(type="deny", text=refusal))
-        case Pressed():
-            for view in press.answer(dreams, event.press):
-                wire.send(view)
-        case Command(name="memory-fork"):
-            result = memory_fork.slash.answer(workspace, facts, wire, event.arguments)
-            wire.send(_orders(job, workspace), _shown(job, result))
-        case _:
-            _with_dreams(job, workspace, wire)
-
-
-def _with_dreams(job: Job, workspace: Workspace, wire: Wire) -> None:
-    # Imported late, so that a tool call or a button does not wait for them.
-    from dream_pass import events, slash, triggers
-
-    event, facts, dreams = job.event, job.facts, workspace.for_dreams()
-    match event:
-        case Turn() if not workspace.location.off:
-            wire.send(_orders(job, workspace))
-            triggers.count_turn(dreams, event.said(workspace.session))
-            saves.after_turn(workspace, facts, wire, event)
-            _send_orders_and_why(job, workspace, wire)
-            events.after_turn(dreams, facts, wire)
+            _hello(workspace, _with_permissions(facts, workspace, wire), wire)
+        case Prompted():
+            pass
+        case Turn():
+            _turn(workspace, _with_permissions(facts, workspace, wire), wire, event)
         case Compaction():
-            events.at_compaction(dreams, facts, wire, event)
+            _compaction(workspace.for_dreams(), facts, wire, event)
+        case FileWrite():
+            from memory_fork import claudes_write
+
+            wire.send(*claudes_write.take_over(workspace, facts, event))
         case Command():
-            wire.send(_shown(job, slash.answer(dreams, facts, wire, event.arguments)))
-    wire.send(_orders(job, workspace))
+            _command(workspace, _with_permissions(facts, workspace, wire), wire, event)
+        case Pressed():
+            for view in press.answer(workspace.for_dreams(), event.press):
+                wire.send(view)
+        case _:
+            assert_never(event)
 
 
-def _shown(job: Job, result: Result) -> Result:
-    return result.for_screen() if job.facts.is_interactive else result
+def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    from memory_core.actions import welcome
+    from memory_core.screen.welcome import greeting
+
+    dreams = workspace.for_dreams()
+    wire.send(_orders(workspace, facts))
+    if workspace.location.off:
+        return
+    now_saving = facts.who_saves(workspace)
+    if facts.is_attended:
+        # Whatever is wrong with the folder, a command will say it better than a greeting can.
+        with suppress(DreamPassError, OSError):
+            wire.send(bands.inbox(dreams))
+            if running.was_cut_short(dreams.folder):
+                wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
+            if found := welcome.first_look(dreams):
+                wire.send(greeting(found, workspace.options, is_saving=now_saving.state.judges_turns))
+        if not now_saving.state.is_well:
+            wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))
+    state.drop_old_conversations()
 
 
-def _orders(job: Job, workspace: Workspace) -> Orders:
+def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
+    from dream_pass import events, triggers
+
+    dreams = workspace.for_dreams()
+    wire.send(_orders(workspace, facts))
+    if workspace.location.off:
+        return
+    triggers.count_turn(dreams, event.said(workspace.session))
+    if not facts.is_writing_denied:
+        saves.after_turn(workspace, facts, wire, event)
+    wire.send(_orders(workspace, facts))
+    now_saving = facts.who_saves(workspace)
+    # The user hears of a pause once: after the last turn in which Claude was held back.
+    if facts.is_told and not now_saving.state.is_well:
+        wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))
+    if not wire.is_writing_denied(dreams.folder):
+        events.after_turn(dreams, facts, wire)
+        wire.send(_orders(workspace, facts))
+
+
+def _compaction(dreams: Workspace, facts: Facts, wire: Wire, event: Compaction) -> None:
+    from dream_pass import events
+
+    if not wire.is_writing_denied(dreams.folder):
+        events.at_compaction(dreams, facts, wire, event)
+
+
+def _command(workspace: Workspace, facts: Facts, wire: Wire, event: Command) -> None:
+    if event.name == "memory-fork":
+        from memory_fork import slash as memory_fork
+
+        result = memory_fork.answer(workspace, facts, wire, event.arguments)
+    else:
+        from dream_pass import slash as dream
+
+        result = dream.answer(workspace.for_dreams(), facts, wire, event.arguments)
+    # Before the result, so that the next prompt finds them.
+    with suppress(DreamPassError, OSError):
+        wire.send(_orders(workspace, facts))
+    wire.send(_shown(facts, result))
+
+
+def _with_permissions(facts: Facts, workspace: Workspace, wire: Wire) -> Facts:
+    return facts.model_copy(update={"is_writing_denied": wire.is_writing_denied(workspace.folder)})
+
+
+def _orders(workspace: Workspace, facts: Facts) -> Orders:
     if workspace.location.off:
         return Orders()
-    folders = {workspace.folder, workspace.for_dreams().folder}
-    section = telling.SECTION if job.facts.who_saves(workspace).state.holds_claude_back else None
+    folders = [each.folder for each in workspace.for_dreams().both()]
     spellings = {str(spelling) for folder in folders for spelling in (folder, folder.resolve())}
+    now_saving = facts.who_saves(workspace).state
     return Orders(
         folders=tuple(sorted(spellings)),
-        section=section,
+        section=telling.section(workspace.options) if now_saving.holds_claude_back else None,
+        reminder=telling.REMINDER,
         release=telling.RELEASE,
-        waits=workspace.options.waits and not job.facts.is_interactive,
+        waits=workspace.options.waits and not facts.is_interactive,
+        request_words=(),
+        news_file=str(news.of(workspace.folder).path),
+        news_heading=telling.NEWS,
     )
 
 
-def _send_orders_and_why(job: Job, workspace: Workspace, wire: Wire) -> None:
-    """The user hears of a pause once: after the last turn in which Claude was held back."""
-    wire.send(_orders(job, workspace))
-    now_saving = job.facts.who_saves(workspace)
-    if job.facts.is_told and not now_saving.state.is_well:
-        wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))
+def _shown(facts: Facts, result: Result) -> Result:
+    return result.for_screen() if facts.is_attended else result
 
 
-def _refusal(job: Job, workspace: Workspace, call: Guard) -> str | None:
-    is_held_back = job.facts.is_told and not call.is_subagent and job.facts.who_saves(workspace).state.holds_claude_back
-    is_saves_folder = is_inside(call.path, workspace.folder, call.cwd)
-    for folder in {workspace.folder, workspace.for_dreams().folder}:
-        if (
-            is_inside(call.path, folder, call.cwd)
-            and Store(folder).is_dreaming
-            and not (is_held_back and is_saves_folder)
-        ):
-            return _DREAMING
-    return telling.REFUSAL if is_held_back and is_saves_folder else None
-
-
-def _report(job: Job, wire: Wire, error: Exception) -> None:
-    sentence = failures.explain(error)
-    match job.event:
-        case Command():
-            wire.send(_shown(job, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
-        case Hello():
-            wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
-        case Guard():
-            pass  # A guard that fails lets the call through.
-        case _:
-            # We may not be able to save, so Claude must be free to.
-            wire.send(
-                Orders(release=telling.RELEASE),
-                bands.saying("notice", f"Memory: failed ({sentence})", "error"),
-            )
+@contextmanager
+def reporting(job: Job, wire: Wire) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        sentence = failures.explain(error)
+        match job.event:
+            case Command():
+                wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
+            case Hello():
+                wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
+            case FileWrite() | Prompted():
+                pass  # The call goes through untouched, and the prompt is seen again when its turn ends.
+            case Pressed():
+                wire.send(bands.saying("notice", sentence, "error"))
+            case _:
+                # We may not be able to save, so Claude must be free to.
+                failed = f"Memory: failed ({sentence})"
+                wire.send(Orders(release=telling.RELEASE), bands.saying("notice", failed, "error"))
+                wire.send(Signal(type="failed", text=failed))

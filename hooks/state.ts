@@ -4,6 +4,10 @@ import type { PluginOptions } from 'claude-code'
 
 import type { Orders, Row, ToolCall } from './protocol'
 
+type TurnSoFar = { typed: string[]; promptIds: string[]; calls: ToolCall[] }
+
+export const newTurn = (): TurnSoFar => ({ typed: [], promptIds: [], calls: [] })
+
 export type State = {
   options: PluginOptions
   launchedIn: string
@@ -23,7 +27,12 @@ export type State = {
   isTold?: boolean
   // Goes up when compaction or /clear ends a thread, after which a fork no longer sees it.
   thread: number
-  turn: { typed: string[]; calls: ToolCall[] }
+  turn: TurnSoFar
+  // The id of the last run that Claude has heard of, or that was made before it read the index.
+  lastNews?: string
+  // What a headless run says on standard error as it ends.
+  failures: string[]
+  hasDrawn: boolean
   // The conversation's last row whose tool calls have been counted.
   lastRow?: string
   lastAnswer: string
@@ -42,7 +51,9 @@ export const initial = (options: PluginOptions): State => ({
   version: '',
   greeted: Promise.resolve(),
   thread: 0,
-  turn: { typed: [], calls: [] },
+  turn: newTurn(),
+  failures: [],
+  hasDrawn: false,
   lastAnswer: '',
   dreams: new Set(),
   bands: new Map(),

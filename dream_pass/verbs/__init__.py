@@ -65,7 +65,7 @@ class Call:
 
     @property
     def has_screen(self) -> bool:
-        return self.host is not None and self.host.facts.is_interactive
+        return self.host is not None and self.host.facts.has_screen
 
     def command(self, shell: str, slash: str = "") -> str:
         """A command as the user would type it where they are. Give `slash` only if its words differ."""

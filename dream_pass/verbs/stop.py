@@ -2,11 +2,13 @@
 
 from dream_pass.verbs import Call, Output
 from memory_core.relay.messages import Signal
+from memory_core.store import running
 from memory_core.store.folder import Store
 
 
 def stop(call: Call) -> Output:
     if call.host and call.host.facts.is_dreaming:
+        running.end(call.workspace.folder)
         call.host.wire.send(Signal(type="stop"))
         return Output("Stopping the dream. Unless the band shows its result, nothing is written.")
     if Store.of(call.workspace).is_dreaming:

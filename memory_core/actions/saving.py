@@ -18,12 +18,15 @@ def switch_saving(workspace: Workspace, *, is_on: bool) -> None:
     switch.of(workspace.folder).set(is_on=is_on)
 
 
-def who_saves(workspace: Workspace, *, is_attended: bool = True, plan_usage: Sequence[float] = ()) -> WhoSaves:
+def who_saves(
+    workspace: Workspace, *, is_attended: bool = True, plan_usage: Sequence[float] = (), is_denied: bool = False
+) -> WhoSaves:
     off = _why_off(workspace)
     obstacle = None
     if not off:
         obstacle = why_unable(workspace.folder) or spending.pause(workspace.options.daily_tokens, plan_usage)
-    return decide(off=off, obstacle=obstacle, may_exit_first=not (is_attended or workspace.options.waits))
+    may_exit_first = not (is_attended or workspace.options.waits)
+    return decide(off=off, is_denied=is_denied, obstacle=obstacle, may_exit_first=may_exit_first)
 
 
 def _why_off(workspace: Workspace) -> str | None:

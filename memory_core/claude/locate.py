@@ -45,6 +45,8 @@ def switched_off(layers: Mapping[str, Mapping[str, Any]], environment: Mapping[s
         return "CLAUDE_CODE_DISABLE_AUTO_MEMORY is set"
     if variable in {"0", "false", "no", "off"}:
         return None
+    if environment.get("CLAUDE_CODE_REMOTE", "").strip().lower() in {"1", "true", "yes", "on"}:
+        return "CLAUDE_CODE_REMOTE is set"
     for source, values in layers.items():
         if isinstance(is_enabled := values.get("autoMemoryEnabled"), bool):
             return None if is_enabled else f"autoMemoryEnabled is false in {source}"

@@ -27,6 +27,8 @@ class Facts(Value):
     is_interactive: bool
     # Where the conversation is drawn: a terminal, the desktop app, an editor, a phone. Nowhere under `-p`.
     surfaces: tuple[str, ...] = ()
+    # Whether one of them has asked us to draw. Until then it is sent plain lines.
+    has_drawn: bool = False
     model: str = ""
     # Whether a fork would read the conversation from the API's cache.
     is_cache_warm: bool = False
@@ -46,8 +48,14 @@ class Facts(Value):
     def is_attended(self) -> bool:
         return self.is_interactive or bool(self.surfaces)
 
+    @property
+    def has_screen(self) -> bool:
+        return self.is_interactive or (bool(self.surfaces) and self.has_drawn)
+
     def who_saves(self, workspace: Workspace) -> WhoSaves:
-        return saving.who_saves(workspace, is_attended=self.is_attended, plan_usage=self.plan_usage)
+        return saving.who_saves(
+            workspace, is_attended=self.is_attended, plan_usage=self.plan_usage, is_denied=self.is_writing_denied
+        )
 
 
 class ToolCall(Value):
@@ -100,11 +108,21 @@ class Compaction(Value):
     messages: tuple[Utterance, ...]
 
 
-class Guard(Value):
-    kind: Literal["guard"]
+class FileWrite(Value):
+    """A Write or an Edit that the host has allowed, and that may be in the memory folder."""
+
+    kind: Literal["write"]
     path: str
     cwd: Path
     is_subagent: bool
+    # A Write has the content, and an Edit the rest.
+    content: str | None = None
+    old: str = ""
+    new: str = ""
+    replaces_all: bool = False
+    # The turn so far.
+    typed: tuple[str, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
 
 
 class Command(Value):
@@ -119,7 +137,7 @@ class Pressed(Value):
 
 
 class Job(Value):
-    event: Annotated[Hello | Prompted | Turn | Compaction | Guard | Command | Pressed, Field(discriminator="kind")]
+    event: Annotated[Hello | Prompted | Turn | Compaction | FileWrite | Command | Pressed, Field(discriminator="kind")]
     facts: Facts
     options: dict[str, Any]
 

@@ -27,12 +27,34 @@ class Orders(Value):
 
     type: Literal["orders"] = "orders"
     folders: tuple[str, ...] = ()
-    # What Claude is told while we save for it.
+    # What Claude is told in the system prompt, if we save for it, and with each prompt for as long as we do.
     section: str | None = None
+    reminder: str | None = None
     # What it is told when we stop.
     release: str | None = None
     # Whether a headless turn waits for its save and its dream.
     waits: bool = False
+    # A prompt that holds one of these, in lower case, is shown to Python as its turn starts.
+    request_words: tuple[str, ...] = ()
+    # The file that says what other conversations have changed, and the words that introduce that to Claude.
+    news_file: str | None = None
+    news_heading: str = ""
+
+
+class MayWrite(Value):
+    """Asks what the user's permission rules say about a Write of this path."""
+
+    type: Literal["may-write"] = "may-write"
+    path: str
+
+
+class Written(Value):
+    """Claude's Write or Edit is on disk. This is the tool's result, and what Claude is told beside it."""
+
+    type: Literal["written"] = "written"
+    before: str | None
+    after: str
+    note: str
 
 
 class Ask(Value):
@@ -57,11 +79,12 @@ class Signal(Value):
     """`deny` refuses the tool call, and `dreaming` marks a job that `stop` cancels.
 
     `building` says that the environment is being set up, and `broken` ends automatic jobs.
+    `failed` is for the standard error of a headless run.
     """
 
-    type: Literal["deny", "dreaming", "stop", "building", "broken"]
+    type: Literal["deny", "dreaming", "stop", "building", "broken", "failed"]
     text: str = ""
 
 
 # Everything that goes up. `hooks/protocol.ts` is generated from this and from `jobs.Job`.
-Message = Alive | Ask | Band | Orders | Pane | Result | Signal
+Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Signal | Written

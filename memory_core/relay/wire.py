@@ -4,38 +4,54 @@ import _thread
 import json
 import queue
 import threading
+from pathlib import Path
 from typing import BinaryIO
 
 from memory_core.base.text import encode
 from memory_core.base.values import Value
-from memory_core.relay.messages import Ask
+from memory_core.folder.names import INDEX
+from memory_core.relay.messages import Ask, MayWrite
 
 
 class Wire:
     def __init__(self, down: BinaryIO, up: BinaryIO) -> None:
-        self._up = up
+        self._down, self._up = down, up
         self._lines: queue.Queue[bytes] = queue.Queue()
-        threading.Thread(target=self._listen, args=[down], daemon=True).start()
+
+    def first_line(self) -> bytes:
+        return _whole(self._down.readline())
+
+    def listen(self) -> None:
+        """From here on, the end of our input cancels the job."""
+        threading.Thread(target=self._listen, daemon=True).start()
 
     def receive(self) -> bytes:
-        line = self._lines.get()
-        if not line:
-            raise KeyboardInterrupt
-        # JavaScript can cut a character in half, and pydantic would refuse the line for it.
-        return encode(json.dumps(json.loads(line), ensure_ascii=False))
+        return _whole(self._lines.get())
 
     def send(self, *messages: Value) -> None:
         for message in messages:
             self._up.write(json.dumps(message.model_dump(mode="json")).encode() + b"\n")
         self._up.flush()
 
-    def ask(self, request: Ask) -> bytes:
+    def ask(self, request: Ask | MayWrite) -> bytes:
         self.send(request)
         return self.receive()
 
-    def _listen(self, down: BinaryIO) -> None:
+    def is_writing_denied(self, folder: Path) -> bool:
+        """Only a rule counts. A mode, such as plan mode, holds Claude back for a while and says nothing of us."""
+        verdict = json.loads(self.ask(MayWrite(path=str(folder / INDEX))))
+        return verdict.get("decision") == "deny" and bool(verdict.get("rule"))
+
+    def _listen(self) -> None:
         """A host that is killed sends no signal. The end of our input is the only sign, and it cancels the job."""
-        for line in down:
+        for line in self._down:
             self._lines.put(line)
         _thread.interrupt_main()
         self._lines.put(b"")
+
+
+def _whole(line: bytes) -> bytes:
+    if not line:
+        raise KeyboardInterrupt
+    # JavaScript can cut a character in half, and pydantic would refuse the line for it.
+    return encode(json.dumps(json.loads(line), ensure_ascii=False))

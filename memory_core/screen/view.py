@@ -10,7 +10,7 @@ from memory_core.base.values import Value
 
 Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
-Slot = Literal["dream", "memory", "review", "notice"]
+Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer"]
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget"]
 Deed = Literal["undo", "accept", "reject", "forget"]
 

@@ -104,6 +104,7 @@ CASES = {
     "directory name alone": variables(CLAUDE_CODE_PROJECT_DIR_NAME="chosen"),
     "off by setting": setting(user=OFF),
     "off by variable": variables(CLAUDE_CODE_DISABLE_AUTO_MEMORY="1"),
+    "off when remote": variables(CLAUDE_CODE_REMOTE="1"),
     "on by variable": variables(setting(user=OFF), CLAUDE_CODE_DISABLE_AUTO_MEMORY="0"),
 }
 

@@ -45,6 +45,8 @@ function python(on: On, script: (event: Event) => object[]) {
     'session.version': { version: '2.1.358' },
     'session.info': { transcriptPath: '/t.jsonl' },
     'session.usage': { rateLimits: [] },
+    'session.surfaces': ['terminal'],
+    'session.model': 'a-model',
     'settings.read': {},
     'process.hookEnv': {},
     'process.open': {},

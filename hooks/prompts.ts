@@ -1,0 +1,104 @@
+// What goes to Claude with a prompt, and what Python hears of one.
+
+import type { EngineInterface, On } from 'claude-code'
+
+import { skipOldCalls } from './calls'
+import { start } from './job'
+import type { State } from './state'
+
+const TYPED_BY_USER = ['composer', 'bridge', 'sdk']
+// One send to Python takes at most 4 MiB.
+export const CHARACTERS_SENT = 40_000
+
+type News = { items: { id: string; session: string; text: string }[] }
+
+export function followPrompts(on: On, state: State): void {
+  on('prompt.submit', async ($, e, next) => {
+    const before = { isTold: state.isTold, lastNews: state.lastNews }
+    const context = [...(await aboutSaving($, state)), ...(await aboutChanges($, state))]
+    const entered = await next(context.length > 0 ? { ...e, context: [...(e.context ?? []), ...context] } : e)
+
+    if (entered.drop !== undefined) {
+      // Another hook blocked it. It goes no further through us, and Claude has heard nothing.
+      Object.assign(state, before)
+    } else if (TYPED_BY_USER.includes(e.origin.kind) && !e.isMeta) {
+      keep($, state, (e.command?.args ?? entered.text).slice(0, CHARACTERS_SENT))
+    }
+
+    return entered
+  }).catch(($, e, next) => next(e))
+
+  on('prompt.compose', async ($, e, next) => {
+    const composed = await next(e)
+    // Under -p the host composes before the first prompt is submitted.
+    const text = state.isTold !== false && state.orders?.section
+
+    return text ? { sections: [...composed.sections, { id: 'dream-pass:saving', text, scope: 'session' }] } : composed
+  })
+}
+
+/** A prompt that may be a request to remember is shown to Python at once, since its turn may never end. */
+function keep($: EngineInterface, state: State, typed: string): void {
+  const lowered = typed.toLowerCase()
+  const { turn, lastAnswer } = state
+  turn.typed.push(typed)
+
+  const show = async () => {
+    await state.greeted
+
+    if (state.orders?.request_words.some(word => lowered.includes(word))) {
+      const at = new Date().toISOString()
+      const id = `${at}-${turn.typed.length}`
+      turn.promptIds.push(id)
+      await start($, state, { kind: 'prompted', id, at, typed, previous_answer: lastAnswer }).ended
+    }
+  }
+  const shown = show().catch(() => {})
+
+  if (!state.isInteractive) {
+    $.session.waitUntil(shown, { label: 'record a request to remember' })
+  }
+}
+
+/** The system prompt's section is fixed once sent, so any later change is told with a prompt. */
+async function aboutSaving($: EngineInterface, state: State): Promise<string[]> {
+  const { orders, isTold: wasTold } = state
+  state.isTold = Boolean(orders?.section)
+  const isNew = wasTold === undefined && (await $.session.turns()) === 0
+  const told = [state.isTold && orders?.reminder]
+
+  if (wasTold === undefined && !isNew) {
+    await skipOldCalls($, state)
+  }
+
+  if (wasTold !== state.isTold && !isNew) {
+    told.unshift(orders?.section ?? orders?.release)
+  }
+
+  return told.filter(text => typeof text === 'string')
+}
+
+/** What other conversations have changed since this one last heard. Python wrote each item. */
+async function aboutChanges($: EngineInterface, state: State): Promise<string[]> {
+  const { lastNews, orders } = state
+  const items = await news($, state)
+  state.lastNews = items.at(-1)?.id ?? lastNews
+  const unheard = items.filter(({ id }) => lastNews !== undefined && id > lastNews)
+  const session = unheard.length > 0 ? await $.session.id() : ''
+  const texts = unheard.filter(item => item.session !== session).map(item => item.text)
+
+  return texts.length > 0 ? [[orders?.news_heading, ...texts].join('\n')] : []
+}
+
+/** Claude has just read the index, so nothing up to now is news. */
+export async function skipOldNews($: EngineInterface, state: State): Promise<void> {
+  state.lastNews = (await news($, state)).at(-1)?.id ?? ''
+}
+
+async function news($: EngineInterface, state: State): Promise<News['items']> {
+  try {
+    return state.orders?.news_file ? (JSON.parse(await $.fs.read(state.orders.news_file)) as News).items : []
+  } catch {
+    return [] // There is no file until the first run.
+  }
+}

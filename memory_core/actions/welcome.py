@@ -1,0 +1,36 @@
+"""The first use in a project: what we found there, said once."""
+
+from dataclasses import dataclass
+
+from memory_core.base import state
+from memory_core.base.text import size
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import index
+from memory_core.folder.links import Links
+from memory_core.folder.names import INDEX
+from memory_core.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Found:
+    memories: int
+    bytes: int
+    is_index_cut: bool
+    out_of_reach: int
+
+
+def first_look(workspace: Workspace) -> Found | None:
+    """None if the user has been told before, or has used the plugin here already."""
+    mark = state.of_folder(workspace.folder, "welcomed")
+    store = Store.of(workspace)
+    if mark.exists() or next(iter(store.history), None):
+        return None
+    snapshot = store.read()
+    mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    mark.touch(mode=0o600)
+    return Found(
+        memories=len(snapshot.memories),
+        bytes=sum(size(note.text) for note in snapshot.memories.values()),
+        is_index_cut=not index.measure(snapshot.text(INDEX) or "").fits(),
+        out_of_reach=len(snapshot.memories.keys() - Links(snapshot).reachable()),
+    )

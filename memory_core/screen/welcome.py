@@ -1,0 +1,36 @@
+"""The two lines that greet a project's first conversation: what we found, and what we will do and spend."""
+
+from memory_core.actions.welcome import Found
+from memory_core.base.text import count
+from memory_core.claude.options import Options
+from memory_core.screen import bands
+from memory_core.screen.view import Band, line
+
+
+def greeting(found: Found, options: Options, *, is_saving: bool) -> Band:
+    first = bands.saying("welcome", _found(found))
+    return Band(slot="welcome", rows=[*first.rows, line(_plans(options, is_saving), is_dim=True)])
+
+
+def _found(found: Found) -> str:
+    if not found.memories:
+        return "dream-pass found no memories in this project yet."
+    sentence = f"dream-pass found {count(found.memories, 'memory', 'memories')} here ({found.bytes / 1000:,.0f} KB)"
+    if found.is_index_cut:
+        sentence += "; the index is too long to load whole"
+    if found.out_of_reach:
+        sentence += f"; the index does not reach {found.out_of_reach:,}"
+    return f"{sentence}."
+
+
+def _plans(options: Options, is_saving: bool) -> str:
+    plans = []
+    if is_saving:
+        plans.append("save what each turn teaches (one small call a turn)")
+    if options.every_turns:
+        plans.append(f"see every {count(options.every_turns, 'turn')} if the folder needs tidying")
+    if not plans:
+        return "It calls no model until you type /dream."
+    return (
+        f"It will {' and '.join(plans)}, within {options.daily_tokens:,} tokens a day. /dream undo takes a tidy back."
+    )
