@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 _SLUG_UNITS = 200
+_ON = {"1", "true", "yes", "on"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def locate(cwd: Path, environment: Mapping[str, str]) -> Location:
                     Path(os.path.normpath(os.path.expanduser(value))), f"autoMemoryDirectory in {source}", off
                 )
             break
-    projects = config_directory(environment) / "projects"
+    projects = Path(environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or config_directory(environment)) / "projects"
     if environment.get("CLAUDE_CONFIG_DIR") and (name := environment.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
         return Location(projects / name / "memory", "CLAUDE_CODE_PROJECT_DIR_NAME", off)
     root = main_root(cwd)
@@ -41,11 +42,12 @@ def locate(cwd: Path, environment: Mapping[str, str]) -> Location:
 
 def switched_off(layers: Mapping[str, Mapping[str, Any]], environment: Mapping[str, str]) -> str | None:
     variable = environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower()
-    if variable in {"1", "true", "yes", "on"}:
+    if variable in _ON:
         return "CLAUDE_CODE_DISABLE_AUTO_MEMORY is set"
     if variable in {"0", "false", "no", "off"}:
         return None
-    if environment.get("CLAUDE_CODE_REMOTE", "").strip().lower() in {"1", "true", "yes", "on"}:
+    is_remote = environment.get("CLAUDE_CODE_REMOTE", "").strip().lower() in _ON
+    if is_remote and not environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR"):
         return "CLAUDE_CODE_REMOTE is set"
     for source, values in layers.items():
         if isinstance(is_enabled := values.get("autoMemoryEnabled"), bool):

@@ -105,6 +105,7 @@ CASES = {
     "off by setting": setting(user=OFF),
     "off by variable": variables(CLAUDE_CODE_DISABLE_AUTO_MEMORY="1"),
     "off when remote": variables(CLAUDE_CODE_REMOTE="1"),
+    "remote with a place for memory": variables(CLAUDE_CODE_REMOTE="1", CLAUDE_CODE_REMOTE_MEMORY_DIR="SCRATCH/kept"),
     "on by variable": variables(setting(user=OFF), CLAUDE_CODE_DISABLE_AUTO_MEMORY="0"),
 }
 
