@@ -149,8 +149,10 @@ class Planner:
         }
         left = {finding.key(after) for finding in findings.structural(after)} | hints.keys()
         covered = self._seen.covering({*self._scope, *(changed.file for changed in run.files)}, after)
+        examined = self._examined | {changed.file for changed in run.files if not changed.is_upkeep}
+        read = self._seen.read | {name: note.digest for name, note in after.memories.items() if name in examined}
         updated = seen.Seen(
-            digest=after.digest, left=frozenset(left), covered=covered, dreamt_at=now(), dreamer=run.session
+            digest=after.digest, left=frozenset(left), covered=covered, read=read, dreamt_at=now(), dreamer=run.session
         )
         seen.of(before.folder).update(lambda _: updated)
 

@@ -18,6 +18,8 @@ class Seen(Stored):
     left: frozenset[str] = frozenset()
     # For each memory that a dream has been told of: its digest then, and that dream's number.
     covered: dict[str, tuple[str, int]] = Field(default_factory=dict)
+    # For each memory that a dream has read in full: the digest of its text as that dream left it.
+    read: dict[str, str] = Field(default_factory=dict)
     dreamt_at: AwareDatetime | None = None
     dreamer: str = ""
 
@@ -47,3 +49,9 @@ class Seen(Stored):
 
 def of(folder: Path) -> Record[Seen]:
     return Record(state.of_folder(folder, "watch.json"), Seen)
+
+
+def unread(snapshot: Snapshot) -> list[Note]:
+    """The memories that no dream has read as they now stand. A new name for the same text changes nothing."""
+    digests = set(of(snapshot.folder).load().read.values())
+    return [note for note in snapshot.memories.values() if note.digest not in digests]
