@@ -15,7 +15,7 @@ from memory_core.llm.replies import NotJsonError, Reply
 Tier = Literal["haiku", "sonnet"]
 R = TypeVar("R", bound=Reply)
 
-MAX_TOKENS: dict[Tier, int] = {"haiku": 400, "sonnet": 32_000}
+MAX_TOKENS: dict[Tier, int] = {"haiku": 2_000, "sonnet": 32_000}
 SECONDS: dict[Tier, int] = {"haiku": 240, "sonnet": 900}
 
 _MEND = """Your reply above could not be used as it stands:

@@ -1,6 +1,7 @@
 """The panes of the history: one run, one file's diff, the list of runs, and this conversation's saves."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import islice
 from typing import Any
 
@@ -11,6 +12,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
 from memory_core.screen import report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
+from memory_core.store import seen
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.timeline import handle, is_routine, notable, saves_of
@@ -50,23 +52,30 @@ def run_page(workspace: Workspace, at: Press) -> Pane:
     if past is None:
         return Pane(title="Dream Pass", rows=[line("No run has changed this folder yet."), gap(), row(close())])
     run = past.run
-    can_reverse = bool(past.standing) and not past.is_undone and run.kind != "forget"
-    undoing = _undo_of(store, past)
-    actions = row(
-        button(at, "Redo" if run.kind == "undo" else "Undo", "u", deed="undo", id=run.id, page="run")
-        if can_reverse
-        else None,
-        button(at, "Redo", "r", deed="undo", id=undoing.run.id, page="run") if undoing else None,
-        button(at, "Review", "v", page="inbox") if run.held else None,
-        button(at, "Older", "o", page="run", id=handle(older)) if older else None,
-        button(at, "Newer", "n", page="run", id=handle(newer)) if newer else None,
-        button(at, "All runs", "a", page="runs"),
-        close(),
-    )
-    return Pane(
-        title="Dream Pass",
-        rows=[*heading(past), actions, gap(), *file_rows(past, at, page="diff", id=run.id)],
-    )
+    buttons = []
+    if past.standing and not past.is_undone and run.kind != "forget":
+        label = "Redo" if run.kind == "undo" else "Undo"
+        buttons.append(button(at, label, "u", deed="undo", id=run.id, page="run"))
+    if undoing := _undo_of(store, past):
+        buttons.append(button(at, "Redo", "r", deed="undo", id=undoing.run.id, page="run"))
+    if run.held:
+        buttons.append(button(at, "Review", "v", page="inbox"))
+    if older:
+        buttons.append(button(at, "Older", "o", page="run", id=handle(older)))
+    if newer:
+        buttons.append(button(at, "Newer", "n", page="run", id=handle(newer)))
+    buttons += [button(at, "All runs", "a", page="runs"), close()]
+    rows = heading(past)
+    if run.kind == "dream":
+        rows.append(_how_much_is_read(store))
+    return Pane(title="Dream Pass", rows=[*rows, row(*buttons), gap(), *file_rows(past, at, page="diff", id=run.id)])
+
+
+def _how_much_is_read(store: Store) -> Row:
+    snapshot = store.read()
+    total = len(snapshot.memories)
+    read = total - len(seen.unread(snapshot))
+    return line(f"Dreams have read {read:,} of {count(total, 'memory', 'memories')}.", is_dim=True)
 
 
 def heading(past: Past) -> list[Row]:
@@ -98,25 +107,27 @@ def diff_page(workspace: Workspace, at: Press) -> Pane:
         body = diff_rows(*store.history.texts(past.run)[at.file])
     except FolderError as error:
         body = [line(str(error), "warning")]
-    can_reverse = changed in past.standing and past.run.kind != "forget"
-    actions = row(
-        button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True}),
-        button(at, "Undo this file", "u", deed="undo", id=at.id, file=at.file, page="run") if can_reverse else None,
-        button(at, "Previous", "p", page="diff", id=at.id, file=names[place - 1]) if place else None,
-        button(at, "Next", "n", page="diff", id=at.id, file=names[place + 1]) if names[place + 1 :] else None,
-        close(),
-    )
-    title = row(Text(text=changed.file, is_bold=True, fit="cut"), _outcome(changed, past))
-    why = [line(changed.why, is_dim=True)] if changed.why else []
-    return Pane(title="Dream Pass", rows=[title, *why, actions, gap(), *body])
+    buttons = [button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True})]
+    if changed in past.standing and past.run.kind != "forget":
+        buttons.append(button(at, "Undo this file", "u", deed="undo", id=at.id, file=at.file, page="run"))
+    if place > 0:
+        buttons.append(button(at, "Previous", "p", page="diff", id=at.id, file=names[place - 1]))
+    if place + 1 < len(names):
+        buttons.append(button(at, "Next", "n", page="diff", id=at.id, file=names[place + 1]))
+    rows = [row(Text(text=changed.file, is_bold=True, fit="cut"), _outcome(changed, past))]
+    if changed.why:
+        rows.append(line(changed.why, is_dim=True))
+    return Pane(title="Dream Pass", rows=[*rows, row(*buttons, close()), gap(), *body])
 
 
 def diff_rows(before: str | None, after: str | None) -> list[Row]:
     """Hunk by hunk, since a diff that is cut short must still have true line counts."""
     old, new = before or "", after or ""
     source = "\n".join(report.hunks(old, new))
+    if not source:
+        return [line("The text is the same.", is_dim=True)]
     if len(source) <= _DIFF_CHARACTERS:
-        return [row(Diff(source=source))] if source else [line("The text is the same.", is_dim=True)]
+        return [row(Diff(source=source))]
     whole = source[: max(0, source.rfind("\n@@", 0, _DIFF_CHARACTERS))]
     rest = line("The diff is too long to draw whole. `dream-pass log` prints it.", is_dim=True)
     return [row(Diff(source=whole)), rest] if whole else [rest]
@@ -124,7 +135,7 @@ def diff_rows(before: str | None, after: str | None) -> list[Row]:
 
 def runs_page(workspace: Workspace, at: Press) -> Pane:
     store = Store.of(workspace)
-    rows = [line(f"Today: {report.cost(spending.ledger().load().today)}", is_dim=True), row(close()), gap()]
+    rows = [_spent_today(), row(close()), gap()]
     for number, past in enumerate(islice(notable(store), 2 * RUNS_LISTED), 1):
         opener = choice(at, number, f"{past.run.at.astimezone():%b %d %H:%M}", page="run", id=handle(past))
         rows.append(row(opener, Text(text=report.headline(past.run), fit="cut"), _undone(past)))
@@ -133,15 +144,16 @@ def runs_page(workspace: Workspace, at: Press) -> Pane:
 
 def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
     saves = list(islice(saves_of(store, session), RUNS_LISTED))
-    spent = f"Today: {report.cost(spending.ledger().load().today)}"
-    rows = [line(status, is_bold=True), line(spent, is_dim=True), row(close()), gap()]
+    rows = [line(status, is_bold=True), _spent_today(), row(close()), gap()]
     number = 0
     for past in saves:
         run = past.run
         when = Text(text=f"{run.at.astimezone():%H:%M}", is_dim=True)
         spent_on_it = Text(text=count(run.tokens.counted, "token"), is_dim=True)
         own_files = [changed for changed in run.files if not changed.is_upkeep]
-        words = "saved" if own_files else report.summary(run)
+        words = report.summary(run)
+        if own_files:
+            words = "written by Claude" if run.by_claude else "saved"
         colour: Colour | None = "error" if run.status == "failed" else None
         rows.append(row(when, Text(text=words, colour=colour, is_dim=is_routine(past), fit="wrap"), spent_on_it))
         for changed in own_files:
@@ -149,15 +161,21 @@ def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
             opener = choice(at, number, _short(changed.file), page="diff", id=run.id, file=changed.file)
             rows.append(row(opener, _outcome(changed, past), indent=3))
         rows += [line(f"{outcome}: {notice}", _COLOURS[outcome], indent=3) for outcome, notice in report.notices(run)]
-    return Pane(
-        title="memory-fork",
-        rows=rows if saves else [*rows, line("No turn of this conversation has been judged yet.")],
-    )
+    if not saves:
+        rows.append(line("No turn of this conversation has been judged yet."))
+    return Pane(title="memory-fork", rows=rows)
+
+
+def _spent_today() -> Row:
+    spent = spending.ledger().load()
+    return line(f"Today: {report.cost_by_model(spent.today, spent.models.get(date.today(), {}))}", is_dim=True)
 
 
 def _outcome(changed: ChangedFile, past: Past) -> Text:
     action = "deleted" if changed.action == "removed" else changed.action
-    text = f"{action} {report.tally(changed)}" + ("" if changed in past.standing else " · undone")
+    text = f"{action} {report.tally(changed)}"
+    if changed not in past.standing:
+        text += " · undone"
     return Text(text=text, colour=_COLOURS.get(changed.action), is_dim=changed.is_upkeep, fit="cut")
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from memory_core.actions.forget import Forgotten
 from memory_core.base import secrets
@@ -29,20 +29,41 @@ _TITLES = {"dream": "Dream", "repair": "Repair", "save": "Memory", "legacy": "Ol
 
 
 def headline(run: Run) -> str:
-    title = "Preview" if run.status == "preview" else _TITLES.get(run.kind, run.kind.capitalize())
-    return f"{title}: {summary(run)}"
+    return f"{_title(run)}: {summary(run)}"
+
+
+def _title(run: Run) -> str:
+    if run.status == "preview":
+        return "Preview"
+    if run.by_claude:
+        return "Memory, by Claude"
+    return _TITLES.get(run.kind, run.kind.capitalize())
 
 
 def summary(run: Run) -> str:
     if run.status == "failed":
-        return run.note if run.note.endswith("did not answer with JSON") else f"failed ({run.note.rstrip('.')})"
-    own = [changed for changed in run.files if not changed.is_upkeep]
-    parts = _saved(own) if run.kind == "save" else _counted(own)
-    if run.files and not own:
-        parts = ["index put back" if run.undoes else "index tidied"]
+        if run.note.endswith("did not answer with JSON"):
+            return run.note
+        return f"failed ({run.note.rstrip('.')})"
+    parts = _what_changed(run)
     aside = {"held for review": run.held, "refused": run.refused, "left alone": run.left}
     parts += [f"{len(notices)} {what}" for what, notices in aside.items() if notices]
     return " · ".join(parts) or run.note or "nothing to change"
+
+
+def _what_changed(run: Run) -> list[str]:
+    own = [changed for changed in run.files if not changed.is_upkeep]
+    if not run.files:
+        return []
+    if not own and run.undoes:
+        return ["index put back"]
+    if not own and run.kind == "save":
+        return _saved(list(run.files))
+    if not own:
+        return ["index tidied"]
+    if run.kind == "save":
+        return _saved(own)
+    return _counted(own)
 
 
 def tally(*changed_files: ChangedFile) -> str:
@@ -50,19 +71,31 @@ def tally(*changed_files: ChangedFile) -> str:
 
 
 def cost(tokens: Tokens) -> str:
-    cached = f", and {tokens.cache_read:,} read from cache" if tokens.cache_read else ""
-    return count(tokens.counted, "token") + cached
+    words = count(tokens.counted, "token")
+    if tokens.cache_read:
+        words += f", and {tokens.cache_read:,} read from cache"
+    return words
+
+
+def cost_by_model(total: Tokens, models: Mapping[str, Tokens]) -> str:
+    if not models:
+        return cost(total)
+    shares = ", ".join(f"{name} {tokens.counted:,}" for name, tokens in models.items())
+    return f"{cost(total)} ({shares})"
 
 
 def byline(past: Past) -> str:
     run = past.run
-    parts = [
-        run.id or f"{run.at.astimezone():%Y-%m-%d %H:%M}",
-        cost(run.tokens) if run.tokens != Tokens() else "",
-        "" if not past.undone else "undone" if past.is_undone else "partly undone",
-        run.note if run.note not in summary(run) and run.status != "failed" else "",
-    ]
-    return " · ".join(filter(None, parts))
+    parts = [run.id or f"{run.at.astimezone():%Y-%m-%d %H:%M}"]
+    if run.tokens != Tokens():
+        parts.append(cost_by_model(run.tokens, run.models))
+    if past.undone:
+        parts.append("undone" if past.is_undone else "partly undone")
+    if run.by_claude and run.by_claude.has_read_outside:
+        parts.append("from a turn that read the web or an MCP tool")
+    if run.note not in summary(run) and run.status != "failed":
+        parts.append(run.note)
+    return " · ".join(parts)
 
 
 def notices(run: Run) -> Iterator[tuple[str, str]]:
@@ -73,8 +106,7 @@ def details(run: Run, texts: Texts | None = None) -> str:
     """The headline, each file and why, and with `texts` the diffs."""
     rows = [headline(run)]
     for changed in run.files:
-        why = f"  {changed.why}" if changed.why else ""
-        rows.append(f"  {changed.action:<12} {changed.file}  {tally(changed)}{why}")
+        rows.append(f"  {changed.action:<12} {changed.file}  {tally(changed)}  {changed.why}".rstrip())
     rows += [f"  {outcome:<12} {notice}" for outcome, notice in notices(run)]
     return "\n".join([*rows, *diffs(texts or {})])
 
