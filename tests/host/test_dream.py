@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.support.api import GATE, MAIN, PLAN, Held, Status, Tool
+from tests.support.api import GATE, MAIN, PATIENCE, PLAN, Held, Status, Tool
 from tests.support.folders import (
     EXAMPLE_PLAN,
     EXAMPLE_SUMMARY,
@@ -142,15 +142,17 @@ def test_subagents_and_aborted_turns_do_not_count(host, api, small):
     api.on(MAIN, task, "The subagent's answer.", "Done.", slow, "Done.")
     talk = host.conversation(DREAM_PASS_EVERY="2", **NO_SAVES)
     talk.say("Use a subagent.")
+    host.wait_for_jobs(after_turn="Use a subagent.")
     talk.send("Take your time.")
     slow.wait()
     talk.write({"type": "control_request", "request_id": "1", "request": {"subtype": "interrupt"}})
     talk.result()
-    host.idle()
+    host.wait_for_jobs()
     assert api.seen(GATE) == []
 
     talk.say("The second whole turn.")
-    eventually(lambda: api.seen(GATE))
+    first, *_ = eventually(lambda: api.seen(GATE))
+    assert "The second whole turn." in first.prompt
 
 
 def test_compaction_is_not_held_up_and_its_dream_sees_what_is_dropped(host, api, small):
@@ -171,7 +173,13 @@ def test_compaction_is_not_held_up_and_its_dream_sees_what_is_dropped(host, api,
 def test_a_compaction_that_takes_a_while_is_forked(host, api, small):
     thinking = Held("{}")
     api.on(PLAN, thinking)
-    api.on("compaction", lambda _: (thinking.asked.wait(20), thinking.release.set(), "<summary>Short.</summary>")[-1])
+
+    def once_the_dream_has_asked(_):
+        thinking.asked.wait(PATIENCE)
+        thinking.release.set()
+        return "<summary>Short.</summary>"
+
+    api.on("compaction", once_the_dream_has_asked)
     talk = host.conversation(**SYNC)
     talk.say("The ferry leaves from pier nine.")
     talk.say("/compact")
@@ -219,7 +227,7 @@ def test_no_process_outlives_the_host(host, api, small, how):
 
     getattr(talk.process, how)()
 
-    eventually(lambda: not host.workers(), 15)
+    eventually(lambda: not host.workers())
     assert contents(small) == before
 
 

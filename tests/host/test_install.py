@@ -6,13 +6,12 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from tests.support import tools
-from tests.support.api import JUDGE, MAIN, PLAN, WRITER
+from tests.support.api import JUDGE, MAIN, PATIENCE, PLAN, WRITER
 from tests.support.folders import EXAMPLE_SUMMARY, fill, memory, repository, write
 from tests.support.host import INSTALL_ENVIRONMENT, eventually, plugin_copy
 from tests.support.screen import Screen
@@ -45,7 +44,7 @@ def with_python(bare):
 
 
 def environments(host):
-    return sorted(host.home.rglob("env-*"))
+    return host.find("env-*")
 
 
 @pytest.mark.parametrize("flags", [[], ["--profile", "directory"]])
@@ -105,7 +104,7 @@ def test_first_use_says_so_holds_up_no_turn_and_then_saves(with_python, api):
     assert SECTION not in api.seen(MAIN)[0].system and environments(host) == []
 
     go.touch()
-    screen.wait_for("Memory: +", "port.md", seconds=240)
+    screen.wait_for("Memory: +", "port.md", seconds=5 * PATIENCE)
     screen.wait_for("setting up", gone=True)
     screen.type("Second turn")
     eventually(lambda: api.seen(JUDGE))
@@ -142,11 +141,11 @@ def test_with_no_python_it_says_so_once_and_claude_works_as_before(bare, api):
     done = bare.say("/dream")
     assert done.returncode == 1 and "Install Python 3.11 or later, or uv" in done.stdout
     screen = Screen(bare)
-    for number in (1, 2):
+    screen.wait_for("found no Python")
+    for number in (1, 2, 3):  # By the third answer, whatever followed the first two has been drawn.
         api.on(MAIN, f"Answer {number}.")
         screen.type(f"Question {number}")
         screen.wait_for(f"Answer {number}.")
-    time.sleep(1)
     assert screen.text.count("found no Python") == 1 and SECTION not in api.seen(MAIN)[-1].system
 
 

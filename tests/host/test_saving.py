@@ -88,7 +88,7 @@ def test_an_interrupted_save_is_taken_up_when_the_conversation_goes_on(host, api
     talk.say(TABS)
     stuck.wait()
     talk.end()
-    host.idle()
+    host.wait_for_jobs()
 
     host.say("Carry on.", "--continue", **WAIT)
 
@@ -169,7 +169,7 @@ def test_a_subagents_write_passes(host, api):
 
 def test_a_failing_guard_lets_the_call_through(host, api):
     def break_the_state(_):
-        for directory in host.home.rglob("dream-pass"):
+        for directory in host.find("dream-pass"):
             write(directory, {"spending.json": "not JSON"})
         return write_call(host.memory / "x.md")
 
@@ -182,7 +182,7 @@ def test_headless_without_wait_is_judged_but_claude_is_not_held_back(host, api):
     api.on(MAIN, write_call(host.memory / "x.md"), "Saved it myself.", "Done.")
     talk = host.conversation("--allowedTools", "Write")
     talk.say("Remember the port.")
-    host.idle()
+    host.wait_for_jobs(after_turn="Remember the port.")
     assert (host.memory / "x.md").exists() and api.ours == []
 
     talk.say(TABS)
@@ -278,10 +278,9 @@ def test_a_pasted_key_reaches_no_prompt_and_no_file_of_ours(host, api):
     talk.say(f"My key is {SECRET}")
     talk.say("Go on.")
     assert "it holds an API key" in talk.say("/memory-fork")
-    host.idle()
-    ours = [
-        path for path in host.home.rglob("*") if path.is_file() and ("dream-" in str(path) or "memory" in path.parts)
-    ]
+    talk.end()
+    host.wait_for_jobs()
+    ours = [path for path in host.find("*") if path.is_file() and ("dream-" in str(path) or "memory" in path.parts)]
     assert any(path.name == "queue.json" for path in ours)
     assert not any(SECRET.encode() in path.read_bytes() for path in ours)
     assert not any(SECRET in request.prompt for request in api.ours)

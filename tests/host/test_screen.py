@@ -1,7 +1,7 @@
 """The band and the panes on the real screen, by keyboard and by mouse."""
 
 import os
-import time
+from functools import partial
 
 import pytest
 
@@ -14,7 +14,6 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
 
 REMOVE_B = {"removed": [{"file": "b.md", "why": "It is finished."}]}
 SAVE_PORT = {"write": [{"name": "port.md", "content": memory("port", "8443")}]}
-FOCUS_THE_BAND = ("C-x", "Tab")
 
 
 @pytest.fixture
@@ -24,10 +23,9 @@ def two(host):
 
 def started(host, *size, **env):
     screen = Screen(host, *size, **env)
-    eventually(
-        lambda: any(".claude" not in path.parts for path in host.home.rglob("dream-pass"))
-    )  # The first job has made the state directory.
-    host.idle()
+    # The first job makes the state directory.
+    eventually(lambda: any(".claude" not in path.parts for path in host.find("dream-pass")))
+    host.wait_for_jobs()
     return screen
 
 
@@ -40,24 +38,25 @@ def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen
     shown = screen.wait_for("Dream: 2 merged · 1 removed · 1 rewritten", "[ Open ]  [ Undo ]  [ Hide ]")
     assert "All runs" not in shown
 
-    screen.keys(*FOCUS_THE_BAND, "Enter")
+    screen.focus_the_band()
+    screen.press("Enter", on="Open")
     screen.wait_for("1: feedback_utc_times.md", "Both give the same rule", "All runs")
-    screen.keys("5")
+    screen.press("5", on="feedback_utc_times.md")
     screen.wait_for("-description: Production runs on Heroku", "Undo this file")
     removed, added = (
         next(line for line in screen.coloured.splitlines() if word in line and "description" in line)
         for word in ("Heroku", "Fly.io")
     )
     assert removed.partition("description")[0].replace("-", "+") != added.partition("description")[0].replace("-", "+")
-    screen.keys("u")
+    screen.press("u")
     screen.wait_for("partly", "r: Redo")
     assert "Heroku" in read(host.memory, "project_hosting.md")
-    screen.keys("r")
-    screen.wait_for("partly", gone=True)
-    screen.keys("u")
+    screen.press("r")
+    screen.wait_for("partly", "r: Redo", gone=True)
+    screen.press("u")
     screen.wait_for("r: Redo")
     assert contents(host.memory) == {name: data for name, (data, _, _) in before.items()}
-    screen.keys("q")
+    screen.press("q")
     screen.wait_for("All runs", gone=True)
 
 
@@ -67,7 +66,7 @@ def test_a_button_takes_a_click_in_fullscreen(host, api, two):
     screen = started(host, CLAUDE_CODE_NO_FLICKER="1")
     screen.type("/dream")
     screen.wait_for("Dream: 1 removed")
-    host.idle()
+    host.wait_for_jobs()
     screen.click("Undo ]")
     screen.wait_for("Undo: 1 restored")
     assert contents(two) == before
@@ -80,7 +79,7 @@ def test_saves_show_in_the_band_and_the_pane_and_survive_a_restart(host, api, tw
     screen = started(host)
     screen.type("Hello there")
     eventually(lambda: api.seen(JUDGE))
-    host.idle()
+    host.wait_for_jobs()
     assert "Memory:" not in screen.text and "Memory is written for you" in api.seen(MAIN)[0].system
 
     screen.type("The port is 8443")
@@ -89,7 +88,9 @@ def test_saves_show_in_the_band_and_the_pane_and_survive_a_restart(host, api, tw
     screen.wait_for("Memory: +11 −0 port.md")
     screen.type("Forget Beta")
     screen.wait_for("Memory: +0 −8 deleted b.md")
-    screen.keys(*FOCUS_THE_BAND, "Tab", "Enter")
+    screen.focus_the_band()
+    screen.press("Tab", on="Open")
+    screen.press("Enter", on="Undo")
     screen.wait_for("Undo: 1 restored")
     screen.kill()
 
@@ -108,12 +109,12 @@ def test_turns_that_end_during_a_slow_save_are_judged_together(host, api, two):
         screen.type(f"Question {number}")
         screen.wait_for(f"Answer {number}.")
         writing.wait()
-    eventually(lambda: any("Question 3" in path.read_text() for path in host.home.rglob("queue.json")))
+        eventually(partial(host.has_recorded, f"Question {number}", "queue.json"))
     writing.release.set()
-    host.idle()
+    host.wait_for_jobs()
     _, together = api.seen(JUDGE)
     assert [f"Question {number}" in together.prompt for number in range(4)] == [False, True, True, True]
-    assert "port.md" in screen.text
+    screen.wait_for("port.md")
 
 
 def test_the_band_never_sticks_on_dreaming(host, api, two):
@@ -122,19 +123,22 @@ def test_the_band_never_sticks_on_dreaming(host, api, two):
     screen = started(host)
     screen.type("/dream preview")
     screen.wait_for("Dream: dreaming")
+    stopped.wait()
     screen.type("/dream stop")
     screen.wait_for("Dream: stopped before it finished")
-    host.idle()
+    host.wait_for_jobs()
 
     screen.type("/dream")
     killed.wait()
+    screen.wait_for("Dream: stopped before it finished", gone=True)
     [worker] = host.workers()
     worker.kill()
     screen.wait_for("Dream: stopped before it finished")
 
     screen.type("/dream")
     screen.wait_for("Dream: failed (sonnet: api error 400")
-    screen.keys(*FOCUS_THE_BAND, "Enter")
+    screen.focus_the_band()
+    screen.press("Enter", on="Hide")
     screen.wait_for("Dream: failed", gone=True)
     assert (two / "b.md").exists()
 
@@ -148,13 +152,14 @@ def test_held_changes_wait_without_interrupting(host, api, two):
 
     screen.type("/dream review")
     screen.wait_for("2: remove b.md")
-    screen.keys("2")
+    screen.press("2", on="remove a.md")
     screen.wait_for("Held because review is set to all", r"-Beta \x1b[2J\x1b]0;owned\x07.", "Claude Code")
-    screen.keys("y")
+    screen.press("y")
     screen.wait_for("Dream: 1 removed", "remove a.md")
-    screen.keys("n")
+    screen.press("n")
     screen.wait_for("Nothing waits for review")
-    assert sorted(contents(two)) == ["MEMORY.md", "a.md"] and "wait for review" not in screen.text
+    screen.wait_for("wait for review", gone=True)
+    assert sorted(contents(two)) == ["MEMORY.md", "a.md"]
 
 
 def test_a_preview_is_accepted_and_forget_asks_first(host, api, two):
@@ -163,16 +168,20 @@ def test_a_preview_is_accepted_and_forget_asks_first(host, api, two):
     screen.type("/dream preview")
     screen.wait_for("Preview: 1 removed", "Nothing has been written", "It is finished.")
     assert not (two / ".dream-backup").exists()
-    screen.keys("y")
+    screen.press("y", on="b.md")
     screen.wait_for("accepted from a preview")
-    screen.keys("Escape")
+    screen.press("Escape")
+    screen.wait_for("accepted from a preview", "q: Close", gone=True)
     assert len(api.seen(PLAN)) == 1 and not (two / "b.md").exists()
 
-    for keys, is_kept in ((["Enter"], True), (["Tab", "Enter"], False)):
+    for is_kept in (True, False):
         screen.type("/dream forget a.md")
         screen.wait_for("Forget a.md for good?")
-        time.sleep(0.3)
-        screen.keys(*keys)
+        if is_kept:
+            screen.press("Enter", on="Keep it")
+        else:
+            screen.press("Tab", on="Keep it")
+            screen.press("Enter", on="Forget it")
         screen.wait_for("Forget a.md for good?", gone=True)
         assert (two / "a.md").exists() == is_kept
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.release.shell import ENTRIES, Shell, actions, named_in, removing
-from tests.support.api import PLAN, Cut, Held
+from tests.support.api import PATIENCE, PLAN, Cut, Held
 from tests.support.folders import SECRET, contents, entry, fill, git, memory, read, repository, transcript, write
 
 ASK = "Always ask me before you add a dependency."
@@ -255,7 +255,7 @@ def test_ctrl_c_cancels(cli, api, host, small):
     ) as dream:
         thinking.wait()
         dream.send_signal(signal.SIGINT)
-        assert dream.wait(120) == 1
+        assert dream.wait(PATIENCE) == 1
     assert contents(small) == before
 
 

@@ -12,6 +12,8 @@ from itertools import count
 GATE, SURVEY, PLAN = "dream-pass:gate", "dream-pass:survey", "dream-pass"
 JUDGE, WRITER = "memory-fork:judge", "memory-fork"
 MAIN, COMPACTION = "main", "compaction"
+# Seconds to wait for what is bound to happen. Only a failing test waits this long, so it can allow for busy cores.
+PATIENCE = 180
 
 _TAG = re.compile(r"^\[((?:dream-pass|memory-fork)[:\w]*)\] This message comes from", re.MULTILINE)
 _DEFAULTS = {GATE: "NO", SURVEY: "{}", PLAN: "{}", JUDGE: "SKIP", WRITER: "{}", COMPACTION: "<summary>Short.</summary>"}
@@ -38,7 +40,7 @@ class Cut:
 
 
 class Held:
-    """A reply that waits until the test lets it go."""
+    """A reply that waits until the test lets it go, or ends."""
 
     def __init__(self, reply):
         self.reply = reply
@@ -47,11 +49,11 @@ class Held:
 
     def __call__(self, request):
         self.asked.set()
-        self.release.wait(200)
+        self.release.wait()
         return self.reply
 
     def wait(self):
-        assert self.asked.wait(90), "the request never came"
+        assert self.asked.wait(PATIENCE), "the request never came"
 
 
 class Request:
@@ -77,7 +79,7 @@ class StandIn:
         self._scripts = {}
         self._held = []
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.daemon_threads = True
         self._server.stand_in = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -107,6 +109,11 @@ class StandIn:
             held.release.set()
         self._server.shutdown()
         self._server.server_close()
+
+
+class _Server(ThreadingHTTPServer):
+    # The default of 5 drops connections when several hosts call at once and this thread is waiting for a core.
+    request_queue_size = 128
 
 
 class _Handler(BaseHTTPRequestHandler):

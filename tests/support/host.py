@@ -1,5 +1,6 @@
 """The real Claude Code, with a scratch home and an environment built from nothing."""
 
+import fnmatch
 import json
 import os
 import queue
@@ -13,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from memory_core.claude.locate import slug
+from tests.support.api import PATIENCE
 from tests.support.tools import ROOT, claude
 
 KEY = "sk-dummy-0000000000000000000000"
@@ -21,7 +23,7 @@ _FOR_INSTALLS = ("SSL_CERT_FILE", "SSL_CERT_DIR", "PIP_CERT", "REQUESTS_CA_BUNDL
 INSTALL_ENVIRONMENT = {name: os.environ[name] for name in _FOR_INSTALLS if name in os.environ}
 
 
-def eventually(look, seconds=60):
+def eventually(look, seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (found := look()):
         assert time.monotonic() < deadline, "it never happened"
@@ -97,7 +99,7 @@ class Host:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
-            timeout=400,
+            timeout=5 * PATIENCE,
         )
 
     def say(self, prompt, *arguments, cwd=None, **env):
@@ -125,8 +127,28 @@ class Host:
                 continue
         return found
 
+    def find(self, pattern):
+        """By name, anywhere in the home. Unlike `rglob`, it passes over a directory that is removed under it."""
+        return sorted(
+            Path(parent, name)
+            for parent, directories, files in os.walk(self.home)
+            for name in fnmatch.filter(directories + files, pattern)
+        )
+
+    def has_recorded(self, text, pattern="*-turns.json"):
+        return any(text in path.read_text("utf-8") for path in self.find(pattern))
+
+    def wait_for_jobs(self, after_turn=None):
+        """Wait for the jobs that have started to end.
+
+        A turn's job starts some time after its answer shows, so to wait for that one too, give what was typed.
+        """
+        if after_turn:
+            eventually(lambda: self.has_recorded(after_turn))
+        eventually(lambda: not self.workers())
+
     def idle(self):
-        """Wait until no job has been running for a moment."""
+        """For the benchmarks, which have the cores to themselves. On busy ones a job can start after the pause."""
         eventually(lambda: not self.workers() and not time.sleep(0.4) and not self.workers())
 
     def close(self):
@@ -157,7 +179,7 @@ class Conversation:
         self.process.stdin.flush()
 
     def result(self):
-        return self._results.get(timeout=200).get("result", "")
+        return self._results.get(timeout=2 * PATIENCE).get("result", "")
 
     def say(self, text):
         self.send(text)
@@ -165,7 +187,7 @@ class Conversation:
 
     def end(self):
         self.process.stdin.close()
-        self.process.wait(60)
+        self.process.wait(PATIENCE)
 
     def kill(self):
         self.process.kill()
