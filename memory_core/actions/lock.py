@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter
-from memory_core.folder.resolve import memory_called
+from memory_core.folder.resolve import memory_called, memory_in_file
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store.folder import Store
 
@@ -21,7 +21,7 @@ def set_lock(workspace: Workspace, typed: str, *, is_locked: bool) -> Locked:
     name = memory_called(typed, store.read())
 
     def decide(snapshot: Snapshot) -> Draft:
-        note = snapshot.memories[memory_called(name, snapshot)]
+        note = snapshot.memories[memory_in_file(name, snapshot)]
         run = Run(kind="lock", session=workspace.session)
         if note.is_locked == is_locked:
             return Draft(run, [])

@@ -1,17 +1,73 @@
 """Which memory the user means by a name. Every verb that takes one comes here."""
 
+import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 
+from memory_core.base import secrets
 from memory_core.base.errors import UsageError
-from memory_core.folder import names
-from memory_core.folder.snapshot import Snapshot
+from memory_core.base.text import one_line
+from memory_core.folder import index, names
+from memory_core.folder.links import Links
+from memory_core.folder.snapshot import Note, Snapshot
+
+_CANDIDATES_NAMED = 8
+_HEADING = re.compile(r"[\ufeff\s]*#{1,6}[ \t]+([^\n]+)")
+_SEPARATORS = re.compile(r"[\s_/\\-]+")
+_MARKUP = str.maketrans("", "", "*`\"'“”‘’«»")
+
+
+def memory_called(typed: str, snapshot: Snapshot) -> str:
+    """The memory that a path, a file name, a title, a `name:` or a unique part of one of those means."""
+    if _names_a_file(typed, snapshot):
+        return memory_in_file(typed, snapshot)
+    found = matches(typed, snapshot)
+    if not found:
+        raise UsageError(_no_such(typed, snapshot))
+    return only_one(typed, found)
+
+
+def memory_in_file(typed: str, snapshot: Snapshot) -> str:
+    """The memory that a path or a file name means. If there is none, the error lists the other matches."""
+    found = files_called(typed, [*snapshot.memories, *snapshot.skipped], snapshot.folder)
+    if not found:
+        message = _no_such(typed, snapshot)
+        if others := matches(typed, snapshot):
+            message += f" Did you mean {_alternatives(others)}? Give the file's name."
+        raise UsageError(message)
+    name = only_one(typed, found)
+    if name in snapshot.skipped:
+        raise UsageError(f"{name} is left alone because {snapshot.skipped[name]}.")
+    return name
+
+
+def matches(typed: str, snapshot: Snapshot) -> list[str]:
+    """The memories with this title or `name:`. Failing that, those with it as a part, or with all of its words."""
+    wanted = _plain(names.fold(typed).strip().removeprefix("[[").removesuffix("]]").removesuffix(".md"))
+    if not wanted:
+        return []
+    listed = titles(snapshot)
+    labels = {name: _labels(note, listed.get(name, "")) for name, note in snapshot.memories.items()}
+
+    found = [name for name, own in labels.items() if wanted in own]
+    if not found:
+        found = [name for name, own in labels.items() if any(wanted in label for label in own)]
+    if not found:
+        found = [name for name, own in labels.items() if _has_every_word(" ".join(own), wanted)]
+    return found
+
+
+def titles(snapshot: Snapshot) -> dict[str, str]:
+    """What the indexes call each memory that they list."""
+    return {name: entry.title for name, entry in index.every_entry(Links(snapshot)).items()}
 
 
 def files_called(typed: str, known: Collection[str], folder: Path) -> list[str]:
     """Those of `known` that a path or a file name means, whatever its case, with or without its subfolder and `.md`."""
-    path = Path(typed).expanduser()
-    if path.is_file() and path.resolve().is_relative_to(folder.resolve()):
+    # os.path, since pathlib raises on a title that is too long for a file name or that begins with `~`.
+    path = Path(os.path.expanduser(typed))
+    if os.path.isfile(path) and path.resolve().is_relative_to(folder.resolve()):
         typed = path.resolve().relative_to(folder.resolve()).as_posix()
     wanted = names.fold(typed.replace("\\", "/").removeprefix("./")).removesuffix(".md") + ".md"
     return (
@@ -23,15 +79,43 @@ def files_called(typed: str, known: Collection[str], folder: Path) -> list[str]:
 
 def only_one(typed: str, found: list[str]) -> str:
     if len(found) > 1:
-        raise UsageError(f"{typed} could be {' or '.join(found)}.")
+        raise UsageError(f"{typed} could be {_alternatives(found)}.")
     return found[0]
 
 
-def memory_called(typed: str, snapshot: Snapshot) -> str:
-    found = files_called(typed, [*snapshot.memories, *snapshot.skipped], snapshot.folder)
-    if not found:
-        raise UsageError(f"There is no memory called {typed} in {snapshot.folder}.")
-    name = only_one(typed, found)
-    if name in snapshot.skipped:
-        raise UsageError(f"{name} is left alone because {snapshot.skipped[name]}.")
-    return name
+def _names_a_file(typed: str, snapshot: Snapshot) -> bool:
+    """A file's name is never taken for a part of another's, or `archive a.md`, typed twice, would archive data.md."""
+    if files_called(typed, [*snapshot.notes, *snapshot.skipped], snapshot.folder):
+        return True
+    if not typed.lower().endswith(".md"):
+        return False
+    # A title may end so too: "Edit CLAUDE.md".
+    return " " not in typed.strip() or not matches(typed, snapshot)
+
+
+def _labels(note: Note, title: str) -> list[str]:
+    labels = [note.name, title, note.header.get("name", ""), note.header.get("title", "")]
+    if heading := _HEADING.match(note.body):
+        labels.append(heading[1])
+    return [_plain(names.fold(label).strip().removesuffix(".md")) for label in labels if label]
+
+
+def _plain(label: str) -> str:
+    """The same for `small_commits`, `small-commits` and `**small commits**`."""
+    return _SEPARATORS.sub(" ", label.translate(_MARKUP)).strip()
+
+
+def _has_every_word(text: str, wanted: str) -> bool:
+    words = text.split()
+    return all(word in words for word in wanted.split())
+
+
+def _no_such(typed: str, snapshot: Snapshot) -> str:
+    return f"There is no memory called {one_line(secrets.mask(typed), 200)} in {snapshot.folder}."
+
+
+def _alternatives(found: list[str]) -> str:
+    named = found[:_CANDIDATES_NAMED]
+    if len(found) > len(named):
+        named.append(f"{len(found) - len(named):,} more")
+    return " or ".join(named)
