@@ -16,6 +16,8 @@ from contextlib import suppress
 HOOKS = os.path.dirname(os.path.abspath(__file__))
 # Marks the second start, under an interpreter that has the dependencies.
 READY = "--ready"
+# Marks a second start that the first one made. Later jobs skip the first start, and so lack it.
+RESTARTED = "--restarted"
 # For `/dream-pass:doctor`, which shows a script's output only if it exits 0, and gives it no plugin variables.
 ALWAYS_SUCCEED = "--always-succeed"
 DATA = "--data="
@@ -26,17 +28,23 @@ def main(arguments: list[str]) -> int:
     for word in arguments:
         if word.startswith(DATA):
             os.environ["CLAUDE_PLUGIN_DATA"] = word.removeprefix(DATA)
-    words = [word for word in arguments if word not in {READY, ALWAYS_SUCCEED} and not word.startswith(DATA)]
-    is_relay = words == ["relay"]
-    if is_relay:
+    words = [word for word in arguments if word not in {READY, RESTARTED, ALWAYS_SUCCEED} and not word.startswith(DATA)]
+    if words == ["relay"]:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # serve.py takes it up once what was typed is on disk.
-        send(type="alive", python=sys.executable if READY in arguments else None)
-    status = hand_over(words, is_relay) if READY in arguments else restart(arguments, is_relay)
+    if READY in arguments:
+        status = hand_over(words, was_restarted=RESTARTED in arguments)
+    else:
+        status = restart(arguments, words)
     return 0 if ALWAYS_SUCCEED in arguments else status
 
 
-def restart(arguments: list[str], is_relay: bool) -> int:
+def restart(arguments: list[str], words: list[str]) -> int:
     import environment
+    import installers
+
+    is_relay = words == ["relay"]
+    # `--mo` is `--model` to the parser.
+    needs_sdk = words[:1] == ["run"] and any(word.startswith("--m") for word in words)
 
     def announce(text: str) -> None:
         if is_relay:
@@ -44,10 +52,12 @@ def restart(arguments: list[str], is_relay: bool) -> int:
         else:
             print(text, file=sys.stderr, flush=True)
 
+    if is_relay:
+        send(type="alive", python=None)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        python = os.environ.get("DREAM_PASS_PYTHON") or str(environment.interpreter(announce))
-        command = [python, "-I", os.path.abspath(__file__), READY, *arguments]
+        python = os.environ.get("DREAM_PASS_PYTHON") or str(environment.interpreter(announce, needs_sdk=needs_sdk))
+        command = [python, "-I", os.path.abspath(__file__), READY, RESTARTED, *arguments]
         if os.name == "nt":  # There, exec would start a new process and let ours end at once.
             import subprocess
 
@@ -55,26 +65,41 @@ def restart(arguments: list[str], is_relay: bool) -> int:
         os.execvp(python, command)
     except KeyboardInterrupt:
         return 1
-    except environment.SetupError as error:
+    except installers.SetupError as error:
         return fail(str(error), is_relay)
     except OSError as error:
         return fail(f"its Python would not start ({error}). Check DREAM_PASS_PYTHON if you set it.", is_relay)
 
 
-def hand_over(words: list[str], is_relay: bool) -> int:
+def hand_over(words: list[str], was_restarted: bool) -> int:
     gc.set_threshold(100_000)  # A job is short and makes few cycles, so collecting often only costs time.
+    is_relay = words == ["relay"]
     try:
         if is_relay:
             from serve import serve
         else:
             from dream_pass.cli import main
     except (ImportError, SyntaxError) as error:
-        is_chosen = bool(os.environ.get("DREAM_PASS_PYTHON"))
-        remedy = (
-            "Unset DREAM_PASS_PYTHON, or install hooks/requirements.txt there" if is_chosen else f"Delete {sys.prefix}"
-        )
-        return fail(f"{sys.executable} is not Python 3.11+ with its dependencies ({error}). {remedy}.", is_relay)
-    return serve() if is_relay else main(words)
+        return give_up(error, is_relay, was_restarted)
+    if not is_relay:
+        return main(words)
+    send(type="alive", python=sys.executable)
+    return serve()
+
+
+def give_up(error: Exception, is_relay: bool, was_restarted: bool) -> int:
+    fault = f"{sys.executable} is not Python 3.11+ with its dependencies ({error})."
+    if os.environ.get("DREAM_PASS_PYTHON"):
+        return fail(f"{fault} Unset DREAM_PASS_PYTHON, or install hooks/requirements.txt there.", is_relay)
+
+    from pathlib import Path
+
+    import environment
+
+    environment.distrust(Path(sys.prefix))
+    if is_relay and not was_restarted:
+        return 1  # Hearing nothing, the relay makes a first start, which rebuilds.
+    return fail(f"{fault} Run /dream doctor, or the same command again, to rebuild it.", is_relay)
 
 
 def fail(reason: str, is_relay: bool) -> int:

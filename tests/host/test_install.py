@@ -168,7 +168,7 @@ def test_claude_is_released_when_python_goes_missing(host, api):
 
 
 def test_an_old_python_is_told_what_to_install(with_python):
-    for name in ("run.py", "environment.py"):
+    for name in ("run.py", "environment.py", "installers.py"):
         ast.parse((with_python.plugin / "hooks" / name).read_text("utf-8"), feature_version=(3, 9))
     pretend = "import runpy, sys; sys.version_info = (3, 9, 6); runpy.run_path(sys.argv.pop(1), run_name='__main__')"
     done = with_python.run(["python3", "-c", pretend, with_python.plugin / "hooks" / "run.py", "demo"])
