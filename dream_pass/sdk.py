@@ -13,6 +13,9 @@ from memory_core.llm.model import Answer, Tier
 from memory_core.llm.prompts import Prompt
 
 _PROGRESS_SECONDS = 5
+# The SDK retries only until a stream begins. After that, an error comes as an event with one of these types.
+_IN_STREAM = {"overloaded_error": 529, "rate_limit_error": 429, "api_error": 500}
+_RETRY_SECONDS = (1, 4)
 _STATUSES = {
     401: "the API key was refused; check ANTHROPIC_API_KEY",
     404: "there is no such model",
@@ -34,7 +37,6 @@ class Sdk:
     def complete(self, tier: Tier, prompt: Prompt) -> Answer:
         """In a thread, because the SDK's timeout is between bytes, and a stream of pings would never trip it."""
         answers: list[Answer] = []
-        self._received = 0
         call = threading.Thread(target=lambda: answers.append(self._answer(tier, prompt)), daemon=True)
         call.start()
         deadline = time.monotonic() + self._seconds
@@ -47,12 +49,13 @@ class Sdk:
 
     def _answer(self, tier: Tier, prompt: Prompt) -> Answer:
         try:
-            message = self._stream(tier, prompt)
+            message = self._persist(tier, prompt)
         except anthropic.APIStatusError as error:
-            status = error.status_code
+            status = _status_in_stream(error) or error.status_code
             return Answer(
                 fault=f"{status}, {_STATUSES.get(status) or one_line(error.message, 200)}",
                 is_throttled=status in {429, 529},
+                is_too_large=model.is_too_large(status, error.message),
             )
         except Exception as error:  # A missing key is a TypeError, and a broken stream is the HTTP library's own.
             if "authentication" in str(error):
@@ -72,19 +75,35 @@ class Sdk:
             )
         return Answer("".join(part.text for part in message.content if part.type == "text"), tokens)
 
+    def _persist(self, tier: Tier, prompt: Prompt) -> anthropic.types.Message:
+        for seconds in _RETRY_SECONDS:
+            try:
+                return self._stream(tier, prompt)
+            except anthropic.APIStatusError as error:
+                if not _status_in_stream(error):
+                    raise
+            self._progress("the API broke off its answer; asking again …")
+            time.sleep(seconds)
+        return self._stream(tier, prompt)
+
     def _stream(self, tier: Tier, prompt: Prompt) -> anthropic.types.Message:
-        content: list[anthropic.types.TextBlockParam] = [
-            {"type": "text", "text": prompt.fixed, "cache_control": {"type": "ephemeral"}},
-            {"type": "text", "text": prompt.data},
-        ]
+        self._received = 0
         with (
             anthropic.Anthropic(timeout=self._seconds) as client,
             client.messages.stream(
                 model=self.name,
-                max_tokens=model.MAX_TOKENS[tier],
-                messages=[{"role": "user", "content": content}],
+                max_tokens=model.max_tokens(tier),
+                messages=[{"role": "user", "content": prompt.text}],
             ) as stream,
         ):
             for text in stream.text_stream:
                 self._received += len(text)
             return stream.get_final_message()
+
+
+def _status_in_stream(error: anthropic.APIStatusError) -> int | None:
+    """The status that the error would have had, if it had come before the stream began."""
+    match error.body:
+        case {"error": {"type": str(kind)}} if error.status_code == 200:
+            return _IN_STREAM.get(kind)
+    return None

@@ -86,6 +86,7 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         unfinished.has('notice') && working('notice', [], null)
         break
       case 'building':
+        unfinished.has('notice') || logWhereNothingDraws($, state, 'notice', [plainRow(message.text)])
         working('notice', [plainRow(message.text)], [])
         break
       case 'broken':
@@ -180,14 +181,12 @@ async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended
   try {
     if (ask.model === 'fork') {
       return isSameThread
-        ? await $.model.fork({ prompt: ask.fixed + ask.data }, { signal })
+        ? await $.model.fork({ prompt: ask.prompt }, { signal })
         : { isAnswered: false, reason: 'nothing-to-fork' }
     }
 
-    const prompt = [{ text: ask.fixed, cache: true as const }, ...(ask.data ? [{ text: ask.data }] : [])]
-
     return await $.model.complete(
-      { model: ask.model, prompt, maxTokens: ask.max_tokens, timeoutMs: ask.timeout_ms },
+      { model: ask.model, prompt: ask.prompt, maxTokens: ask.max_tokens, timeoutMs: ask.timeout_ms },
       { signal },
     )
   } catch (error) {

@@ -12,8 +12,7 @@ export type Alive = {
 export type Ask = {
   type: "ask"
   model: string
-  fixed: string
-  data: string
+  prompt: string
   max_tokens: number
   timeout_ms: number
 }

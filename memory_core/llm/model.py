@@ -1,5 +1,7 @@
 """The model port, and the meter that every call goes through."""
 
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
@@ -15,12 +17,25 @@ from memory_core.llm.replies import NotJsonError, Reply
 Tier = Literal["haiku", "sonnet"]
 R = TypeVar("R", bound=Reply)
 
-MAX_TOKENS: dict[Tier, int] = {"haiku": 2_000, "sonnet": 32_000}
+_MAX_TOKENS: dict[Tier, int] = {"haiku": 2_000, "sonnet": 32_000}
 SECONDS: dict[Tier, int] = {"haiku": 240, "sonnet": 900}
 
+_TOO_LARGE = re.compile(r"too[ _-](?:long|large)|context[ _-](?:window|length)", re.IGNORECASE)
 _MEND = """Your reply above could not be used as it stands:
 {faults}
 Answer again, in full: the one JSON object and nothing else."""
+
+
+def max_tokens(tier: Tier) -> int:
+    """A gateway may refuse any request that asks for more than the user has told Claude Code to."""
+    limit = os.environ.get("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "").strip()
+    if limit.isdecimal() and int(limit) > 0:
+        return min(int(limit), _MAX_TOKENS[tier])
+    return _MAX_TOKENS[tier]
+
+
+def is_too_large(status: int | None, fault: str) -> bool:
+    return status == 413 or (status == 400 and bool(_TOO_LARGE.search(fault)))
 
 
 @dataclass(frozen=True)

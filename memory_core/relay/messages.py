@@ -62,8 +62,7 @@ class Ask(Value):
 
     type: Literal["ask"] = "ask"
     model: str
-    fixed: str
-    data: str
+    prompt: str
     max_tokens: int
     timeout_ms: int
 

@@ -1,6 +1,5 @@
 """Claude Code's models, as a back end of the model port."""
 
-import re
 from typing import Any
 
 from pydantic import Field
@@ -17,7 +16,6 @@ from memory_core.relay.wire import Wire
 _THROTTLED = {429, 529}
 # What a gateway answers for a model that it does not offer.
 _UNAVAILABLE = {403, 404}
-_TOO_LARGE = re.compile(r"too[ _-](?:long|large)|context[ _-](?:window|length)", re.IGNORECASE)
 
 
 class _Usage(Value):
@@ -65,9 +63,8 @@ class HostModels:
     def _ask(self, name: str, tier: Tier, prompt: Prompt) -> _Answered:
         request = Ask(
             model=name,
-            fixed=prompt.fixed,
-            data=prompt.data,
-            max_tokens=model.MAX_TOKENS[tier],
+            prompt=prompt.text,
+            max_tokens=model.max_tokens(tier),
             timeout_ms=model.SECONDS[tier] * 1000,
         )
         return _Answered.model_validate_json(self._wire.ask(request))
@@ -89,6 +86,6 @@ def _answer(answered: _Answered, name: str) -> Answer:
         tokens=tokens,
         fault=fault,
         is_throttled=answered.status in _THROTTLED,
-        is_too_large=answered.status in {400, 413} and (answered.status == 413 or bool(_TOO_LARGE.search(fault))),
+        is_too_large=model.is_too_large(answered.status, fault),
         model=name,
     )

@@ -266,9 +266,7 @@ class TestModel:
         code, printed = shell("run", two, "--model", "some-model")
         assert code == 0 and all(text in printed for text in ["Dream: dreaming", "1 removed", "Spent "])
         body = api.requests[0].body
-        assert (body["model"], body["stream"]) == ("some-model", True) and "cache_control" in body["messages"][0][
-            "content"
-        ][0]
+        assert (body["model"], body["stream"]) == ("some-model", True)
         assert f"{date.today()}  " in shell("log", two)[1]
 
     @pytest.mark.parametrize(

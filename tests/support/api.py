@@ -39,6 +39,13 @@ class Cut:
     stop_reason: str | None = "max_tokens"
 
 
+@dataclass
+class BrokenOff:
+    """A stream that begins well, and then carries an error of this type."""
+
+    kind: str = "overloaded_error"
+
+
 class Held:
     """A reply that waits until the test lets it go, or ends."""
 
@@ -128,6 +135,10 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Status):
             error = {"type": "error", "error": {"type": "api_error", "message": "scripted"}}
             return self._send(reply.code, "application/json", json.dumps(error))
+        if isinstance(reply, BrokenOff):
+            error = json.dumps({"type": "error", "error": {"type": reply.kind, "message": "scripted"}})
+            begun = "".join(_events(_message(request, Cut('{"removed": [', None))))
+            return self._send(200, "text/event-stream", f"{begun}event: error\ndata: {error}\n\n")
         message = _message(request, reply)
         if body.get("stream"):
             return self._send(200, "text/event-stream", "".join(_events(message)))
