@@ -6,7 +6,7 @@ from pathlib import Path
 from memory_core.actions import Done
 from memory_core.base.errors import UsageError
 from memory_core.claude.workspace import Workspace
-from memory_core.folder.resolve import memory_called
+from memory_core.folder.resolve import memory_in_file
 from memory_core.store import forget as eraser
 from memory_core.store.folder import Store
 
@@ -24,7 +24,7 @@ def target(workspace: Workspace, typed: str) -> str:
     store = Store.of(workspace)
     snapshot = store.read()
     try:
-        name = memory_called(typed, snapshot)
+        name = memory_in_file(typed, snapshot)
     except UsageError:
         if typed not in snapshot.notes and typed not in snapshot.others and eraser.has_copies(store, typed):
             return typed
