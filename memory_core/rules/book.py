@@ -1,0 +1,110 @@
+"""A folder's rules, and what the user said to each.
+
+The book is kept outside the memory folder, so that a folder which is cloned or synced cannot switch a rule on.
+"""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from memory_core.base import state
+from memory_core.base.records import Record
+from memory_core.base.text import digest
+from memory_core.base.values import Stored, Value, now
+from memory_core.rules.pattern import Pattern
+
+Action = Literal["remind", "ask"]
+# Only the user moves a rule out of "offered". One that they declined or removed is kept, so as not to be offered again.
+Answer = Literal["offered", "remind", "ask", "no"]
+
+
+class Caught(Value):
+    at: AwareDatetime | None = None
+    call: str
+    was_objected_to: bool = False
+
+
+class Replay(Value):
+    """What a pattern would have done in the project's transcripts."""
+
+    calls: int = 0
+    caught: int = 0
+    objected_to: int = 0
+    # The latest few.
+    examples: tuple[Caught, ...] = ()
+    # Whether older transcripts went unread for their size.
+    is_partial: bool = False
+
+
+class Rule(Value):
+    id: str
+    memory: str
+    pattern: Pattern
+    answer: Answer = "offered"
+    at: AwareDatetime = Field(default_factory=now)
+    replay: Replay | None = None
+    # The last run of the folder that it has been followed through, and its memory's earlier names.
+    followed_to: str = ""
+    former: tuple[str, ...] = ()
+    # Whether a run took its memory away. A new memory of the same name does not inherit the rule.
+    has_ended: bool = False
+    # A digest of its memory's text, by which a file that was renamed by hand is known again.
+    fingerprint: str = ""
+
+    @property
+    def is_on(self) -> bool:
+        return self.answer in {"remind", "ask"}
+
+    def but(self, **changed: Any) -> "Rule":
+        return self.model_copy(update=changed)
+
+
+class Book(Stored):
+    rules: tuple[Rule, ...] = ()
+
+    def adding(self, *new: Rule) -> "Book":
+        """A rule takes the place of the one with its id."""
+        return Book(rules=tuple({rule.id: rule for rule in [*self.rules, *new]}.values()))
+
+    def without(self, ids: Collection[str]) -> "Book":
+        return Book(rules=tuple(rule for rule in self.rules if rule.id not in ids))
+
+
+class Hooked(Stored):
+    """The tools that have rules, by folder. The relay reads this as a conversation starts, and hooks no others."""
+
+    tools: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+
+def new_id(folder: Path, memory: str, pattern: Pattern) -> str:
+    return digest(f"{folder.resolve()}\n{memory}\n{pattern.key}\n{now()}")[:6]
+
+
+def of(folder: Path) -> Record[Book]:
+    return Record(state.of_folder(folder, "rules.json"), Book)
+
+
+def hooked() -> Record[Hooked]:
+    return Record(state.directory() / "rule-tools.json", Hooked)
+
+
+def update(folder: Path, change: Callable[[Book], Book]) -> Book:
+    book = of(folder).update(change)
+    publish_tools(folder, book)
+    return book
+
+
+def publish_tools(folder: Path, book: Book) -> None:
+    key = digest(str(folder.resolve()))
+    tools = tuple(sorted({tool for rule in book.rules if rule.is_on for tool in rule.pattern.tools}))
+
+    def change(old: Hooked) -> Hooked:
+        others = {other: some for other, some in old.tools.items() if other != key}
+        if tools:
+            return Hooked(tools={**others, key: tools})
+        return Hooked(tools=others)
+
+    if hooked().load().tools.get(key, ()) != tools:
+        hooked().update(change)

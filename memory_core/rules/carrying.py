@@ -1,0 +1,69 @@
+"""Taking rules along with their memories: to another machine, switched off, or to the project's new folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from memory_core.base.errors import FolderError, describe_invalid
+from memory_core.base.values import Stored, Value
+from memory_core.claude.workspace import Workspace
+from memory_core.rules import book, faults, following, replay
+from memory_core.rules.book import Rule
+from memory_core.rules.pattern import Pattern
+
+_MOST_BYTES = 2_000_000
+
+
+class _Packed(Value):
+    memory: str
+    pattern: Pattern
+
+
+class _Pack(Stored):
+    """It has no place for an answer, so no file can bring consent with it."""
+
+    rules: tuple[_Packed, ...] = ()
+
+
+def exported(folder: Path) -> bytes | None:
+    """The rules that are on or offered, as a file's content. None if there are none."""
+    rules = tuple(_Packed(memory=rule.memory, pattern=rule.pattern) for rule in following.standing(folder))
+    if not rules:
+        return None
+    return _Pack(rules=rules).model_dump_json(indent=1).encode()
+
+
+def imported(workspace: Workspace, data: bytes, names: Mapping[str, str], *, is_dry: bool = False) -> list[Rule]:
+    """Offer an export's rules in review. `names` gives each imported memory's name here, by its name there."""
+    if len(data) > _MOST_BYTES:
+        raise FolderError("The rules in that export are over 2 MB, which is the limit.")
+    try:
+        pack = _Pack.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        raise FolderError(f"The rules in that export cannot be read ({describe_invalid(error)}).") from None
+    folder = workspace.folder
+    known = {rule.pattern.key for rule in following.current(folder).rules if not rule.has_ended}
+    new = []
+    for packed in pack.rules:
+        if packed.memory in names and packed.pattern.key not in known and not faults.of_pattern(packed.pattern):
+            known.add(packed.pattern.key)
+            new.append(following.new_rule(folder, names[packed.memory], packed.pattern))
+    if new and not is_dry:
+        replays = replay.replay(workspace, [rule.pattern for rule in new])
+        new = [rule.but(replay=past) for rule, past in zip(new, replays, strict=True)]
+        book.update(folder, lambda old: old.adding(*new))
+    return new
+
+
+def moved(old_folder: Path, folder: Path, names: Mapping[str, str]) -> list[Rule]:
+    """Copy the rules of a project that moved on this machine. The user's answers were given here, so they hold."""
+    known = {rule.pattern.key for rule in following.current(folder).rules if not rule.has_ended}
+    new = []
+    for rule in following.current(old_folder).rules:
+        if rule.memory in names and not rule.has_ended and rule.pattern.key not in known:
+            fresh = following.new_rule(folder, names[rule.memory], rule.pattern)
+            new.append(fresh.but(answer=rule.answer, at=rule.at, replay=rule.replay))
+    if new:
+        book.update(folder, lambda old: old.adding(*new))
+    return new

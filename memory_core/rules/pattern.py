@@ -1,0 +1,165 @@
+"""What a rule looks for, and the tool call that it looks at."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+
+from memory_core.base import secrets
+from memory_core.base.text import digest, one_line
+from memory_core.base.values import Value
+
+ANYTHING = "*"
+LONGEST = 200
+MOST_ALTERNATIVES = 40
+
+_SHELLS = ("Bash", "PowerShell")
+# As in Claude Code's own permission rules, Edit stands for every tool that changes a file.
+_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_KNOWN = (*_SHELLS, *_EDITORS, "Read", "Grep", "Glob", "WebFetch", "WebSearch", "Agent", "Skill")
+
+Kind = Literal["shell", "file", "other"]
+
+
+def kind_of(tool: str) -> Kind:
+    if tool in _SHELLS:
+        return "shell"
+    if tool in _EDITORS or tool == "Read":
+        return "file"
+    return "other"
+
+
+def _tool_name(name: str) -> str:
+    name = name.strip()
+    if not re.fullmatch(r"[A-Za-z][\w.:-]{0,199}", name):
+        raise ValueError("give one tool's exact name, such as Bash, Edit or mcp__github__merge_pull_request")
+    return next((known for known in _KNOWN if known.lower() == name.lower()), name)
+
+
+def _literal(text: str) -> str:
+    text = one_line(text)
+    if not text or len(text) > LONGEST or not text.isprintable():
+        raise ValueError(f"give 1 to {LONGEST} printable characters")
+    return text
+
+
+def listed(value: Any) -> Any:
+    """A model may write one item, or null, where a list belongs."""
+    if value is None:
+        return ()
+    if isinstance(value, str | dict):
+        return (value,)
+    return value
+
+
+_Literal = Annotated[str, AfterValidator(_literal)]
+_Literals = Annotated[tuple[_Literal, ...], Field(max_length=MOST_ALTERNATIVES), BeforeValidator(listed)]
+
+
+class Pattern(Value):
+    """It catches a call of `tool` that fits `match` or one of `also`, has one of `having`, and none of `unless`."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    tool: Annotated[str, AfterValidator(_tool_name)]
+    match: _Literal
+    also: _Literals = ()
+    having: _Literals = Field(default=(), alias="with")
+    unless: _Literals = ()
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.tool)
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        if self.tool == "Edit":
+            return _EDITORS
+        return (self.tool,)
+
+    @property
+    def matches(self) -> tuple[str, ...]:
+        return (self.match, *self.also)
+
+    @property
+    def key(self) -> str:
+        """Equal for two patterns that catch the same calls. The user consents to a key."""
+        parts = [sorted(set(part)) for part in (self.matches, self.having, self.unless)]
+        return digest(f"{self.tool}{parts}")
+
+    @property
+    def label(self) -> str:
+        text = f"{self.tool} {_either(self.matches)}"
+        if self.having:
+            text += f" with {_either(self.having)}"
+        if self.unless:
+            text += f" unless {_either(self.unless)}"
+        return text
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    input: Mapping[str, Any]
+    # The top of the project, which a path's glob is relative to.
+    top: str = ""
+
+    @property
+    def command(self) -> str:
+        return _text(self.input.get("command"))
+
+    @property
+    def path(self) -> str:
+        """With forward slashes, and from the project's top if it is below that."""
+        path = _text(self.input.get("file_path") or self.input.get("notebook_path")).replace("\\", "/")
+        top = self.top.replace("\\", "/").rstrip("/") + "/"
+        if self.top and path.lower().startswith(top.lower()):
+            return path[len(top) :]
+        return path
+
+    @property
+    def written(self) -> list[tuple[str, str]]:
+        """Each piece of text that it replaces, and what it puts there."""
+        edits = self.input.get("edits")
+        if not isinstance(edits, list):
+            edits = [self.input]
+        pieces = []
+        for edit in edits:
+            if isinstance(edit, Mapping):
+                new = edit.get("new_string") or edit.get("content") or edit.get("new_source")
+                pieces.append((_text(edit.get("old_string")), _text(new)))
+        return pieces
+
+    @cached_property
+    def text(self) -> str:
+        """The whole input, as `name: value` lines."""
+        return _flattened(self.input)
+
+    @property
+    def summary(self) -> str:
+        """One line that is safe to keep and to show."""
+        shown = {"shell": self.command, "file": self.path}.get(kind_of(self.tool)) or self.text
+        return one_line(secrets.mask(shown[:10_000]), 160)
+
+
+def _either(texts: tuple[str, ...]) -> str:
+    return " or ".join(f"`{text}`" for text in texts)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return ""
+
+
+def _flattened(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "\n".join(f"{name}: {_flattened(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return "\n".join(map(_flattened, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
