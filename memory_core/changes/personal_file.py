@@ -1,0 +1,107 @@
+"""The text of the personal file. It is the user's to edit, so we add and remove single items and leave the rest.
+
+Each item of ours ends in a comment with its id, by which it is known again after it has been moved or reworded.
+"""
+
+import re
+from dataclasses import dataclass
+
+from memory_core.base.text import digest, lines, newline_of, one_line, plain
+
+# Claude Code loads the file into every conversation.
+MAX_ITEMS = 40
+MAX_CHARACTERS = 6_000
+
+HEADING = (
+    "# My preferences, in every project\n\n"
+    "<!-- `dream-pass promote` adds to this list, and `dream-pass demote` takes from it. Your edits are kept. -->\n\n"
+)
+
+_BULLET = re.compile(r"\ufeff?[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
+_ID = re.compile(r"<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    # The place of its first line, and its lines as they stand.
+    place: int
+    source: str
+
+    @property
+    def words(self) -> str:
+        return _words(self.source)
+
+
+def id_of(words: str) -> str:
+    return digest(words.casefold())[:8]
+
+
+def source_of(words: str) -> str:
+    return f"- {words} <!-- id:{id_of(words)} -->"
+
+
+def items(text: str) -> list[Item]:
+    """Every list item, with the lines that it is wrapped onto. One without a comment is known by its words."""
+    groups: list[tuple[int, list[str]]] = []
+    is_open = False
+    for place, line in enumerate(plain(text).split("\n")):
+        if is_open and line[:1] in {" ", "\t"} and line.strip() and not _BULLET.match(line):
+            groups[-1][1].append(line)
+            continue
+        is_open = bool(_BULLET.match(line) or _ID.search(line))
+        if is_open:
+            groups.append((place, [line]))
+    found = []
+    for place, own in groups:
+        source = "\n".join(own)
+        stated = _ID.search(source)
+        found.append(Item(stated[1].lower() if stated else id_of(_words(source)), place, source))
+    return found
+
+
+def find(text: str, item_id: str) -> Item | None:
+    return next((item for item in items(text) if item.id == item_id), None)
+
+
+def with_item(text: str, source: str, place: int | None = None) -> str:
+    """At the end, or where it was before, unless that is now inside something else."""
+    if not plain(text).strip():
+        text += HEADING
+    bom, rows, newline = _split(text)
+    new = [line + newline for line in source.split("\n")]
+    if place not in {item.place for item in items(text)} | {_end_of(item) for item in items(text)}:
+        place = None
+    if place is None or place >= len(rows):
+        place = len(rows)
+        if not rows[-1].endswith("\n"):
+            rows[-1] += newline
+            new[-1] = new[-1].removesuffix(newline)
+    return bom + "".join([*rows[:place], *new, *rows[place:]])
+
+
+def without_item(text: str, item: Item) -> str:
+    """Empty if nothing but our own heading would be left."""
+    bom, rows, newline = _split(text)
+    rest = bom + "".join([*rows[: item.place], *rows[_end_of(item) :]])
+    if _end_of(item) == len(rows) and not text.endswith("\n"):
+        rest = rest.removesuffix(newline)
+    return "" if plain(rest).strip() == HEADING.strip() else rest
+
+
+def fits(text: str) -> bool:
+    return len(items(text)) <= MAX_ITEMS and len(plain(text)) <= MAX_CHARACTERS
+
+
+def _end_of(item: Item) -> int:
+    return item.place + item.source.count("\n") + 1
+
+
+def _split(text: str) -> tuple[str, list[str], str]:
+    body = text.removeprefix("\ufeff")
+    return text[: len(text) - len(body)], lines(body), newline_of(text)
+
+
+def _words(source: str) -> str:
+    bullet = _BULLET.match(source)
+    return one_line(_ID.sub("", source[bullet.end() if bullet else 0 :]))
