@@ -1,10 +1,11 @@
 """The error boundary: a sentence for the user, a traceback for the log."""
 
+import io
 import logging
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
-from memory_core.base import secrets, state
+from memory_core.base import files, secrets, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.text import one_line
 
@@ -16,12 +17,18 @@ class _MaskingFormatter(logging.Formatter):
         return secrets.mask(super().format(record))
 
 
+class _PrivateLog(RotatingFileHandler):
+    def _open(self) -> io.TextIOWrapper:
+        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=files.open_private)
+
+
 def start_log() -> None:
     logging.raiseExceptions = False  # A log that cannot be written is no reason to fail or to print.
     log.handlers = [logging.NullHandler()]
     with suppress(OSError):
-        state.log_file().parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(state.log_file(), maxBytes=500_000, backupCount=1, encoding="utf-8", delay=True)
+        state.close_to_others()
+        files.make_private_directory(state.log_file().parent)
+        handler = _PrivateLog(state.log_file(), maxBytes=500_000, backupCount=1, delay=True)
         handler.setFormatter(_MaskingFormatter("%(asctime)s %(levelname)s %(message)s"))
         log.handlers = [handler]
 

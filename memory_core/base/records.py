@@ -1,7 +1,8 @@
 """Small JSON files that several processes update."""
 
-import os
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -9,51 +10,93 @@ from typing import Generic, TypeVar
 from filelock import FileLock
 from pydantic import ValidationError
 
-from memory_core.base.errors import FolderError, describe_invalid
+from memory_core.base import damage
+from memory_core.base.damage import DamagedError, NewerError
+from memory_core.base.errors import describe_invalid
+from memory_core.base.files import lock_at, make_private_directory, patiently, replace_file
 from memory_core.base.values import Stored
+
+__all__ = ["Record", "lock_of", "parse", "replace_file"]
 
 T = TypeVar("T", bound=Stored)
 
 
 def parse(model: type[T], data: bytes, path: Path) -> T:
+    data = data.removeprefix(b"\xef\xbb\xbf")  # An editor's BOM.
     try:
-        return model.model_validate_json(data)
+        value = model.model_validate_json(data)
     except ValidationError as error:
-        raise FolderError(
-            f"{path} is damaged, or comes from a newer dream-pass ({describe_invalid(error)}). "
-            "Update the plugin, or move that file away."
-        ) from None
+        if any(fault["loc"] == ("version",) and isinstance(fault["input"], int) for fault in error.errors()):
+            raise NewerError(f"{path} comes from a newer dream-pass. Update the plugin.") from None
+        raise DamagedError(f"{path} is damaged ({describe_invalid(error)}).") from None
+    absent = model.model_fields.keys() - value.model_fields_set
+    if absent and _is_misspelt(absent, json.loads(data).keys() - model.model_fields.keys()):
+        raise DamagedError(f"{path} is damaged (a key is garbled).")
+    return value
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """For our own files, under a lock: readers see the old bytes or the new."""
-    part = path.with_name(f"{path.name}.part")
-    with part.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    part.replace(path)
+def lock_of(path: Path) -> FileLock:
+    """Held by whoever replaces the file."""
+    return lock_at(path.with_suffix(".lock"), timeout=30)
 
 
 @dataclass(frozen=True)
 class Record(Generic[T]):
+    """A damaged one is set aside, and starts afresh or with what `salvage` makes of its text."""
+
     path: Path
     model: type[T]
+    salvage: Callable[[str], T] | None = None
+    # Why it is not safe to go on without what was lost. If there is a reason, `load` refuses until the user has
+    # deleted the damaged copy. `update` works meanwhile, so that nothing more is lost.
+    danger: str = ""
 
     def load(self) -> T:
-        try:
-            return parse(self.model, self.path.read_bytes(), self.path)
-        except FileNotFoundError:
-            return self.model()
+        value, damaged = self._read()
+        if damaged is not None:
+            kept = self.path
+            with suppress(OSError):  # A read-only folder can still be read.
+                value = self.update(lambda salvaged: salvaged)
+                kept = damage.aside(self.path)
+            if kept == self.path:
+                damage.tell(damage.sentence(self.path, kept))
+        if self.danger and (damaged is not None or damage.aside(self.path).exists()):
+            said = damage.sentence(self.path, damage.aside(self.path))
+            raise DamagedError(f"{said} {self.danger} To go on, delete the damaged file.")
+        return value
 
     def update(self, change: Callable[[T], T]) -> T:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path.with_suffix(".lock"), timeout=30):
-            old = self.load()
+        make_private_directory(self.path.parent)
+        with lock_of(self.path):
+            old, damaged = self._read()
             new = change(old)
-            if new != old:
+            if damaged is not None:
+                damage.keep_copy(self.path, damaged)
+            if new != old or damaged is not None:
                 replace_file(self.path, new.model_dump_json(indent=1).encode())
             return new
 
     def set(self, **fields: object) -> T:
         return self.update(lambda value: value.model_copy(update=fields))
+
+    def _read(self) -> tuple[T, bytes | None]:
+        """The value, and the file's bytes if they are damaged."""
+        try:
+            data = patiently(self.path.read_bytes)
+        except FileNotFoundError:
+            return self.model(), None
+        try:
+            return parse(self.model, data, self.path), None
+        except DamagedError:
+            if self.salvage:
+                return self.salvage(data.decode(errors="replace")), data
+            return self.model(), data
+
+
+def _is_misspelt(absent: Collection[str], unknown: Collection[str]) -> bool:
+    """Keys come and go between releases. One that is a letter or two off would drop its whole value in silence."""
+    for key in absent:
+        for other in unknown:
+            if len(key) == len(other) and sum(one != two for one, two in zip(key, other, strict=True)) <= 2:
+                return True
+    return False

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+from memory_core.base import files
 from memory_core.base.text import digest
 
 _APP = "dream-pass"
@@ -28,6 +29,14 @@ def of_folder(folder: Path, name: str) -> Path:
 
 def of_conversation(session: str, name: str) -> Path:
     return directory() / "conversations" / f"{digest(session)}-{name}"
+
+
+def close_to_others() -> None:
+    """The first release left its state and its log as the umask made them."""
+    for path in (directory(), log_file().parent):
+        if path.is_dir() and files.is_shared(path):
+            files.make_private(directory())
+            files.make_private(log_file().parent)
 
 
 def drop_old_conversations() -> None:

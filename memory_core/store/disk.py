@@ -1,18 +1,24 @@
-"""Every file operation that a commit makes. Tests put faults in here, one step at a time."""
+"""Every file operation that a commit makes. Tests put faults in here, one step at a time.
+
+Each waits a moment for a file that another program has open.
+"""
 
 import errno
 import os
-import shutil
+import stat
 from pathlib import Path
 
-# What exFAT, FAT and some network file systems say to a hard link.
-_NO_HARD_LINKS = {errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL}
+from memory_core.base.files import patiently
+
+IS_WINDOWS = os.name == "nt"
+# What exFAT, FAT and some network file systems say to a hard link or a mode.
+_UNSUPPORTED = {errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL}
 
 
 class Disk:
     def read(self, path: Path) -> bytes | None:
         try:
-            return path.read_bytes()
+            return patiently(path.read_bytes)
         except FileNotFoundError:
             return None
 
@@ -25,33 +31,45 @@ class Disk:
             file.flush()
             os.fsync(file.fileno())
         if mtime_ns is not None:
-            os.utime(path, ns=(mtime_ns, mtime_ns))
-        if mode is not None:
-            path.chmod(mode)
+            patiently(lambda: os.utime(path, ns=(mtime_ns, mtime_ns)))
+        try:
+            if mode is not None:
+                path.chmod(mode)
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
 
     def link(self, source: Path, target: Path) -> None:
         """Give `source` a second name. Unlike a rename, this fails rather than overwrite."""
+        # On Windows both names would be read-only, and deleting ours would make the memory writable.
+        if IS_WINDOWS and _is_read_only(source):
+            self._copy(source, target)
+            return
         try:
             os.link(source, target)
         except OSError as error:
-            if error.errno not in _NO_HARD_LINKS:
+            if error.errno not in _UNSUPPORTED and not (IS_WINDOWS and isinstance(error, PermissionError)):
                 raise
-            status = source.stat()
-            self.create(target, source.read_bytes(), mtime_ns=status.st_mtime_ns)
+            self._copy(source, target)
 
     def move(self, source: Path, target: Path) -> None:
-        os.replace(source, target)
+        patiently(lambda: os.replace(source, target))
 
     def remove(self, path: Path) -> None:
-        if os.name == "nt":  # Windows will not delete a read-only file.
+        if IS_WINDOWS and _is_read_only(path):  # Windows will not delete a read-only file.
             path.chmod(0o666)
-        path.unlink()
+        patiently(path.unlink)
 
     def make_directory(self, path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
 
     def remove_directory(self, path: Path) -> None:
-        shutil.rmtree(path)
+        for child in path.iterdir():
+            if child.is_dir() and not child.is_symlink():
+                self.remove_directory(child)
+            else:
+                self.remove(child)
+        patiently(path.rmdir)
 
     def sync(self, directory: Path) -> None:
         """Make the directory's renames outlast a power cut. Windows cannot open a directory."""
@@ -61,3 +79,20 @@ class Disk:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
+
+    def _copy(self, source: Path, target: Path) -> None:
+        status = source.stat()
+        data = patiently(source.read_bytes)
+        if not IS_WINDOWS:
+            self.create(target, data, stat.S_IMODE(status.st_mode), status.st_mtime_ns)
+            return
+        # There a rename never overwrites, so the file can arrive whole.
+        twin = source.with_name(f"twin-of-{source.name}")
+        if twin.exists():
+            self.remove(twin)
+        self.create(twin, data, stat.S_IMODE(status.st_mode), status.st_mtime_ns)
+        patiently(lambda: os.rename(twin, target))
+
+
+def _is_read_only(path: Path) -> bool:
+    return not path.stat().st_mode & stat.S_IWUSR

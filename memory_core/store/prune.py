@@ -1,9 +1,16 @@
-"""Deleting old backups' copies. Their records stay, and the JavaScript mod's backups are never touched."""
+"""Deleting old backups' copies. Their records stay.
 
+The archive, the JavaScript mod's backups and another machine's runs are never touched.
+"""
+
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import islice
 
+from memory_core.base import machine
 from memory_core.base.values import now
-from memory_core.store import backup
+from memory_core.changes.runs import Run
+from memory_core.store import backup, history
 from memory_core.store.folder import Store
 
 ALWAYS_KEPT = 20
@@ -12,16 +19,49 @@ MAX_BYTES = 500_000_000
 
 
 def prune(store: Store) -> None:
-    """The newest 20 dreams and the newest 20 other runs stay. The rest go at 90 days, or past 500 MB in all."""
+    """The newest 20 dreams and the newest 20 other runs stay. The rest go at 90 days, or past 500 MB in all.
+
+    Dreams make nearly all the bytes, so only a dream is followed by a look at every backup.
+    """
+    with store.locked():
+        names = store.history.names()
+        newest = next(_own_runs(store, names), None)
+        if newest and newest.is_dream:
+            _prune_all(store, names)
+        else:
+            _prune_newly_expired(store, names)
+
+
+def _prune_all(store: Store, names: list[str]) -> None:
     total = 0
     seen = {True: 0, False: 0}
-    with store.locked():
-        for past in store.history:
-            copies = store.directory / past.run.id / backup.COPIES
-            if past.run.kind == "legacy" or not copies.is_file():
-                continue
-            total += copies.stat().st_size
-            is_dream = past.run.is_dream
-            seen[is_dream] += 1
-            if seen[is_dream] > ALWAYS_KEPT and (now() - past.run.at > MAX_AGE or total > MAX_BYTES):
-                copies.unlink()
+    for run in _own_runs(store, (name for name in names if (store.directory / name / backup.COPIES).is_file())):
+        copies = store.directory / run.id / backup.COPIES
+        total += copies.stat().st_size
+        seen[run.is_dream] += 1
+        if seen[run.is_dream] > ALWAYS_KEPT and (now() - run.at > MAX_AGE or total > MAX_BYTES):
+            copies.unlink()
+
+
+def _prune_newly_expired(store: Store, names: list[str]) -> None:
+    """Go back from the age limit as far as the first run that is pruned already, so that each is read about once."""
+    limit = history.stamp(now() - MAX_AGE)
+    expired = []
+    for run in _own_runs(store, (name for name in names if name < limit)):
+        if run.is_dream:
+            continue
+        if not (store.directory / run.id / backup.COPIES).is_file():
+            break
+        expired.append(run.id)
+    if expired:
+        others = (run.id for run in _own_runs(store, names) if not run.is_dream)
+        for name in set(expired).difference(islice(others, ALWAYS_KEPT)):
+            (store.directory / name / backup.COPIES).unlink()
+
+
+def _own_runs(store: Store, names: Iterable[str]) -> Iterator[Run]:
+    ours = {None, machine.number()}
+    for name in names:
+        past = store.history.load(name) if history.machine_of(name) in ours else None
+        if past and past.run.kind != "legacy" and not past.is_unreadable:
+            yield past.run

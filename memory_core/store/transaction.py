@@ -8,22 +8,28 @@ Invariants:
 - Renaming `pending/run` into the history is the commit. With `run` still there, recovery rolls
   back; without it, recovery only clears up. Every step of either may be repeated.
 - A copy set aside is dropped only if it holds bytes that we know. Any other is put in the folder.
+
+Each machine has a `pending/` of its own, `pending-<its number>/`, so that none takes a synced copy for a crash.
 """
 
-import hashlib
 import logging
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from memory_core.base import damage
+from memory_core.base.damage import DamagedError
+from memory_core.base.files import PRIVATE_FILE, may_be_in_use
 from memory_core.base.records import parse
 from memory_core.base.text import encode, lines
-from memory_core.base.values import Stored, Value
 from memory_core.changes.runs import Write
 from memory_core.folder import index
-from memory_core.folder.names import BACKUP, INDEX
+from memory_core.folder.names import INDEX
+from memory_core.store import journal as journals
 from memory_core.store.disk import Disk
+from memory_core.store.journal import JOURNAL, Journal, Step, fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -32,29 +38,25 @@ class RaceError(Exception):
     """Someone else saved one of the files while we were at work. It has been rolled back."""
 
 
-class _Step(Value):
-    name: str
-    before: str | None
-    after: str | None
+class StuckError(Exception):
+    """A file could not be moved, although we waited. The change has been rolled back."""
 
-
-class _Journal(Stored):
-    steps: tuple[_Step, ...]
-    # To tell our lines from someone else's, should they save over the index that we wrote.
-    index_after: str = ""
+    def __init__(self, name: str, why: str) -> None:
+        self.name = name
+        self.why = why
 
 
 class Transaction:
-    def __init__(self, folder: Path, disk: Disk) -> None:
+    def __init__(self, folder: Path, disk: Disk, pending: Path) -> None:
         self._folder = folder
         self._disk = disk
-        self._pending = folder / BACKUP / "pending"
-        self._journal = self._pending / "journal.json"
+        self._pending = pending
+        self._journal = self._pending / JOURNAL
         self._run = self._pending / "run"
 
     def apply(self, writes: Sequence[Write], record: Mapping[str, bytes], destination: Path) -> None:
         """Make the writes and file `record` at `destination`, or do neither."""
-        ordered = sorted(writes, key=_turn)
+        ordered = sorted(writes, key=lambda write: journals.turn(write.name, *write.texts))
         try:
             journal = self._prepare(ordered, record)
             for number, step in enumerate(journal.steps):
@@ -74,8 +76,7 @@ class Transaction:
         """Finish whatever a run left in `pending/`, be it this one or one that was killed."""
         if not self._pending.exists():
             return
-        if data := self._disk.read(self._journal):
-            journal = parse(_Journal, data, self._journal)
+        if journal := self._read_journal():
             is_committed = not self._run.exists()
             for number, step in reversed(list(enumerate(journal.steps))):
                 if is_committed:
@@ -84,28 +85,53 @@ class Transaction:
                     self._retreat(number, step, journal)
             self._disk.sync(self._folder)
             self._disk.sync(self._pending.parent)
-            self._disk.remove(self._journal)
+            with suppress(FileNotFoundError):
+                self._disk.remove(self._journal)
         self._disk.remove_directory(self._pending)
 
-    def _prepare(self, writes: Sequence[Write], record: Mapping[str, bytes]) -> _Journal:
+    def _read_journal(self) -> Journal | None:
+        data = self._disk.read(self._journal)
+        if data is None and not (self._run.exists() and any(self._pending.glob("old-*"))):
+            return None  # Nothing had been moved yet, or all has been dealt with.
+        try:
+            return parse(Journal, data or b"", self._journal)
+        except DamagedError:
+            kept = damage.keep_copy(self._pending.parent / JOURNAL, data or b"")
+        if journal := journals.rebuilt(self._run):
+            return journal
+        self._return_nameless_copies(kept)
+        return None
+
+    def _return_nameless_copies(self, kept: Path) -> None:
+        """Nothing says what the copies were called. Each whose bytes are nowhere else goes into the folder."""
+        known = {self._holds(path) for path in self._folder.rglob("*.md")}
+        if not self._run.exists():
+            known |= journals.in_last_backup(self._pending.parent)
+        for copy in sorted(self._pending.iterdir()):
+            if copy.name.startswith(("old-", "withdrawn-", "rival-")) and self._holds(copy) not in known:
+                name = f"recovered-{(self._holds(copy) or '')[:8]}.md"
+                self._put_back(copy, name)
+                damage.tell(f"A file that was named in {kept.name} is now {self._folder / name}. Please rename it.")
+
+    def _prepare(self, writes: Sequence[Write], record: Mapping[str, bytes]) -> Journal:
         self._disk.make_directory(self._run)
         for name, data in record.items():
-            self._disk.create(self._run / name, data)
+            self._disk.create(self._run / name, data, PRIVATE_FILE)
         steps = []
         for number, write in enumerate(writes):
             before, after = (None if text is None else encode(text) for text in write.texts)
-            steps.append(_Step(name=write.name, before=_hash(before), after=_hash(after)))
+            steps.append(Step(name=write.name, before=fingerprint(before), after=fingerprint(after)))
             if after is not None:
                 mode = write.before.mode if write.before else write.mode
                 self._disk.create(self._copy("new", number), after, mode, write.mtime_ns)
         index_after = next((write.after or "" for write in writes if write.name == INDEX), "")
-        journal = _Journal(steps=tuple(steps), index_after=index_after)
+        journal = Journal(steps=tuple(steps), index_after=index_after, inode=self._pending.stat().st_ino)
         self._disk.create(self._pending / "journal.part", journal.model_dump_json().encode())
         self._disk.move(self._pending / "journal.part", self._journal)
         self._disk.sync(self._pending)
         return journal
 
-    def _advance(self, number: int, step: _Step) -> None:
+    def _advance(self, number: int, step: Step) -> None:
         path = self._folder / step.name
         try:
             if step.before:
@@ -117,8 +143,12 @@ class Transaction:
                 self._disk.link(self._copy("new", number), path)
         except (FileNotFoundError, FileExistsError) as error:
             raise RaceError(step.name) from error
+        except OSError as error:
+            if may_be_in_use(error):
+                raise StuckError(step.name, _why_stuck(error)) from error
+            raise
 
-    def _verify(self, number: int, step: _Step) -> None:
+    def _verify(self, number: int, step: Step) -> None:
         if step.before and self._holds(self._copy("old", number)) != step.before:
             raise RaceError(step.name)
 
@@ -126,7 +156,7 @@ class Transaction:
         if self._holds(copy) not in {None, expected}:
             self._put_back(copy, name)
 
-    def _retreat(self, number: int, step: _Step, journal: _Journal) -> None:
+    def _retreat(self, number: int, step: Step, journal: Journal) -> None:
         path, old, withdrawn = (
             self._folder / step.name,
             self._copy("old", number),
@@ -134,7 +164,8 @@ class Transaction:
         )
         # An earlier recovery may have withdrawn someone's save and been killed before it could look.
         self._rescue(withdrawn, step.after, step.name)
-        if step.after and self._holds(path) == step.after and (old.exists() or not step.before):
+        # A file that we never moved is not read, since another program may have it open.
+        if step.after and (old.exists() or not step.before) and self._holds(path) == step.after:
             self._disk.move(path, withdrawn)
             self._rescue(withdrawn, step.after, step.name)
         if step.name == INDEX and old.exists():
@@ -178,21 +209,16 @@ class Transaction:
         self._disk.remove(old)
 
     def _holds(self, path: Path) -> str | None:
-        return _hash(self._disk.read(path))
+        return fingerprint(self._disk.read(path))
 
     def _copy(self, role: str, number: int) -> Path:
         return self._pending / f"{role}-{number}"
 
 
-def _turn(write: Write) -> int:
-    """Creates, rewrites, the index, deletes: at no moment does an entry lead nowhere."""
-    if write.after is None:
-        return 3
-    return 2 if write.name == INDEX else 1 if write.before else 0
-
-
-def _hash(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
+def _why_stuck(error: OSError) -> str:
+    if os.name == "nt" or not isinstance(error, PermissionError):
+        return "another program has it open"
+    return "it is write-protected, or its folder is"
 
 
 def _united(own: bytes, rivals: Sequence[bytes], ours: str) -> bytes:

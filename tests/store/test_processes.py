@@ -23,7 +23,7 @@ def worker(folder, role, name):
 def test_sigkill_in_mid_change(folder, shell, moves):
     before = exactly(fill(folder, a="Alpha.", b="Beta.", c="Gamma.", d="Delta."))
     assert worker(folder, "victim", str(moves)).wait() != 0
-    assert (folder / ".dream-backup" / "pending").exists()
+    assert any(folder.glob(".dream-backup/pending-*"))
 
     assert shell("run", folder)[0] == 0
 

@@ -117,7 +117,7 @@ class Scene:
             with zipfile.ZipFile(archive) as copies:
                 kept += b"".join(map(copies.read, copies.namelist()))
         assert [line for data, _, _ in self.old.values() for line in data.splitlines() if line not in kept] == []
-        assert not (self.folder / ".dream-backup" / "pending").exists()
+        assert not any(self.folder.glob(".dream-backup/pending*"))
 
 
 @pytest.fixture(params=["apply", "undo"])
@@ -206,8 +206,7 @@ def test_a_late_write_through_an_open_handle_at_every_step(scene):
         def late_write(*_, handles=handles):
             handles[-1].write(SAVED.encode())
             handles.append(
-                (scene.folder / ".dream-backup" / "pending" / "run").exists()
-                or len(backups(scene.folder)) == scene.runs
+                any(scene.folder.glob(".dream-backup/pending*/run")) or len(backups(scene.folder)) == scene.runs
             )
 
         for step in scene.each_step(late_write, act):

@@ -113,7 +113,7 @@ def test_a_record_from_a_later_version_is_named_and_hides_no_other(folder, apply
     record = backups(folder)[1] / "run.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 2}))
     _, printed = shell("log", folder)
-    assert "newer dream-pass" in printed and "1 merged" in printed
+    assert "newer dream-pass" in printed and "1 merged" in printed and record.exists()
 
 
 def test_a_store_in_format_1_opens_whole(tmp_path, shell):
