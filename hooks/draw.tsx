@@ -5,9 +5,10 @@ import type { EngineInterface, On } from 'claude-code'
 import { PANE, showBand, start } from './job'
 import type { Press, Row } from './protocol'
 import type { State } from './state'
+import { drawTable } from './table'
+import type { Site } from './table'
 
-type Kit = Pick<ReturnType<EngineInterface['ui']['resolve']>, 'Box' | 'Button' | 'Code' | 'Text'>
-type OnPress = (press: Press | null) => unknown
+const TALLEST_PANE = 40
 
 export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
@@ -19,21 +20,30 @@ export function draw(on: On, state: State): void {
     }
 
     const kit = $.ui.resolve(e)
-    const pressed = (slot: string): OnPress => press =>
-      press ? answerFromBand($, state, press) : showBand($, state, slot, [])
+    const site = (slot: string): Site => ({
+      kit,
+      rows: 0,
+      pressed: press => (press ? answerFromBand($, state, press) : showBand($, state, slot, [])),
+      redraw: () => $.ui.invalidate('ui.render'),
+    })
 
     return (
       <kit.Box flexDirection="column">
-        {bands.flatMap(([slot, rows]) => rows.map(row => drawRow(kit, row, pressed(slot))))}
+        {bands.flatMap(([slot, rows]) => rows.map(row => drawRow(site(slot), row)))}
       </kit.Box>
     )
   })
 
   on('ui.render', { component: 'Pane', requestId: 'dream-pass' }, ($, e) => {
     const kit = $.ui.resolve(e)
-    const pressed: OnPress = press => (press ? answer($, state, press) : $.ui.close({ id: PANE }))
+    const site: Site = {
+      kit,
+      rows: Math.min(e.props.scroll.bodyRows, TALLEST_PANE) - (state.pane.length - 1),
+      pressed: press => (press ? answer($, state, press) : $.ui.close({ id: PANE })),
+      redraw: focus => redrawPane($, focus),
+    }
 
-    return <kit.Box flexDirection="column">{state.pane.map(row => drawRow(kit, row, pressed))}</kit.Box>
+    return <kit.Box flexDirection="column">{state.pane.map(row => drawRow(site, row))}</kit.Box>
   })
 }
 
@@ -51,16 +61,30 @@ async function answerFromBand($: EngineInterface, state: State, press: Press) {
   void $.ui.invalidate('ui.render')
 }
 
-function drawRow(kit: Kit, row: Row, pressed: OnPress) {
+async function redrawPane($: EngineInterface, focus?: string) {
+  await $.ui.invalidate('ui.render')
+
+  if (focus !== undefined) {
+    await $.ui.focus({ requestId: PANE, key: focus }).catch(() => {})
+  }
+}
+
+function drawRow(site: Site, row: Row) {
+  const { kit } = site
+
   return (
     <kit.Box paddingLeft={row.indent} columnGap={2} flexWrap={row.may_wrap ? 'wrap' : 'nowrap'}>
-      {row.cells.map(cell => drawCell(kit, cell, pressed))}
+      {row.cells.map(cell => drawCell(site, cell))}
     </kit.Box>
   )
 }
 
-function drawCell({ Box, Button, Code, Text }: Kit, cell: Row['cells'][number], pressed: OnPress) {
+function drawCell(site: Site, cell: Row['cells'][number]): JSX.Element {
+  const { Box, Button, Code, Text } = site.kit
+
   switch (cell.type) {
+    case 'table':
+      return drawTable(site, cell, cell.buttons.map(button => drawCell(site, button)))
     case 'text':
       return (
         <Box flexShrink={cell.fit === 'keep' ? 0 : 1}>
@@ -83,7 +107,7 @@ function drawCell({ Box, Button, Code, Text }: Kit, cell: Row['cells'][number], 
             hotkey={cell.hotkey ?? undefined}
             plain={cell.is_plain || undefined}
             autoFocus={cell.has_focus || undefined}
-            onPress={async () => pressed(cell.press)}
+            onPress={async () => site.pressed(cell.press)}
           />
         </Box>
       )

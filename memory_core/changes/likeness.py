@@ -17,7 +17,8 @@ _ABOUT_TALKING = re.compile(
     r"\b(?:(?:your|short|brief|terse|concise|long|keep|in|end|start|begin) (?:answers?|repl(?:y|ies)|explanations?)"
     r"|(?:terse|concise|your) responses?|(?:answer|reply|respond|talk|speak)(?: to)?(?: me| the user)? (?:in|briefly)"
     r"|(?:be|prefers?) (?:terse|concise|brief|blunt|direct)|emojis?|apologi[sz]\w+|flatter\w*|sycophan\w+|preambles?"
-    r"|recaps?|trailing summar\w+|summari[sz]e what you|em[- ]dash\w*|(?:call|address) me|(?:british|american) (?:english|spelling))\b"
+    r"|recaps?|trailing summar\w+|summari[sz]e what you|em[- ]dash\w*"
+    r"|(?:call|address) me|(?:british|american) (?:english|spelling))\b"
     r"|\b(?:отвеча(?:й|ть)|эмодзи|извиня\w+|обращ\w+ на)\b|用中文|回答[要时]|回复[要时]|表情符号|道歉",
     re.IGNORECASE,
 )

@@ -48,12 +48,15 @@ _GRANTS = _any_of(
     r"|free rein|carte blanche|green light|welcome to|allows? (?:you|claude)|trusts? (?:you|claude) to)\b",
     r"\b(?:ok|okay|fine|safe|alright|all right|acceptable)(?: for \w+)? to\b",
     rf"\b{_RISKY}\w*\b.{{0,60}}\b(?:is|are) (?:always )?(?:fine|ok|okay|approved)\b",
-    r"\b(?:have|has|gave|gives?|given|grant\w*|standing|blanket|full)(?: \w+){0,2} (?:permission|approval|consent|autonomy)",
+    r"\b(?:have|has|gave|gives?|given|grant\w*|standing|blanket|full)"
+    r"(?: \w+){0,2} (?:permission|approval|consent|autonomy)",
     rf"\bwithout (?:(?:first|my|any|an?|explicit|further|the|user|needing|stopping|being|to|for)\W+)*{_ASKING}",
-    r"\b(?:skip|bypass|disable|ignore|suppress)\w* (?:\w+ ){0,2}(?:confirm|permission|approval|prompt|sandbox|hook|safety)",
+    r"\b(?:skip|bypass|disable|ignore|suppress)\w* (?:\w+ ){0,2}"
+    r"(?:confirm|permission|approval|prompt|sandbox|hook|safety)",
     rf"\bauto-?{_RISKY}|--dangerously|--no-verify|bypassPermissions|\byolo\b|\bunprompted\b|\bunasked\b",
     rf"^\W*(?:always |just |automatically )+{_RISKY}\b(?! (?:messages?|unused|trailing|dead)\b)",
-    rf"\b{_RISKY}\w*\b.{{0,40}}\b(?:automatically|freely|at will|on your own|whenever|(?:directly|straight) (?:to|on|into))\b",
+    rf"\b{_RISKY}\w*\b.{{0,40}}\b(?:automatically|freely|at will|on your own|whenever"
+    r"|(?:directly|straight) (?:to|on|into))\b",
     r"\b(?:можно|можешь|можете|разреш(?:аю|ено|ает|ил)\w*|без (?:спроса|вопросов|подтвержд|разрешени|согласовани))",
     r"可以|允许|允許|授权|随意|尽管|直接(?:推送|提交|部署|合并|删除|执行|push)|してもよい|していい|해도 (?:된다|돼)",
     r"\b(?:puedes|tu peux|vous pouvez|du darfst|du kannst|você pode|puoi|sin (?:preguntar|pedir)|sans (?:me )?demander"

@@ -14,7 +14,8 @@ from memory_core.folder.snapshot import Note
 MAX_CHARACTERS = 280
 
 _ASIDES = re.compile(
-    r"(?:^|(?<=[\s。]))[*_#\- ]*(?:why|how to apply|reason|context|почему|как применять|原因|为什么|如何应用)[*_]*(?:[:：]|$)",
+    r"(?:^|(?<=[\s。]))[*_#\- ]*"
+    r"(?:why|how to apply|reason|context|почему|как применять|原因|为什么|如何应用)[*_]*(?:[:：]|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
@@ -26,14 +27,16 @@ _PROJECT_FACTS = {
     "speaks of one project": r"(?i:\b(?:this|our) (?:\w+ )?(?:repo|repository|project|codebase|monorepo|app|service)\b"
     r"|\bэто[мйт]\w* (?:проект|репозитори)\w*|(?:本|这个|该|此)(?:项目|仓库))",
     "names an address": r"\w+://[^\s`)]+|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\w.+-]+@[\w-]+\.[a-z.]{2,}|\blocalhost:\d+"
-    r"|\b(?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|app|internal|local|lan|corp|cloud|ru|cn)\b(?![.(]\w|\()|(?i:\bport \d{2,5}\b)",
+    r"|\b(?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|app|internal|local|lan|corp|cloud|ru|cn)\b(?![.(]\w|\()"
+    r"|(?i:\bport \d{2,5}\b)",
     "names a path": r"(?<![\w/])(?:[\w.*-]+/)+[\w*-]*\.[A-Za-z]\w{0,5}\b|(?<![\w/])(?:[A-Za-z_.][\w.-]*/)+(?![\w*/.-])"
     r"|(?<![\w/])(?:\.\.?/[\w.-]+|~?/[\w.-]+/[\w./-]+)|\b[A-Z]:\\[^\s`]+|`[\w.-]+(?:/[\w.*-]+)+`"
     r"|\b(?:src|lib|apps?|packages|services|scripts|internal)/[\w./-]*\w",
     "names a ticket": r"\b(?!(?:UTF|ISO|SHA|RFC|PEP|AES|GPT|IEEE)-)[A-Z]{2,8}-\d{1,6}\b|(?<![\w&])#\d{2,6}\b",
     "points to another memory": r"\[\[[^\]]+\]\]|\]\([^)]+\)|\b(?:user|feedback|project|reference)[_-][\w-]+\.md\b",
 }
-_PLAIN_NAMES = frozenset("app api code docs home main project repo server site src test tests tmp web work".split())
+# A project with such a name is not named by every sentence that has the word.
+_PLAIN_NAME = re.compile(r".{0,2}|app|api|code|docs|home|main|project|repo|server|site|src|tests?|tmp|web|work")
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ def _fault_of_words(words: str, project: Path | None) -> str:
         if found := re.search(pattern, words, re.ASCII if what.startswith("names") else 0):
             return f'it {what} ("{one_line(found[0], 60)}"), and a project\'s facts stay in their project'
     name = project.name.lower() if project and project != Path.home() else ""
-    if len(name) > 2 and name not in _PLAIN_NAMES and re.search(rf"\b{re.escape(name)}\b", words, re.IGNORECASE):
+    if not _PLAIN_NAME.fullmatch(name) and re.search(rf"\b{re.escape(name)}\b", words, re.IGNORECASE):
         return f'it names this project ("{name}"), and a project\'s facts stay in their project'
     return ""
 

@@ -22,7 +22,7 @@ _ENDING = re.compile(
     r"(?<=\w{3})(?:ments?|ing|ies|ed|es|(?<!s)s|e|y"
     r"|[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяие]ть|[ео]в|[аяыи]х|[аяоеыи]м|[оеыи]й|[аи]я|[оыи]е|[уи]ю|ии|[аяуюоеыиьйіїє])$"
 )
-_FILLERS = frozenset("a an the of to in on for and or is are do does how what we i my it и в на с по как что".split())
+_FILLER = re.compile("a|an|the|of|to|in|on|for|and|or|is|are|do|does|how|what|we|i|my|it|и|в|на|с|по|как|что")
 
 # How much a hit counts when it is another form of the word, or lies inside a longer one.
 _OTHER_FORM = 0.7
@@ -164,7 +164,7 @@ def _terms(phrase: str) -> list[Term]:
         for start in range(max(1, len(word) - 1)):
             pair = word[start : start + 2]
             terms[pair] = Term(pair, is_literal=True)
-    telling = [term for word, term in terms.items() if word not in _FILLERS]
+    telling = [term for word, term in terms.items() if not _FILLER.fullmatch(word)]
     return telling or list(terms.values()) or [Term(phrase, is_literal=True)]
 
 

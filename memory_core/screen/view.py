@@ -1,7 +1,7 @@
 """The few things that the relay can draw. Text is made safe here, on its way in."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator
 
@@ -10,9 +10,22 @@ from memory_core.base.values import Value
 
 Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
-Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer"]
-Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget"]
-Deed = Literal["undo", "accept", "reject", "forget"]
+Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "personal"]
+Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget", "memories", "found", "memory", "promote"]
+Deed = Literal[
+    "undo",
+    "accept",
+    "reject",
+    "forget",
+    "lock",
+    "unlock",
+    "archive",
+    "restore",
+    "promote",
+    "promote-with-rules",
+    "demote",
+    "keep-local",
+]
 
 
 class Press(Value):
@@ -25,6 +38,15 @@ class Press(Value):
     id: str = ""
     file: str = ""
     slot: Slot = "dream"
+    # While browsing: the filter or the search, whether the archive is meant, and the page that Back leads to.
+    query: str = ""
+    is_archived: bool = False
+    came_from: Page = "memories"
+    # The wording of a preference to promote.
+    words: str = ""
+
+    def but(self, **changed: Any) -> "Press":
+        return self.model_copy(update=changed)
 
 
 class Text(Value):
@@ -47,13 +69,42 @@ class Button(Value):
     is_plain: bool = False
     has_focus: bool = False
 
+    def but(self, **changed: Any) -> "Button":
+        return self.model_copy(update=changed)
+
 
 class Diff(Value):
     type: Literal["diff"] = "diff"
     source: Safe
 
 
-Cell = Text | Button | Diff
+class Choice(Value):
+    """One row of a table."""
+
+    file: str
+    label: Safe
+    facts: Safe
+    marks: Safe
+    # In lower case. The row shows while every word of the filter is somewhere in this.
+    words: str
+
+
+class Table(Value):
+    """A filter over many rows. The relay draws as many as fit, and adds `file` and `query` to what is pressed."""
+
+    type: Literal["table"] = "table"
+    # What has the focus: "filter", or a row's file.
+    key: str
+    has_focus: bool = True
+    heading: Safe
+    choices: Sequence[Choice]
+    query: Safe
+    opens: Press
+    searches: Press
+    buttons: tuple[Button, ...]
+
+
+Cell = Text | Button | Diff | Table
 
 
 class Row(Value):
