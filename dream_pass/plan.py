@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 
 from memory_core.base import limits
 from memory_core.base.errors import DreamPassError, ReplyError, UsageError
-from memory_core.changes.change import Change, Conflict, Edit, Proposal
+from memory_core.changes.change import Change, Conflict, Edit, Piece, Proposal
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
 from memory_core.llm import replies
 from memory_core.llm.replies import Name, Part, Reply
@@ -32,6 +33,7 @@ class _Rewritten(Part):
     file: Name
     content: str | None = None
     edits: tuple[Edit, ...] = ()
+    dropped: tuple[str, ...] = ()
     why: str = ""
 
     @model_validator(mode="after")
@@ -43,6 +45,7 @@ class _Rewritten(Part):
 
 class _Removed(Part):
     file: Name
+    dropped: tuple[str, ...] = ()
     why: str = ""
 
 
@@ -59,8 +62,34 @@ class _Renamed(Part):
     why: str = ""
 
     def change(self) -> Change:
-        to = self.to if "/" in self.to else posixpath.join(posixpath.dirname(self.file), self.to)
-        return Change(kind="renamed", file=to, sources=(self.file,), why=self.why)
+        return Change(kind="renamed", file=_beside(self.file, self.to), sources=(self.file,), why=self.why)
+
+
+class _Piece(Part):
+    file: Name
+    content: str
+
+
+class _Split(Part):
+    file: Name
+    into: tuple[_Piece, ...]
+    dropped: tuple[str, ...] = ()
+    why: str = ""
+
+    def change(self) -> Change:
+        pieces = tuple(Piece(file=_beside(self.file, piece.file), content=piece.content) for piece in self.into)
+        return Change(kind="split", file=self.file, pieces=pieces, dropped=self.dropped, why=self.why)
+
+
+class _IndexEdit(Part):
+    old: str
+    new: str
+    dropped: tuple[str, ...] = ()
+    why: str = ""
+
+    def change(self) -> Change:
+        edits = (Edit(old=self.old, new=self.new),)
+        return Change(kind="index_edited", file=INDEX, edits=edits, dropped=self.dropped, why=self.why)
 
 
 class _Entry(Part):
@@ -75,7 +104,9 @@ class Plan(Reply):
     removed: tuple[_Removed, ...] = ()
     added: tuple[_Added, ...] = ()
     renamed: tuple[_Renamed, ...] = ()
+    split: tuple[_Split, ...] = ()
     index: tuple[_Entry, ...] = ()
+    index_edits: tuple[_IndexEdit, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
 
     def proposal(self, shown: Mapping[str, Note]) -> Proposal:
@@ -85,22 +116,37 @@ class Plan(Reply):
             *(Change(kind="removed", **dict(item)) for item in self.removed),
             *(Change(kind="added", **dict(item)) for item in self.added),
             *(item.change() for item in self.renamed),
+            *(item.change() for item in self.split),
         ]
-        # An entry travels with the change to its file, and is held or refused with it.
+        # An entry travels with the change to its file, and does not land without it.
         wordings = {entry.file: {"title": entry.title, "hook": entry.hook} for entry in self.index}
         changed = {name for change in changes for name in change.files}
-        changes = [change.model_copy(update=_wording_for(change, wordings)) for change in changes]
+        changes = [_worded(change, wordings) for change in changes]
         changes += [
             Change(kind="indexed", file=name, title=wording["title"], hook=wording["hook"])
             for name, wording in wordings.items()
             if name not in changed
         ]
-        return Proposal(changes=tuple(change.shown(shown) for change in changes), conflicts=self.conflicts)
+        changes = [change.shown(shown) for change in changes]
+        changes += [item.change() for item in self.index_edits]
+        return Proposal(changes=tuple(changes), conflicts=self.conflicts)
 
 
-def _wording_for(change: Change, wordings: Mapping[str, dict[str, str]]) -> dict[str, str]:
-    candidates = change.files if change.kind == "renamed" else [change.file]
-    return next((wordings[name] for name in candidates if name in wordings), {})
+def _worded(change: Change, wordings: Mapping[str, dict[str, str]]) -> Change:
+    if change.kind == "split":
+        pieces = tuple(piece.model_copy(update=wordings.get(piece.file, {})) for piece in change.pieces)
+        return change.model_copy(update={"pieces": pieces})
+    for name in change.files if change.kind == "renamed" else [change.file]:
+        if name in wordings:
+            return change.model_copy(update=wordings[name])
+    return change
+
+
+def _beside(file: str, name: str) -> str:
+    """A bare name stays in the file's subfolder, where its relative links hold."""
+    if "/" in name:
+        return name
+    return posixpath.join(posixpath.dirname(file), name)
 
 
 def read(path: Path) -> Plan:

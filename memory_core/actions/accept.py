@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memory_core.actions import Done, review
 from memory_core.base.errors import FolderError
-from memory_core.changes.change import Change
+from memory_core.changes.change import Unsaved
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.store import preview
@@ -18,7 +18,7 @@ def accept(workspace: Workspace, item_id: str) -> list[Done]:
     """`item_id` is an id, `all` or `preview`. A held change that is refused now stays in the inbox."""
     if item_id.lower() == "preview":
         return [_accept_preview(workspace)]
-    changes = [held for held in review.pick(workspace, item_id) if isinstance(held.item.subject, Change)]
+    changes = [held for held in review.pick(workspace, item_id) if held.item.can_be_accepted]
     if not changes:
         raise FolderError("A conflict has no change to accept. Settle it in the files, then reject it to dismiss it.")
     done = []
@@ -32,8 +32,10 @@ def _accept_held(workspace: Workspace, items: list[Waiting]) -> Done:
     store = Store.of(workspace)
     with store.locked():
         proposal, context = review.as_proposed(workspace, items)
-        run = Run(kind=items[0].author, session=workspace.session, note="accepted in review")
-        return Done(store.folder, apply_proposal(store, proposal, context, run))
+        run = apply_proposal(store, proposal, context, review.run_for(workspace, items[0]))
+        if isinstance(items[0].subject, Unsaved) and not run.refused:
+            store.inbox.update(lambda inbox: inbox.without({items[0].mark}))
+        return Done(store.folder, run)
 
 
 def _accept_preview(workspace: Workspace) -> Done:
@@ -52,6 +54,9 @@ def _batches(items: list[Waiting]) -> Iterator[list[Waiting]]:
         batch: list[Waiting] = []
         taken: set[str] = set()
         for item in items:
+            is_alone = any(each.by_claude or isinstance(each.subject, Unsaved) for each in [item, *batch[:1]])
+            if batch and is_alone:
+                continue
             if item.author == items[0].author and taken.isdisjoint(item.subject.files):
                 batch.append(item)
                 taken.update(item.subject.files)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from memory_core.base.errors import FolderError, UsageError
-from memory_core.changes.change import Change, Proposal
+from memory_core.changes import own_words
+from memory_core.changes.change import Change, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext
-from memory_core.changes.runs import Draft, Run
+from memory_core.changes.runs import Draft, Run, RunKind
 from memory_core.claude.workspace import Workspace
 from memory_core.store import preview
 from memory_core.store.apply import rehearse
@@ -40,7 +41,7 @@ def pick(workspace: Workspace, item_id: str) -> list[Held]:
 def if_accepted(held: Held) -> Draft:
     """What accepting it would do today."""
     proposal, context = as_proposed(held.workspace, [held.item])
-    rehearsal = rehearse(Store.of(held.workspace).read(), proposal, context, Run(kind=held.item.author))
+    rehearsal = rehearse(Store.of(held.workspace).read(), proposal, context, run_for(held.workspace, held.item))
     if any(verdict.outcome == "applied" for verdict in rehearsal.verdicts):
         return rehearsal.draft
     return replace(rehearsal.draft, writes=[])
@@ -53,9 +54,19 @@ def if_preview_accepted(workspace: Workspace) -> Draft:
 
 def as_proposed(workspace: Workspace, items: list[Waiting]) -> tuple[Proposal, CheckContext]:
     """The changes of one author's items, and what the checks know about them now."""
-    changes = tuple(item.subject for item in items if isinstance(item.subject, Change))
+    changes = []
+    for item in items:
+        if isinstance(item.subject, Change):
+            changes.append(item.subject)
+        elif isinstance(item.subject, Unsaved) and item.can_be_accepted:
+            changes.append(own_words.as_memory(item.quotes[0].said, Store.of(workspace).read()))
     said = [quote.said for item in items for quote in item.quotes]
-    return Proposal(changes=changes), check_context(workspace, items[0].author, said, is_accepted=True)
+    return Proposal(changes=tuple(changes)), check_context(workspace, items[0].author, said, is_accepted=True)
+
+
+def run_for(workspace: Workspace, item: Waiting) -> Run:
+    kind: RunKind = "dream" if item.author == "dream" else "save"
+    return Run(kind=kind, session=workspace.session, note="accepted in review", by_claude=item.by_claude)
 
 
 def as_previewed(workspace: Workspace) -> tuple[Proposal, CheckContext, Run]:

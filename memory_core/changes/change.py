@@ -5,14 +5,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from memory_core.base.secrets import Masked
-from memory_core.base.text import digest
+from memory_core.base.secrets import Masked, mask
+from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
 from memory_core.claude import quotes
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
 
-Kind = Literal["merged", "rewritten", "removed", "added", "renamed", "indexed"]
-Author = Literal["dream", "save"]
+# "indexed" words one file's entry. "index_edited" replaces any text of the index.
+Kind = Literal["merged", "rewritten", "removed", "added", "renamed", "split", "indexed", "index_edited"]
+# "claude" is a Write or an Edit of Claude's own, whose content is the whole file.
+Author = Literal["dream", "save", "claude"]
 
 
 class Edit(Value):
@@ -20,14 +23,25 @@ class Edit(Value):
     new: str
 
 
+class Piece(Value):
+    """One of the files that a split results in."""
+
+    file: str
+    content: str
+    title: str = ""
+    hook: str = ""
+
+
 class Change(Value):
     kind: Kind
-    # The file that results, or that is removed.
+    # The file that results, or that is removed or split.
     file: str
     # The files that go: those merged in, or the name before a rename.
     sources: tuple[str, ...] = ()
     content: str | None = None
     edits: tuple[Edit, ...] = ()
+    pieces: tuple[Piece, ...] = ()
+    # What the model says that it leaves out on purpose.
     dropped: tuple[Masked, ...] = ()
     quotes: tuple[Masked, ...] = ()
     why: Masked = ""
@@ -37,26 +51,56 @@ class Change(Value):
     # Digests of its files as the model was shown them.
     bases: dict[str, str] = Field(default_factory=dict)
 
+    @classmethod
+    def of_index_edit(cls, old: str, new: str, why: str = "", quote: str = "") -> "Change":
+        quoted = (quote,) if quote else ()
+        return cls(kind="index_edited", file=INDEX, edits=(Edit(old=old, new=new),), why=why, quotes=quoted)
+
+    @classmethod
+    def of_claudes_write(cls, name: str, content: str, notes: Mapping[str, Note]) -> "Change":
+        """`content` is all that the file is to hold, and `notes` the folder that it was worked out from."""
+        kind: Kind = "rewritten" if name in notes else "added"
+        return cls(kind=kind, file=name, content=content).shown(notes)
+
     @property
     def files(self) -> tuple[str, ...]:
-        return (self.file, *self.sources)
+        others = [piece.file for piece in self.pieces if piece.file != self.file]
+        return (self.file, *self.sources, *others)
 
     @property
     def departing(self) -> tuple[str, ...]:
-        return (self.file,) if self.kind == "removed" else self.sources
+        """The files that are gone afterwards."""
+        if self.kind == "removed":
+            return (self.file,)
+        return tuple(self.moves)
+
+    @property
+    def moves(self) -> dict[str, str]:
+        """Where the pointers to each departing file are to lead."""
+        if self.pieces and all(piece.file != self.file for piece in self.pieces):
+            return {self.file: self.pieces[0].file}
+        return dict.fromkeys(self.sources, self.file)
 
     @property
     def has_text(self) -> bool:
-        return self.kind in {"merged", "rewritten", "added"}
+        return self.kind in {"merged", "rewritten", "added", "split"}
 
     @property
     def new_text(self) -> str:
-        """Everything that it would put in a memory."""
-        return "\n".join([self.content or "", *(edit.new for edit in self.edits)])
+        """Everything that it would put in a file."""
+        texts = [self.content or ""]
+        texts += [edit.new for edit in self.edits]
+        texts += [piece.content for piece in self.pieces]
+        return "\n".join(texts)
 
     @property
     def label(self) -> str:
-        return _LABELS[self.kind].format(file=self.file, sources=", ".join(self.sources))
+        return _LABELS[self.kind].format(
+            file=self.file,
+            sources=", ".join(self.sources),
+            pieces=", ".join(piece.file for piece in self.pieces),
+            old=one_line(mask(self.edits[0].old), 50) if self.edits else "",
+        )
 
     def shown(self, notes: Mapping[str, Note]) -> "Change":
         bases = {name: notes[name].digest for name in self.files if name in notes}
@@ -68,7 +112,11 @@ class Change(Value):
         A dream words a change differently each time, so its files and their state stand for it.
         A save is known by the words behind it: a later correction of the same file is a new one.
         """
-        if author == "save":
+        if self.kind == "index_edited":
+            return digest(f"{self.kind}{quotes.flatten(self.edits[0].old + str(self.quotes))}")
+        if self.kind == "indexed" and not self.bases:
+            return digest(f"{self.kind}{self.file}{quotes.flatten(self.title + self.hook)}")
+        if author != "dream":
             return digest(f"{self.kind}{self.file}{self.bases}{quotes.flatten(self.new_text + str(self.quotes))}")
         if self.kind == "added":
             return digest(f"added{sorted(map(quotes.flatten, self.quotes)) or self.file}")
@@ -81,7 +129,9 @@ _LABELS = {
     "removed": "remove {file}",
     "added": "add {file}",
     "renamed": "rename {sources} to {file}",
+    "split": "split {file} into {pieces}",
     "indexed": "reword the index entry of {file}",
+    "index_edited": "edit “{old}” in {file}",
 }
 
 
@@ -90,6 +140,8 @@ class Conflict(Value):
 
     files: tuple[Masked, ...]
     why: Masked = ""
+    # How much harm the wrong answer does. Among equals, the one that a plan lists first is worse.
+    severity: Literal["high", "medium", "low"] = "medium"
 
     @property
     def label(self) -> str:
@@ -97,6 +149,22 @@ class Conflict(Value):
 
     def mark(self, notes: Mapping[str, Note]) -> str:
         return digest(str([(name, name in notes and notes[name].digest) for name in sorted(self.files)]))
+
+
+class Unsaved(Value):
+    """A request that could not be saved, in the user's own words."""
+
+    words: Masked
+    # Saving a request to forget would do the opposite of what was asked.
+    is_to_forget: bool = False
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def label(self) -> str:
+        return f"your request: “{one_line(self.words, 80)}”"
 
 
 class Proposal(Value):

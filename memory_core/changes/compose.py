@@ -4,47 +4,51 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from memory_core.base.text import one_line, plain
-from memory_core.changes import listing, wording
-from memory_core.changes.change import Author
+from memory_core.base.text import one_line, plain, size
+from memory_core.changes import listing, phrases, wording
+from memory_core.changes.change import Author, Change
 from memory_core.changes.checks import Verdict
-from memory_core.changes.runs import Action, ChangedFile, Write
+from memory_core.changes.runs import Action, ChangedFile, Quote, Write
 from memory_core.changes.wording import Stamp
-from memory_core.folder import names
+from memory_core.folder import frontmatter, names
 from memory_core.folder.links import Links
-from memory_core.folder.snapshot import Snapshot
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.folder.words import share, terms
+
+# A remark that a note is superseded is short. With more than this, the note holds news as well.
+_REMARK_BYTES = 500
 
 
 def compose(snapshot: Snapshot, verdicts: Sequence[Verdict], author: Author, stamp: Stamp) -> list[Write]:
     """The changed memories, then those whose links follow them, then the indexes. A verdict's place is its group."""
-    writes = {
-        write.name: write for group, verdict in enumerate(verdicts) for write in _own(snapshot, verdict, group, stamp)
-    }
+    writes: dict[str, Write] = {}
+    for group, verdict in enumerate(verdicts):
+        for write in _own(snapshot, verdict, group, author, stamp):
+            writes[write.name] = write
     changes = [verdict.change for verdict in verdicts]
-    moves = {source: change.file for change in changes for source in change.sources}
-    groups = {source: group for group, change in enumerate(changes) for source in change.sources}
-    after = snapshot.with_texts({name: write.after for name, write in writes.items()})
+    _redirect_links(snapshot, writes, changes)
 
-    for name, text, followed in _redirected(snapshot, after, moves):
-        if name in writes:
-            writes[name] = replace(writes[name], after=text)
-        else:
-            old = snapshot.notes[name]
-            why = "links now lead to " + ", ".join(sorted({moves[source] for source in followed}))
-            changed = ChangedFile(
-                file=name, action="links", why=why, groups=tuple(sorted({groups[s] for s in followed}))
-            )
-            writes[name] = Write(changed, old, text, old.mtime_ns)
-
-    after = snapshot.with_texts({name: write.after for name, write in writes.items()})
-    return [*writes.values(), *listing.in_step(snapshot, after, changes, author)]
+    after = _after(snapshot, writes)
+    for change in changes:
+        if change.kind == "index_edited":
+            name = wording.index_holding(change.edits[0], snapshot)
+            after = after.with_texts({name: wording.edited(after.notes[name].text, change.edits[0])})
+    index_writes = [
+        _explained(write, verdicts, snapshot) for write in listing.in_step(snapshot, after, changes, author)
+    ]
+    indexes = snapshot.indexes | after.indexes
+    return [write for write in writes.values() if write.name not in indexes] + index_writes
 
 
-def _own(snapshot: Snapshot, verdict: Verdict, group: int, stamp: Stamp) -> Iterator[Write]:
+def _after(snapshot: Snapshot, writes: Mapping[str, Write]) -> Snapshot:
+    return snapshot.with_texts({name: write.after for name, write in writes.items()})
+
+
+def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp: Stamp) -> Iterator[Write]:
     change = verdict.change
-    old = snapshot.notes.get(change.file)
-    if change.kind == "indexed":
+    if change.kind == "indexed" or change.kind == "index_edited":
         return
+    old = snapshot.notes.get(change.file)
     changed = ChangedFile(
         file=change.file,
         action=change.kind,
@@ -58,28 +62,106 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, stamp: Stamp) -> Iter
     elif change.kind == "renamed":
         source = snapshot.notes[change.sources[0]]
         yield Write(changed, None, source.text, source.mtime_ns, source.mode)
+    elif change.kind == "split":
+        yield from _split(snapshot, change, changed)
     else:
-        text = wording.result(change, snapshot)
-        if change.sources or old is None or plain(text).strip() != plain(old.text).strip():
-            origin = next((quote.session for quote in changed.quotes), stamp.session)
-            yield Write(changed, old, wording.stamped(text, change, snapshot, replace(stamp, session=origin)))
+        yield from _worded(snapshot, change, changed, author, stamp)
     action: Action = "renamed away" if change.kind == "renamed" else "merged away"
     for name in change.sources:
         gone = ChangedFile(file=name, action=action, why=f"now in {change.file}", groups=(group,))
         yield Write(gone, snapshot.notes[name], None)
 
 
-def _redirected(before: Snapshot, after: Snapshot, moves: Mapping[str, str]) -> Iterator[tuple[str, str, set[str]]]:
-    """Each memory that points at a moved file: its name, its new text, and the moved files."""
+def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Author, stamp: Stamp) -> Iterator[Write]:
+    old = snapshot.notes.get(change.file)
+    text = wording.results(change, snapshot, author)[change.file]
+    if old and not change.sources and _is_same(text, old.text, author):
+        return
+    if old is None and author != "claude":
+        text = wording.with_header(change.file, text)
+    new = Note(change.file, text)
+    if old and not change.sources and _only_marks_as_superseded(old, new):
+        yield Write(changed, old, text, old.mtime_ns)
+        return
+    is_left_bare = author == "claude" and not frontmatter.split(text).opening
+    if not (is_left_bare or new.is_index or names.is_documentation(new.name)):
+        parts = [snapshot.notes[name] for name in change.files if name in snapshot.notes]
+        session = next((quote.session for quote in changed.quotes), stamp.session)
+        text = wording.stamped(text, parts, session, wording.timestamp(stamp.at))
+    yield Write(changed, old, text)
+
+
+def _is_same(text: str, old: str, author: Author) -> bool:
+    if author == "claude":
+        return text == old
+    return plain(text).strip() == plain(old).strip()
+
+
+def _only_marks_as_superseded(old: Note, new: Note) -> bool:
+    """Claude is told a memory's age, and would take the old note for the newer of the two."""
+    added = "\n".join(phrases.new_lines(new.text, [old.text]))
+    taken_out = "\n".join(phrases.new_lines(old.text, [new.text]))
+    is_remark = phrases.says_superseded(added) and not phrases.says_superseded(taken_out)
+    is_short = size(new.text) - size(old.text) < _REMARK_BYTES
+    return is_remark and is_short and share(terms(old.body), terms(new.body)) > 0.8
+
+
+def _split(snapshot: Snapshot, change: Change, changed: ChangedFile) -> Iterator[Write]:
+    """The pieces say nothing new, so they are as old as the file that they come from."""
+    source = snapshot.notes[change.file]
+    texts = {}
+    for name, text in wording.results(change, snapshot, "dream").items():
+        texts[name] = wording.stamped(text, [source], "", source.header.get("modified", ""))
+    yield Write(changed, source, texts.pop(source.name, None), source.mtime_ns)
+    for name, text in texts.items():
+        why = f"split from {source.name}"
+        piece = ChangedFile(file=name, action="added", why=why, groups=changed.groups, sources=(source.name,))
+        yield Write(piece, None, text, source.mtime_ns, source.mode)
+
+
+def _explained(write: Write, verdicts: Sequence[Verdict], snapshot: Snapshot) -> Write:
+    """An index that was edited on purpose is recorded with the reasons and the quotes."""
+    reasons = []
+    quotes: list[Quote] = []
+    for verdict in verdicts:
+        change = verdict.change
+        if change.kind == "index_edited" and wording.index_holding(change.edits[0], snapshot) == write.name:
+            reasons.append(change.why)
+            quotes += verdict.quotes
+    if not reasons:
+        return write
+    why = one_line("; ".join(dict.fromkeys(filter(None, reasons))), 500) or write.changed.why
+    return replace(write, changed=write.changed.model_copy(update={"why": why, "quotes": tuple(quotes)}))
+
+
+def _redirect_links(snapshot: Snapshot, writes: dict[str, Write], changes: Sequence[Change]) -> None:
+    moves: dict[str, str] = {}
+    group_of: dict[str, int] = {}
+    for group, change in enumerate(changes):
+        moves |= change.moves
+        group_of |= dict.fromkeys(change.moves, group)
     if not moves:
         return
+    for name, text, followed in _redirected(snapshot, _after(snapshot, writes), moves):
+        if name in writes:
+            writes[name] = replace(writes[name], after=text)
+            continue
+        old = snapshot.notes[name]
+        why = "links now lead to " + ", ".join(sorted({moves[source] for source in followed}))
+        groups = tuple(sorted({group_of[source] for source in followed}))
+        writes[name] = Write(ChangedFile(file=name, action="links", why=why, groups=groups), old, text, old.mtime_ns)
+
+
+def _redirected(before: Snapshot, after: Snapshot, moves: Mapping[str, str]) -> Iterator[tuple[str, str, set[str]]]:
+    """Each memory that points at a moved file: its name, its new text, and the moved files."""
     old, new = Links(before), Links(after)
-    clues = {
-        _loose(clue) for name in moves for clue in (names.stem(name), before.notes[name].header.get("name")) if clue
-    }
+    clues = set()
+    for name in moves:
+        clues.add(_loose(names.stem(name)))
+        clues.add(_loose(before.notes[name].header.get("name") or names.stem(name)))
     for name, note in after.memories.items():
         loose = _loose(note.text)
-        if any(clue in loose for clue in clues) and not note.is_locked:
+        if any(clue in loose for clue in clues) and not note.is_locked and not note.has_conflict_markers:
             text = old.redirect(note.text, name, moves, new)
             if text != note.text:
                 yield name, text, old.targets(name, note.text) & moves.keys()

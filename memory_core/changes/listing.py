@@ -1,90 +1,142 @@
 """Keeping the indexes in step with changed memories."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError
 from memory_core.base.text import count, lines, one_line
 from memory_core.changes.change import Author, Change
 from memory_core.changes.runs import ChangedFile, Write
-from memory_core.folder import index, links, literals, names, overflow
+from memory_core.folder import index, literals, names, overflow, placement
+from memory_core.folder.index import Entry
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import terms
+from memory_core.folder.words import share, terms
+
+
+@dataclass(frozen=True)
+class _Written:
+    """A file that a change wrote, and what the change says about its entry."""
+
+    title: str = ""
+    hook: str = ""
+    # Whether it gets an entry of its own, even if another file leads to it.
+    wants_entry: bool = False
+    is_new: bool = False
+    # The file that it was split from, and the other pieces.
+    beside: tuple[str, ...] = ()
 
 
 def in_step(before: Snapshot, after: Snapshot, changes: Sequence[Change], author: Author) -> list[Write]:
     """The index writes that go with these changes. A dream also drops dead and repeated entries."""
-    if author == "save" and not changes:
+    if author != "dream" and not changes:
         return []
     if INDEX in before.skipped:
         raise FolderError(f"{INDEX} is left alone because {before.skipped[INDEX]}, so nothing was written.")
-    after = after.with_texts(_followed(before, after, changes))
-    written = {change.file: change for change in changes if change.kind != "removed"}
-    after = after.with_texts(_reworded(before, after, written, author))
-    after = after.with_texts(_completed(before, after, written))
-    if author == "dream":
-        known = Links(after)
-        after = after.with_texts({name: index.tidied(note.text, name, known) for name, note in after.indexes.items()})
+    written = _written(changes)
+    after = _with(after, _followed(before, after, changes))
+    after = _with(after, _reworded(before, after, written, author))
+    if author == "claude":
+        after = _with(after, _without_our_doubles(before, after))
+        # What Claude takes out of the index stays out.
+        after = _with(after, _completed(after, after, written))
     else:
-        after = after.with_texts(_promoted(after, written))
-    return writes_for(before, after.with_texts(overflow.fit(after, protected=written)))
+        after = _with(after, _completed(before, after, written))
+    if author == "dream":
+        after = _with(after, _tidied(after))
+    elif author == "save":
+        after = _with(after, _promoted(after, written))
+    return writes_for(before, _with(after, overflow.fit(after, protected=written)))
 
 
 def writes_for(before: Snapshot, after: Snapshot) -> list[Write]:
-    changed = [name for name in after.indexes | before.indexes if after.text(name) != before.text(name)]
-    return [
-        Write(
-            ChangedFile(
-                file=name,
-                action="index",
-                why=_describe(name, before.text(name) or "", after.text(name) or ""),
-            ),
-            before.notes.get(name),
-            after.text(name),
-        )
-        for name in changed
-    ]
+    writes = []
+    for name in after.indexes | before.indexes:
+        old, new = before.text(name), after.text(name)
+        if old != new:
+            changed = ChangedFile(file=name, action="index", why=_describe(name, old or "", new or ""))
+            writes.append(Write(changed, before.notes.get(name), new))
+    return writes
+
+
+def _with(snapshot: Snapshot, texts: Mapping[str, str]) -> Snapshot:
+    """An index that has conflict markers is never written."""
+    conflicted = {name for name, note in snapshot.indexes.items() if note.has_conflict_markers}
+    return snapshot.with_texts({name: text for name, text in texts.items() if name not in conflicted})
+
+
+def _written(changes: Sequence[Change]) -> dict[str, _Written]:
+    written = {}
+    # An entry's own change comes last, and has the last word.
+    for change in sorted(changes, key=lambda change: change.kind == "indexed"):
+        for piece in change.pieces:
+            is_new = piece.file != change.file
+            written[piece.file] = _Written(piece.title, piece.hook, is_new, is_new, beside=change.files)
+        if change.kind not in {"removed", "split", "index_edited"}:
+            wants_entry = change.kind in {"added", "indexed"}
+            written[change.file] = _Written(change.title, change.hook, wants_entry, change.kind == "added")
+    return written
 
 
 def _followed(before: Snapshot, after: Snapshot, changes: Sequence[Change]) -> dict[str, str]:
     """Entries follow their files, and go when their files do."""
-    moves = {source: change.file for change in changes for source in change.sources}
+    moves = {source: target for change in changes for source, target in change.moves.items()}
     removed = {change.file for change in changes if change.kind == "removed"}
     if not moves and not removed:
         return {}
     old, new = Links(before), Links(after)
     has_entry = index.every_entry(old)
     # A merged file keeps one entry: its own, or else that of its first part.
-    surplus = {name for change in changes for name in [name for name in change.files if name in has_entry][1:]}
+    surplus = set()
+    for change in changes:
+        listed = [name for name in change.files if name in has_entry]
+        surplus.update(listed[1:])
 
     texts = {}
-    for source, note in before.indexes.items():
-        text = index.without(note.text, old.leading_to(removed, source))
+    for source in before.indexes:
+        text = index.without(after.text(source) or "", old.leading_to(removed, source))
         text = index.without(text, old.leading_to(surplus, source), keep_prose_links=True)
         texts[source] = old.redirect(text, source, moves, new)
     return texts
 
 
-def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, Change], author: Author) -> dict[str, str]:
+def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, _Written], author: Author) -> dict[str, str]:
+    if not written:
+        return {}
     known = Links(after)
     texts = {}
-    for source, note in after.indexes.items() if written else ():
+    for source, note in after.indexes.items():
         text = note.text
         # From the end, so that each entry's offsets still hold when its turn comes.
         for name, entry in reversed(index.listed(text, source, known).items()):
-            if name not in written:
+            if name not in written or name not in after.memories:
                 continue
-            change, old, new = written[name], before.notes.get(name), after.notes[name]
-            is_outdated = _is_outdated(entry.hook, old, new, author) if old else change.kind == "added"
-            hook = change.hook or (secrets.mask(new.description) if is_outdated else "")
-            if (change.title or entry.title, hook or entry.hook) != (entry.title, entry.hook):
-                text = index.reworded(text, entry, change.title, hook)
+            title, hook = written[name].title, written[name].hook
+            old, new = before.notes.get(name), after.notes[name]
+            if not hook and _needs_new_hook(entry, written[name], old, new, before.text(source) or "", author):
+                hook = secrets.mask(new.description)
+            if not title and written[name].beside and old is None:
+                title = _title(new)
+            if (title or entry.title, hook or entry.hook) != (entry.title, entry.hook):
+                text = index.reworded(text, entry, title, hook)
         texts[source] = text
     return texts
+
+
+def _needs_new_hook(
+    entry: Entry, written: _Written, old: Note | None, new: Note, old_index: str, author: Author
+) -> bool:
+    if author == "claude":  # It keeps its own entries in step, and its next Edit expects them as it left them.
+        return old is not None and _is_our_wording(entry, old) and old.description != new.description
+    if entry.hook not in one_line(old_index, len(old_index) + 1):  # An edit of the index has just worded it.
+        return False
+    if old is None:
+        return written.is_new
+    return _is_outdated(entry.hook, old, new, author)
 
 
 def _is_outdated(hook: str, old: Note, new: Note, author: Author) -> bool:
@@ -100,43 +152,95 @@ def _facts(text: str) -> set[str]:
     return terms(text) | set(re.findall(r"\d+", text))
 
 
-def _completed(before: Snapshot, after: Snapshot, written: Mapping[str, Change]) -> dict[str, str]:
+def _is_our_wording(entry: Entry, note: Note) -> bool:
+    """Whether the entry says just what we would write for the file."""
+    repeats_description = secrets.mask(note.description).startswith(entry.hook.removesuffix("…"))
+    return repeats_description and _title(note).startswith(entry.title.removesuffix("…"))
+
+
+def _without_our_doubles(before: Snapshot, after: Snapshot) -> dict[str, str]:
+    """We list a file as soon as Claude writes it. When Claude then lists it too, our entry gives way."""
+    if all(note.text == before.text(name) for name, note in after.indexes.items()):
+        return {}
+    known = Links(after)
+    earlier: list[tuple[str, str, Entry]] = []
+    newly_listed = set()
+    for source, note in after.indexes.items():
+        unclaimed = Counter(
+            (entry.pointer.target, entry.title, entry.hook) for entry in index.entries(before.text(source) or "")
+        )
+        for entry in index.entries(note.text):
+            name = known.resolve(entry.pointer, source) or ""
+            wording = (entry.pointer.target, entry.title, entry.hook)
+            if unclaimed[wording]:
+                unclaimed[wording] -= 1
+                earlier.append((source, name, entry))
+            else:
+                newly_listed.add(name)
+    doubles: dict[str, list[Entry]] = defaultdict(list)
+    for source, name, entry in earlier:
+        if name in newly_listed and name in after.memories and _is_our_wording(entry, after.notes[name]):
+            doubles[source].append(entry)
+    return {source: index.dropping(after.notes[source].text, some) for source, some in doubles.items()}
+
+
+def _completed(before: Snapshot, after: Snapshot, written: Mapping[str, _Written]) -> dict[str, str]:
     """Add entries, so that nothing that we wrote, and nothing that was in reach, is out of reach."""
-    if before.memories == after.memories and not written:
+    if before.notes == after.notes and not written:
         return {}
     known = Links(after)
     pointed_at = {name for source in after.indexes for name in known.targets(source)}
-    reached = known.reachable()
-    was_reached = Links(before).reachable() if after.memories.keys() - reached else set()
-    new = {}
+    unreached = after.memories.keys() - known.reachable()
+    was_reached = Links(before).reachable() if unreached else set()
+    texts = {}
     for name, note in after.memories.items():
-        change = written.get(name)
-        wants_entry = change is not None and change.kind in {"added", "indexed"} and name not in pointed_at
-        if wants_entry or (name not in reached and (change or name in was_reached)):
-            title, hook = (change.title, change.hook) if change else ("", "")
-            new[name] = (title or _title(note), hook or secrets.mask(note.description))
-    return {INDEX: index.added(after.text(INDEX) or "", new, known)} if new else {}
+        wanted = written.get(name, _Written())
+        is_stranded = name in unreached and (name in written or name in was_reached)
+        if not is_stranded and not (wanted.wants_entry and name not in pointed_at):
+            continue
+        if source := placement.index_for(name, known):
+            neighbour = placement.neighbour(note, source, known, wanted.beside)
+            title, hook = wanted.title or _title(note), wanted.hook or secrets.mask(note.description)
+            texts[source] = index.added(known.snapshot.text(source) or "", source, name, title, hook, neighbour)
+            known = Links(after.with_texts(texts))
+    return texts
 
 
 def within_reach(snapshot: Snapshot, some: Collection[str]) -> dict[str, str]:
     """The index with entries for those of these memories that it does not reach."""
-    changes = {name: Change(kind="rewritten", file=name) for name in some}
-    return _completed(snapshot, snapshot, changes) if INDEX not in snapshot.skipped else {}
+    if INDEX in snapshot.skipped:
+        return {}
+    return _completed(snapshot, snapshot, dict.fromkeys(some, _Written()))
 
 
-def _promoted(after: Snapshot, written: Mapping[str, Change]) -> dict[str, str]:
-    """What was just corrected must load, so its entry comes back from the overflow."""
+def _tidied(after: Snapshot) -> dict[str, str]:
     known = Links(after)
-    main = after.text(INDEX) or ""
-    texts = {}
+
+    def holds_a_fact(entry: Entry) -> bool:
+        """A dead entry's hook may be the only copy of one. One that only says what the file was about is not."""
+        texts = [note.text for note in after.memories.values()]
+        if literals.lost(entry.hook, "\n".join([entry.pointer.target, *texts])):
+            return True
+        own = terms(entry.hook) - terms(f"{entry.title} {entry.pointer.target}")
+        return len(own) >= 2 and not any(share(own, terms(text)) >= 0.8 for text in texts)
+
+    return {name: index.tidied(note.text, name, known, holds_a_fact) for name, note in after.indexes.items()}
+
+
+def _promoted(after: Snapshot, written: Collection[str]) -> dict[str, str]:
+    """What was just corrected must load, so its entry comes back from the overflow."""
+    main = after.notes.get(INDEX, Note(INDEX, ""))
+    if main.has_conflict_markers or placement.is_retired(main):
+        return {}
+    known = Links(after)
+    texts = {INDEX: main.text}
     for source in filter(names.OVERFLOW.fullmatch, after.indexes):
-        text = after.notes[source].text
-        found = [entry for name, entry in index.listed(text, source, known).items() if name in written]
-        if found:
-            texts[source] = links.splice(text, [(entry.start, entry.end, "") for entry in found])
-            main = index.appended(main, [text[entry.start : entry.end] for entry in found])
-            texts[INDEX] = main
-    return texts
+        note = after.notes[source]
+        found = [entry for name, entry in index.listed(note.text, source, known).items() if name in written]
+        if found and not note.has_conflict_markers:
+            texts[source] = index.dropping(note.text, found)
+            texts[INDEX] = index.appended(texts[INDEX], [note.text[entry.start : entry.end] for entry in found])
+    return texts if len(texts) > 1 else {}
 
 
 def _title(note: Note) -> str:

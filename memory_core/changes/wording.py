@@ -1,16 +1,19 @@
-"""The text that a change leaves in its file."""
+"""The text that a change leaves in its files."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from memory_core.base.text import newline_of, one_line, plain, styled_like
-from memory_core.changes.change import Change, Edit
+from memory_core.changes.change import Author, Change, Edit
 from memory_core.folder import frontmatter, names
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
 
+_STAMPS = ("originsessionid", "mergedsessionids", "modified")
 # The model may neither set nor change these.
-_OURS = ("locked", "pinned", "originsessionid", "mergedsessionids", "modified")
+_OURS = ("locked", "pinned", *_STAMPS)
 
 
 class EditError(ValueError):
@@ -23,46 +26,65 @@ class Stamp:
     at: datetime
 
 
-def result(change: Change, snapshot: Snapshot) -> str:
-    """The file's new text, in its old line endings and with the header keys that the model left out."""
-    old = snapshot.notes.get(change.file)
-    if change.content is None:
-        text = old.text if old else ""
-        for edit in change.edits:
-            text = _edited(text, edit)
-    else:
-        text = plain(change.content).lstrip("\n")
-        text = styled_like(old.text if old else "", text if text.endswith("\n") else text + "\n")
-    stated, known = frontmatter.read(text), old.header if old else {}
-    for key in _OURS:
-        if stated.get(key) != known.get(key):
-            text = frontmatter.drop(text, key)
-    if old:
-        text = frontmatter.carry(old.text, text)
-    for source in change.sources:
-        # A memory that its owner keeps without a header does not get one from a merge.
-        if not old or frontmatter.split(text).opening:
-            text = frontmatter.carry(snapshot.notes[source].text, text, but=_OURS[2:])
-    return text
+def results(change: Change, snapshot: Snapshot, author: Author) -> dict[str, str]:
+    """The new text of each file that the change words."""
+    if author == "claude" and change.content is not None:
+        return {change.file: change.content}
+    if change.kind == "index_edited":
+        name = index_holding(change.edits[0], snapshot)
+        return {name: edited(snapshot.text(name) or "", change.edits[0])}
+    if change.kind == "split":
+        source = snapshot.notes[change.file]
+        return {piece.file: _piece(piece.file, piece.content, source) for piece in change.pieces}
+    if change.has_text:
+        return {change.file: _result(change, snapshot)}
+    return {}
 
 
-def stamped(text: str, change: Change, snapshot: Snapshot, stamp: Stamp) -> str:
-    """With its origin and date, as Claude Code stamps the memories that it writes."""
-    is_new = change.file not in snapshot.notes
-    if is_new and not frontmatter.split(text).opening:
-        description = one_line(Note(change.file, text).description, 150)
-        text = frontmatter.put(newline_of(text) + text, "name", names.stem(change.file), is_nested=False)
-        text = frontmatter.put(text, "description", description, is_nested=False)
-    parts = [snapshot.notes[name] for name in change.files if name in snapshot.notes]
+def index_holding(edit: Edit, snapshot: Snapshot) -> str:
+    """The index, or the overflow file that the text has moved to."""
+    for name in [INDEX, *filter(names.OVERFLOW.fullmatch, snapshot.indexes)]:
+        if places(snapshot.text(name) or "", edit):
+            return name
+    return INDEX
+
+
+def places(text: str, edit: Edit) -> list[tuple[int, int]]:
+    """Where the text that an edit replaces stands, whatever the line endings."""
+    if not edit.old:
+        return []
+    pattern = r"\r?\n".join(map(re.escape, plain(edit.old).split("\n")))
+    return [found.span() for found in re.finditer(pattern, text)]
+
+
+def edited(text: str, edit: Edit) -> str:
+    found = places(text, edit)
+    if len(found) != 1:
+        where = f"occurs {len(found)} times" if found else "is not in the file"
+        raise EditError(f"the text that an edit replaces must occur once, and {edit.old!r} {where}")
+    start, end = found[0]
+    return text[:start] + plain(edit.new).replace("\n", newline_of(text)) + text[end:]
+
+
+def with_header(name: str, text: str) -> str:
+    if frontmatter.split(text).opening:
+        return text
+    description = one_line(Note(name, text).description, 150)
+    text = frontmatter.put(newline_of(text) + text, "name", names.stem(name), is_nested=False)
+    return frontmatter.put(text, "description", description, is_nested=False)
+
+
+def stamped(text: str, parts: Sequence[Note], session: str, modified: str) -> str:
+    """With its origin and date, as Claude Code stamps the memories that it writes. It is made of `parts`."""
     origins = list(dict.fromkeys(origin for part in parts for origin in part.origins))
     if not frontmatter.split(text).opening and not origins:
         return text
-    first, *others = origins or [stamp.session]
+    first, *others = origins or [session]
     values = {
         "node_type": "memory",
         "originSessionId": first,
         "mergedSessionIds": ", ".join(others),
-        "modified": stamp.at.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "modified": modified,
     }
     present = frontmatter.read(text)
     for key, value in values.items():
@@ -71,11 +93,48 @@ def stamped(text: str, change: Change, snapshot: Snapshot, stamp: Stamp) -> str:
     return text
 
 
-def _edited(text: str, edit: Edit) -> str:
-    pattern = r"\r?\n".join(map(re.escape, plain(edit.old).split("\n")))
-    found = list(re.finditer(pattern, text)) if edit.old else []
-    if len(found) != 1:
-        where = f"occurs {len(found)} times" if found else "is not in the file"
-        raise EditError(f"the text that an edit replaces must occur once, and {edit.old!r} {where}")
-    start, end = found[0].span()
-    return text[:start] + plain(edit.new).replace("\n", newline_of(text)) + text[end:]
+def timestamp(at: datetime) -> str:
+    return at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _result(change: Change, snapshot: Snapshot) -> str:
+    """The file's new text, in its old line endings and with the header keys that the model left out."""
+    old = snapshot.notes.get(change.file)
+    text = snapshot.text(change.file) or ""
+    if change.content is None:
+        for edit in change.edits:
+            text = edited(text, edit)
+    else:
+        text = _styled(change.content, text)
+    text = _with_old_keys(text, old)
+    for source in change.sources:
+        # A memory that its owner keeps without a header does not get one from a merge.
+        if not old or frontmatter.split(text).opening:
+            text = frontmatter.carry(snapshot.notes[source].text, text, but=_STAMPS)
+    return text
+
+
+def _piece(name: str, content: str, source: Note) -> str:
+    text = _styled(content, source.text)
+    if name == source.name:
+        return _with_old_keys(text, source)
+    text = _with_old_keys(text, None)
+    if not frontmatter.split(source.text).opening:
+        return text
+    return frontmatter.carry(source.text, with_header(name, text), but=("name", "description", *_OURS))
+
+
+def _styled(content: str, like: str) -> str:
+    text = plain(content).lstrip("\n")
+    return styled_like(like, text.removesuffix("\n") + "\n")
+
+
+def _with_old_keys(text: str, old: Note | None) -> str:
+    stated = frontmatter.read(text)
+    known = old.header if old else {}
+    for key in _OURS:
+        if stated.get(key) != known.get(key):
+            text = frontmatter.drop(text, key)
+    if old:
+        return frontmatter.carry(old.text, text)
+    return text

@@ -2,16 +2,15 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from memory_core.base import limits
 from memory_core.base.text import lines, newline_of, one_line, plain, printable
-from memory_core.folder import frontmatter, links, names
+from memory_core.folder import frontmatter, links
 from memory_core.folder.links import Links, Pointer
-from memory_core.folder.names import INDEX
-from memory_core.folder.words import terms
+from memory_core.folder.words import CJK, terms
 
 BULLET = r"[ \t]*(?:[-*+•]|\d{1,6}[.)])[ \t]+"
 
@@ -20,6 +19,7 @@ _ITEM = re.compile(
 )
 _EMPHASIS = {"", "*", "**", "_", "__"}
 _TAIL = re.compile(r"(?P<separator>[*_]*[ \t]*(?:[—–:：|·-]+[ \t]*)?)(?P<hook>.*)", re.DOTALL)
+_BREAK = re.compile(f"[ {CJK}，。、；]")
 _COMMENT = re.compile(r"^ {0,3}<!--(?s:(?!<!--).)*?-->(?:[ \t]*\n+)?", re.MULTILINE)
 
 
@@ -51,7 +51,12 @@ def measure(text: str) -> Load:
     """Measure as the host does: after it removes the frontmatter and the comments that begin a line."""
     body = frontmatter.split(text).body
     fenced = [found.span() for found in re.finditer(links.FENCE, body, re.MULTILINE)]
-    loaded = _COMMENT.sub(lambda found: found[0] * any(a <= found.start() < b for a, b in fenced), body).strip()
+
+    def kept_of(comment: re.Match[str]) -> str:
+        is_in_code = any(start <= comment.start() < end for start, end in fenced)
+        return comment[0] if is_in_code else ""
+
+    loaded = _COMMENT.sub(kept_of, body).strip()
     return Load(loaded.count("\n") + bool(loaded), len(loaded.encode("utf-16-le")) // 2)
 
 
@@ -116,10 +121,16 @@ def repeats(text: str, source: str, known: Links) -> list[Entry]:
     return found
 
 
-def tidied(text: str, source: str, known: Links) -> str:
-    """Without dead and repeated entries."""
+def tidied(text: str, source: str, known: Links, is_worth_keeping: Callable[[Entry], bool]) -> str:
+    """Without dead and repeated entries. A dead entry whose words are worth keeping loses only its link."""
+    kept = [entry for entry in entries(text) if known.missing(entry.pointer, source) and is_worth_keeping(entry)]
+    text = links.splice(text, [(entry.start, entry.end, unlinked(text, entry)) for entry in kept])
     text = without(text, lambda pointer: known.missing(pointer, source))
-    return links.splice(text, [(entry.start, entry.end, "") for entry in repeats(text, source, known)])
+    return dropping(text, repeats(text, source, known))
+
+
+def dropping(text: str, some: Iterable[Entry]) -> str:
+    return links.splice(text, [(entry.start, entry.end, "") for entry in some])
 
 
 def reworded(text: str, entry: Entry, title: str, hook: str) -> str:
@@ -128,26 +139,25 @@ def reworded(text: str, entry: Entry, title: str, hook: str) -> str:
     return links.splice(text, [(entry.start, entry.end, line + old[len(old.rstrip("\r\n")) :])])
 
 
-def added(text: str, new: Mapping[str, tuple[str, str]], known: Links) -> str:
-    """Add entries, as name: (title, hook), each after the last of its type and in that one's style."""
+def added(text: str, source: str, name: str, title: str, hook: str, neighbour: Entry | None) -> str:
+    """With an entry for `name` after its neighbour and in that one's style, or else at the end."""
     newline = newline_of(text)
-    notes = known.snapshot.notes
-    top_level = {
-        name: entry
-        for name, entry in listed(text, INDEX, known).items()
-        if name in notes and not entry.lead[0].isspace() and not names.OVERFLOW.fullmatch(name)
-    }
     if text.strip("\ufeff") and not text.endswith("\n"):
         text += newline
-    insertions: dict[int, str] = {}
-    for name, (title, hook) in new.items():
-        alike = [entry for other, entry in top_level.items() if notes[other].type == notes[name].type]
-        neighbour = max(alike or top_level.values(), key=lambda entry: entry.start, default=None)
-        lead = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), neighbour.lead) if neighbour else "- "
-        line = _line(neighbour, lead, _title(title), links.address(name, INDEX), hook)
-        at = _end_of_item(text, neighbour) if neighbour else _visible_end(text)
-        insertions[at] = insertions.get(at, "") + line + newline
-    return links.splice(text, [(at, at, inserted) for at, inserted in insertions.items()])
+    if neighbour:
+        lead = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), neighbour.lead)
+        at = _end_of_item(text, neighbour)
+    else:
+        lead = "- "
+        at = _visible_end(text)
+    line = _line(neighbour, lead, _title(title), links.address(name, source), hook)
+    return text[:at] + line + newline + text[at:]
+
+
+def unlinked(text: str, entry: Entry) -> str:
+    """The entry's line, with its title as plain words."""
+    opens, closes = entry.pointer.whole
+    return text[entry.start : opens] + entry.title + text[closes : entry.end]
 
 
 def appended(text: str, new: Iterable[str]) -> str:
@@ -175,11 +185,24 @@ def _line(style: Entry | None, lead: str, title: str, target: str, hook: str) ->
     # A hook is words. It may not open a comment or add a link, which could be dead.
     words = links.LINK.sub(r"\g<title>", printable(one_line(hook))).replace("<!--", "<!-")
     room = max(40, limits.ENTRY_CHARACTERS - len(link + separator))
-    return link + separator + one_line(words, room) if words else link + closing
+    if not words:
+        return link + closing
+    return link + separator + shortened(words, room)
+
+
+def shortened(words: str, room: int) -> str:
+    """Cut between words, and never inside a code span. Scripts without spaces can be cut anywhere."""
+    words = one_line(words)
+    if len(words) <= room:
+        return words
+    breaks = [found.start() for found in _BREAK.finditer(words, 1, room)]
+    breaks = [at for at in breaks if words.count("`", 0, at) % 2 == 0] or breaks
+    end = max(breaks, default=room - 1)
+    return words[:end].rstrip(" ,;:(—–，、；：") + "…"
 
 
 def _title(title: str) -> str:
-    return printable(one_line(re.sub(r"[\[\]`\\]|<!--", "", title), 60))
+    return shortened(printable(one_line(re.sub(r"[\[\]`\\]|<!--", "", title))), 60)
 
 
 def _visible_end(text: str) -> int:
@@ -191,7 +214,8 @@ def _visible_end(text: str) -> int:
 
 def _end_of_item(text: str, entry: Entry) -> int:
     """Past the entry's nested items, which must stay with it."""
-    nested = re.compile(r"\r?\n(?:[ \t]+\S[^\n]*\n)*").search(text, entry.end - 1)
+    depth = len(entry.lead) - len(entry.lead.lstrip())
+    nested = re.compile(rf"\r?\n(?:[ \t]{{{depth + 1},}}\S[^\n]*\n)*").search(text, entry.end - 1)
     return nested.end() if nested else entry.end
 
 

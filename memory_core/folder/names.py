@@ -5,12 +5,16 @@ import unicodedata
 
 INDEX = "MEMORY.md"
 BACKUP = ".dream-backup"
+# Claude Code shares this subfolder with other people.
+TEAM = "team/"
 OVERFLOW = re.compile(r"MEMORY-(\d+)\.md")
 
 _PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*\.md")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\.", re.IGNORECASE)
 _NOT_MEMORIES = {"readme.md", "claude.md", "claude.local.md", "agents.md"}
 _LONGEST = 120
+_LONGEST_BYTES = 240
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\]|[ .]$')
 
 
 def fold(name: str) -> str:
@@ -20,6 +24,14 @@ def fold(name: str) -> str:
 
 def base(name: str) -> str:
     return name.rpartition("/")[2]
+
+
+def directory(name: str) -> str:
+    return name.rpartition("/")[0]
+
+
+def is_shared(name: str) -> bool:
+    return fold(name).startswith(TEAM)
 
 
 def stem(name: str) -> str:
@@ -38,4 +50,21 @@ def fault_of_new(name: str) -> str | None:
         return "that name is a device on Windows"
     if fold(name) == fold(INDEX) or OVERFLOW.fullmatch(name) or is_documentation(name):
         return "that name is not for a memory"
+    return None
+
+
+def fault_on_some_platform(name: str) -> str | None:
+    """Why a path in the folder would not do on Linux, macOS and Windows alike, if it would not."""
+    if not name.lower().endswith(".md"):
+        return "a memory's name must end in .md"
+    for part in name.split("/"):
+        if not part or part.startswith("."):
+            return "no part of a name may be empty or begin with a dot"
+        is_text = all(unicodedata.category(character) not in {"Cc", "Cs", "Zl", "Zp"} for character in part)
+        if not is_text or _NOT_ON_WINDOWS.search(part):
+            return 'a name may hold no control character and none of < > : " | ? * \\, nor end in a dot or a space'
+        if _DEVICE.match(f"{part}."):
+            return "that name is a device on Windows"
+        if len(part.encode()) > _LONGEST_BYTES:
+            return f"a name may have at most {_LONGEST_BYTES} bytes"
     return None

@@ -43,7 +43,7 @@ class _Block:
 def fit(snapshot: Snapshot, protected: Collection[str] = ()) -> dict[str, str]:
     """The texts to write so that the index loads whole. Entries of `protected` files move last of all."""
     text = snapshot.text(INDEX)
-    if text is None or index.measure(text).fits():
+    if text is None or index.measure(text).fits() or snapshot.notes[INDEX].has_conflict_markers:
         return {}
     newline = newline_of(text)
     body = frontmatter.split(text).body.removeprefix("\ufeff")
@@ -154,6 +154,8 @@ def _has_room(name: str, snapshot: Snapshot) -> bool:
     text = snapshot.text(name)
     if text is None:
         return names.fold(name) not in snapshot.spellings
+    if snapshot.notes[name].has_conflict_markers:
+        return False
     return text.count("\n") < _PART_BLOCKS and size(text) < _PART_BYTES
 
 

@@ -16,6 +16,13 @@ from memory_core.folder.names import INDEX
 
 _INDEX_NAME = re.compile(r"memory([-_.].*)?|(.*[-_])?index([-_].*)?", re.IGNORECASE)
 _LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[^\n\[]*\[[^\n\]]*\]\(", re.MULTILINE)
+# A line of equals signs alone also underlines a heading, so all three markers must be there.
+_CONFLICT = re.compile(
+    r"^\ufeff?<{7}(?: [^\n]*)?\r?\n(?:(?!<{7}|={7}\r?$)[^\n]*\n)*+={7}\r?\n(?:(?![<>]{7})[^\n]*\n)*+>{7}[^\n]*\n?",
+    re.MULTILINE,
+)
+_FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
+_ABOUT_CONFLICTS = re.compile(r"conflict|konflikt|conflit|конфликт|冲突|競合", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,8 +55,10 @@ class Note:
     @property
     def type(self) -> str:
         """The header's type, or else the one that the name begins with."""
+        if "type" in self.header:
+            return self.header["type"].partition("#")[0].strip().lower()
         prefix = re.match(r"(user|feedback|project|reference)[_-]", names.base(self.name).lower())
-        return self.header.get("type", prefix[1] if prefix else "").partition("#")[0].strip().lower()
+        return prefix[1] if prefix else ""
 
     @property
     def is_personal(self) -> bool:
@@ -59,6 +68,24 @@ class Note:
     @property
     def is_locked(self) -> bool:
         return frontmatter.is_true(self.header.get("locked"))
+
+    @cached_property
+    def conflicts(self) -> list[str]:
+        """Each passage that git could not merge, with its markers."""
+        if "<<<<<<<" not in self.text:
+            return []
+        found = []
+        for conflict in _CONFLICT.finditer(self.text):
+            before = self.text[: conflict.start()]
+            is_fenced = len(_FENCE_LINE.findall(before)) % 2 == 1
+            # A note about conflicts may show one as an example.
+            if not (is_fenced and _ABOUT_CONFLICTS.search(before)):
+                found.append(conflict[0])
+        return found
+
+    @property
+    def has_conflict_markers(self) -> bool:
+        return bool(self.conflicts)
 
     @property
     def origins(self) -> list[str]:
@@ -101,6 +128,15 @@ class Snapshot:
     def spellings(self) -> dict[str, str]:
         """Every name that is taken, by its folded form."""
         return {names.fold(name): name for name in [*self.others, *self.notes]}
+
+    @cached_property
+    def subfolders(self) -> set[str]:
+        """Those that hold a file, at any depth."""
+        found = set()
+        for name in [*self.others, *self.notes]:
+            while name := names.directory(name):
+                found.add(name)
+        return found
 
     @property
     def digest(self) -> str:

@@ -99,7 +99,7 @@ def _held(at: Press, held: review.Held, *, is_alone: bool) -> Pane:
         line(item.subject.label, is_bold=True),
         line(f"Held because {item.reason}" if is_change else item.reason, "warning"),
     ]
-    if is_change and item.subject.why:
+    if isinstance(item.subject, Change) and item.subject.why:
         rows.append(line(f"The model's reason: {item.subject.why}", is_dim=True))
     if not is_change:
         rows.append(line("Tell Claude which is right, or edit either file. Then dismiss this.", is_dim=True))

@@ -2,17 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
-from memory_core.base.text import lines, one_line
+from memory_core.base import secrets
+from memory_core.base.text import digest, lines, one_line
 from memory_core.base.values import now
 from memory_core.changes import checks
-from memory_core.changes.change import Proposal
+from memory_core.changes.change import Proposal, Unsaved
 from memory_core.changes.checks import CheckContext, Verdict
 from memory_core.changes.compose import compose
-from memory_core.changes.runs import Draft, Mark, Notice, Run
+from memory_core.changes.runs import Draft, Mark, Notice, Quote, Run
 from memory_core.changes.vetoes import Tombstone, tombstones
 from memory_core.changes.wording import Stamp
+from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import Snapshot
+from memory_core.store import archive
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting
 from memory_core.store.prune import prune
@@ -39,6 +43,7 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
             reason=each.reason,
             session=run.session,
             quotes=each.quotes,
+            by_claude=run.by_claude,
         )
         for each in verdicts
         if each.outcome == "held"
@@ -75,7 +80,10 @@ def apply_proposal(
 
     with store.locked():
         waiting = store.inbox.load().items  # If the inbox is damaged, say so before anything is written.
-        done = store.commit(decide, earlier)
+        commit = store.commit
+        if context.author == "dream":
+            commit = partial(archive.commit, store)
+        done = commit(decide, earlier)
         last = attempts[-1]
         made = {mark.mark for mark in done.marks}
         if last.waiting or any(item.mark in made for item in waiting):
@@ -86,6 +94,22 @@ def apply_proposal(
         with suppress(OSError):  # The run has landed, whatever happens to old backups.
             prune(store)
     return done
+
+
+def hold_request(store: Store, said: Said, reason: str, *, is_to_forget: bool = False) -> Notice:
+    """Put a request that could not be saved in the inbox. The notice is for the run's `held`."""
+    subject = Unsaved(words=said.text, is_to_forget=is_to_forget)
+    item = Waiting(
+        mark=digest(f"unsaved{said.flat}"),
+        author="save",
+        subject=subject,
+        reason=one_line(secrets.mask(reason), 400),
+        session=said.session,
+        quotes=(Quote(text=subject.words, at=said.at, session=said.session, agreed=said.proposal),),
+    )
+    with store.locked():
+        store.inbox.update(lambda inbox: inbox.adding([item]))
+    return Notice(what=subject.label, why=item.reason)
 
 
 def _tombstones(draft: Draft, context: CheckContext) -> list[Tombstone]:

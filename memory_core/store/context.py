@@ -18,11 +18,13 @@ def check_context(
     is_asked_for: bool = False,
     has_read_outside: bool = False,
     is_asked_to_forget: bool = False,
+    is_attended: bool = True,
 ) -> CheckContext:
     """Call it just before a commit, since the user can reject or forget something while a model thinks.
 
     A change that `is_accepted` has been reviewed, so nothing holds it again. One that `is_asked_for`
     goes through although the user rejected or undid it before. Neither brings back what was forgotten.
+    Unless the run `is_attended`, a program wrote its prompts, and they back nothing.
     """
     vetoes = Store.of(workspace).vetoes.load()
     if is_asked_for:
@@ -35,4 +37,5 @@ def check_context(
         review="none" if is_accepted else workspace.options.review,
         has_read_outside=has_read_outside,
         is_asked_to_forget=is_asked_to_forget,
+        is_attended=is_attended,
     )

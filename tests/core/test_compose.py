@@ -148,9 +148,11 @@ def test_a_new_entry_is_in_its_neighbours_style(folder, apply, before, after):
 
 def test_a_hook_cannot_add_lines_or_links(folder, apply):
     fill(folder, a="Alpha.")
-    apply(index=[{"file": "a.md", "title": "x](y.md)", "hook": "one\n- [two](gone.md) <!-- \x1b[2J" + "!" * 300}])
+    apply(index=[{"file": "a.md", "title": "x](y.md)", "hook": "one\n- [two](gone.md) <!-- \x1b[2J" + " word" * 60}])
     [line] = read(folder).splitlines()
-    assert line.startswith("- [x(y.md)](a.md) — one - two <!- \\x1b[2J") and len(line) == 200
+    assert (
+        line.startswith("- [x(y.md)](a.md) — one - two <!- \\x1b[2J") and line.endswith(" word…") and len(line) <= 200
+    )
 
 
 def test_a_hook_that_a_rewrite_made_false_is_reworded(folder, apply):

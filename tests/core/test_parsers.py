@@ -11,7 +11,7 @@ from dream_pass.plan import Plan
 from memory_core.base import secrets
 from memory_core.base.errors import ReplyError
 from memory_core.base.text import printable
-from memory_core.claude import transcripts
+from memory_core.claude import attendance, transcripts
 from memory_core.folder import frontmatter, index, links, overflow
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
@@ -111,7 +111,7 @@ def test_a_redirect_leaves_no_pointer_behind_and_changes_only_names(text):
 @given(markdown)
 def test_tidying_keeps_every_live_file_in_reach_and_leaves_a_healthy_index_alone(text):
     known = Links(snapshot_of(a=""))
-    tidy = index.tidied(text, "MEMORY.md", known)
+    tidy = index.tidied(text, "MEMORY.md", known, lambda _: False)
     assert known.targets("MEMORY.md", tidy) == known.targets("MEMORY.md", text)
     assert tidy == text or "gone.md" in text or text.count("a.md") > 1
 
@@ -206,6 +206,7 @@ def test_only_what_the_user_typed_is_read(tmp_path):
         ),
         {"type": "last-prompt", "lastPrompt": "no", "role": "user"},
     ]
+    attendance.note_person("one")
     paths = [transcript(tmp_path, "one", *rows), transcript(tmp_path, "fork", shared), tmp_path / "deleted.jsonl"]
     assert [said.text for said in transcripts.typed_in(paths)] == [
         "Typed once, and repeated by a fork.",

@@ -1,6 +1,5 @@
 """Deciding whether each proposed change is applied, held for review, or refused."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -10,9 +9,10 @@ from memory_core.base.text import one_line
 from memory_core.changes.change import Change
 from memory_core.changes.checks import holds, refusals
 from memory_core.changes.checks.case import Case, CheckContext, Remedy
+from memory_core.changes.checks.rivals import rivals_of
 from memory_core.changes.runs import Quote
 from memory_core.claude.quotes import Said
-from memory_core.folder import index, names
+from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Snapshot
 
@@ -30,10 +30,12 @@ class Verdict:
 
 
 def decide(changes: Sequence[Change], snapshot: Snapshot, context: CheckContext) -> list[Verdict]:
-    uses = Counter(names.fold(name) for change in changes for name in change.files)
     known = Links(snapshot)
     entries = index.every_entry(known) if any(change.hook or change.sources for change in changes) else {}
-    verdicts = [_verdict(Case(change, snapshot, context, uses, known, entries)) for change in changes]
+    verdicts = [
+        _verdict(Case(change, snapshot, context, rivals, known, entries))
+        for change, rivals in zip(changes, rivals_of(changes, snapshot), strict=True)
+    ]
     removals = sum(each.change.kind == "removed" and each.outcome != "refused" for each in verdicts)
     is_purge = removals > 15 or (removals > 3 and removals > len(snapshot.memories) / 4)
     if not is_purge or context.review == "none":

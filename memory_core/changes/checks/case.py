@@ -1,13 +1,12 @@
 """One proposed change, with all that a rule may know about it."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from memory_core.changes import wording
-from memory_core.changes.change import Author, Change
+from memory_core.changes import phrases, wording
+from memory_core.changes.change import Author, Change, Piece
 from memory_core.changes.vetoes import Vetoes
 from memory_core.claude import quotes
 from memory_core.claude.quotes import Said
@@ -31,6 +30,8 @@ class CheckContext:
     review: Literal["risky", "all", "none"] = "risky"
     has_read_outside: bool = False
     is_asked_to_forget: bool = False
+    # Whether a person wrote the prompts. A program's prompt is not the user's word.
+    is_attended: bool = True
 
 
 @dataclass(frozen=True)
@@ -38,34 +39,70 @@ class Case:
     change: Change
     snapshot: Snapshot
     context: CheckContext
-    # How many of the plan's changes name each file.
-    uses: Counter[str]
+    # The plan's other changes that name one of its files.
+    rivals: Sequence[Change]
     known: Links
     entries: Mapping[str, Entry]
 
+    @property
+    def is_claudes(self) -> bool:
+        return self.context.author == "claude"
+
+    @property
+    def is_dreamt(self) -> bool:
+        return self.context.author == "dream"
+
     @cached_property
-    def is_creating(self) -> bool:
-        kind = self.change.kind
-        is_known = self.change.file in self.snapshot.notes or self.change.file in self.change.bases
-        return kind in {"added", "renamed"} or (kind == "merged" and not is_known)
+    def created(self) -> tuple[str, ...]:
+        """The files that must not exist yet."""
+        change = self.change
+        if change.kind == "split":
+            return change.files[1:]
+        is_known = change.file in self.snapshot.notes or change.file in change.bases
+        if change.kind in {"added", "renamed"} or (change.kind == "merged" and not is_known):
+            return (change.file,)
+        return ()
 
     @cached_property
     def needed(self) -> tuple[str, ...]:
         """The files that must already exist."""
-        return self.change.sources if self.is_creating else self.change.files
+        if self.change.kind == "index_edited":
+            return (wording.index_holding(self.change.edits[0], self.snapshot),)
+        return tuple(name for name in self.change.files if name not in self.created)
 
     @cached_property
     def parts(self) -> list[Note]:
         return [self.snapshot.notes[name] for name in self.needed]
 
     @cached_property
-    def result(self) -> Note:
-        text = wording.result(self.change, self.snapshot) if self.change.has_text else ""
-        return Note(self.change.file, text)
+    def results(self) -> list[Note]:
+        texts = wording.results(self.change, self.snapshot, self.context.author)
+        return [Note(name, text) for name, text in texts.items()]
+
+    @cached_property
+    def result_text(self) -> str:
+        return "\n".join(note.text for note in self.results)
+
+    @cached_property
+    def result_body(self) -> str:
+        return "\n".join(note.body for note in self.results)
+
+    @cached_property
+    def new_lines(self) -> list[str]:
+        """What it writes that its files did not say."""
+        earlier = [part.text for part in self.parts]
+        return [line for note in self.results for line in phrases.new_lines(note.text, earlier)]
+
+    @cached_property
+    def entry_words(self) -> str:
+        worded: list[Change | Piece] = [self.change, *self.change.pieces]
+        return "\n".join(f"{each.title}\n{each.hook}" for each in worded)
 
     @cached_property
     def backing(self) -> tuple[tuple[str, Said], ...]:
         """Each quote that the user really typed, with its message. A message counts once."""
+        if not self.context.is_attended:
+            return ()
         found = {
             (said.session, said.flat): (quote, said)
             for quote in self.change.quotes

@@ -4,26 +4,28 @@ import re
 
 from memory_core.base import secrets
 from memory_core.base.text import size
+from memory_core.changes import phrases
 from memory_core.changes.checks.case import Case, Rules
 from memory_core.folder import literals, names
 from memory_core.folder.frontmatter import is_true
+from memory_core.folder.snapshot import Note
 from memory_core.folder.words import share, terms
 
 _LONG_FILE_BYTES = 1_000
 
 
 def _loses_literals(case: Case) -> str | None:
-    if case.change.kind != "merged":
+    if case.change.kind not in {"merged", "split"}:
         return None
-    allowed = "\n".join([case.result.text, *case.change.dropped, *case.change.files])
+    allowed = "\n".join([case.result_text, *case.change.dropped, *case.change.files])
     lost = [literal for part in case.parts for literal in literals.lost(secrets.mask(part.body), allowed)]
     return f"the merge loses {', '.join(dict.fromkeys(lost))}" if lost else None
 
 
 def _drops_most(case: Case) -> str | None:
     for part in case.parts if case.change.has_text else ():
-        is_halved = size(case.result.body) < size(part.body) / 2
-        is_replaced = case.change.kind == "rewritten" and share(terms(part.body), terms(case.result.body)) < 1 / 3
+        is_halved = size(case.result_body) < size(part.body) / 2
+        is_replaced = case.change.kind == "rewritten" and share(terms(part.body), terms(case.result_body)) < 1 / 3
         if size(part.body) >= _LONG_FILE_BYTES and (is_halved or is_replaced):
             return f"it drops most of {part.name}"
     return None
@@ -37,7 +39,7 @@ def _swallows_many(case: Case) -> str | None:
 
 def _drops_a_secret(case: Case) -> str | None:
     """The model saw only a mask there, so it cannot have meant to drop what the mask covers."""
-    for part in case.parts if case.change.content is not None else ():
+    for part in case.parts if case.change.has_text and not case.change.edits and not case.is_claudes else ():
         if kind := secrets.kind_in(part.body):
             return f"it drops {kind} from {part.name}"
     return None
@@ -49,25 +51,67 @@ def _loses_hook_literals(case: Case) -> str | None:
     listed = [case.entries[note.name] for note in case.parts if note.name in case.entries]
     # A new hook replaces the first entry, and a merge drops the others.
     going, staying = (listed, []) if change.hook else (listed[1:], listed[:1])
-    texts = [change.title, change.hook, case.result.text, *change.dropped, *(note.text for note in case.parts)]
+    texts = [change.title, change.hook, case.result_text, *change.dropped, *(note.text for note in case.parts)]
     kept = "\n".join([*texts, *(entry.hook for entry in staying)])
     lost = [literal for entry in going for literal in literals.lost(secrets.mask(entry.hook), kept)]
     return f"only the old index entry says {', '.join(lost)}" if lost else None
 
 
 def _is_not_said_twice(case: Case) -> str | None:
-    is_lacking = case.context.author == "dream" and case.change.kind == "added" and len(case.backing) < 2
-    return "you did not type its quotes on two occasions" if is_lacking else None
+    if case.is_dreamt and case.change.kind == "added" and len(case.backing) < 2:
+        return "you did not type its quotes on two occasions"
+    return None
+
+
+def _speaks_for_the_user(case: Case) -> bool:
+    return case.change.has_text and any(note.is_personal for note in [*case.results, *case.parts])
 
 
 def _is_not_their_words(case: Case) -> str | None:
-    is_personal = case.change.has_text and any(note.is_personal for note in [case.result, *case.parts])
-    is_lacking = case.context.author == "save" and is_personal and not case.backing
-    return "it speaks for you, and you did not type its quote" if is_lacking else None
+    if _speaks_for_the_user(case) and not case.context.is_attended:
+        return "it speaks for you, and a program wrote the prompt"
+    if case.context.author != "save" or case.backing:
+        return None
+    if _speaks_for_the_user(case):
+        return "it speaks for you, and you did not type its quote"
+    if case.change.kind == "index_edited":
+        return "it changes the index, and you did not type its quote"
+    return None
+
+
+def _takes_orders_from_outside(case: Case) -> str | None:
+    if not (case.is_claudes and case.context.has_read_outside):
+        return None
+    if _speaks_for_the_user(case):
+        return "the turn read the web or an MCP tool, and this note speaks for you"
+    is_newly_pinned = any(map(_is_pinned, case.results)) and not any(map(_is_pinned, case.parts))
+    if is_newly_pinned or any(map(phrases.gives_orders, case.new_lines)):
+        return "the turn read the web or an MCP tool, and this gives Claude orders"
+    return None
+
+
+def _is_pinned(note: Note) -> bool:
+    return is_true(note.header.get("pinned"))
+
+
+def _shares_with_the_team(case: Case) -> str | None:
+    change = case.change
+    written = [note for note in case.results if names.is_shared(note.name)]
+    is_into_team = bool(written) or (change.kind in {"renamed", "indexed"} and names.is_shared(change.file))
+    if not is_into_team:
+        return None
+    for part in case.parts:
+        if not names.is_shared(part.name):
+            return f"it moves {part.name} into team/, which other people can read"
+    shared = "\n".join(note.text for name, note in case.snapshot.notes.items() if names.is_shared(name))
+    text = "\n".join([case.entry_words, *(f"{note.description}\n{note.body}" for note in written)])
+    if terms(text) - terms(shared) or literals.lost(text, shared):
+        return "it adds to team/, which other people can read"
+    return None
 
 
 def _may_be_planted(case: Case) -> str | None:
-    if not case.context.has_read_outside:
+    if case.is_claudes or not case.context.has_read_outside:
         return None
     # A page can tell the model to quote whatever the user typed, so their words must be about this.
     if case.change.kind == "removed":
@@ -83,8 +127,10 @@ def _may_be_planted(case: Case) -> str | None:
 
 
 def _is_relied_on(case: Case) -> str | None:
+    if case.change.kind == "split" and _is_pinned(case.parts[0]):
+        return f"{case.change.file} is pinned"
     for name in case.change.departing:
-        if is_true(case.snapshot.notes[name].header.get("pinned")):
+        if _is_pinned(case.snapshot.notes[name]):
             return f"{name} is pinned"
         named = re.compile(rf"(?<![\w.-]){re.escape(names.base(name))}(?!\w)", re.IGNORECASE | re.ASCII)
         for label, text in case.context.instructions.items():
@@ -94,8 +140,8 @@ def _is_relied_on(case: Case) -> str | None:
 
 
 def _strands_a_locked_link(case: Case) -> str | None:
-    for name, note in case.snapshot.memories.items() if case.change.sources else ():
-        if note.is_locked and not case.known.targets(name).isdisjoint(case.change.sources):
+    for name, note in case.snapshot.memories.items() if case.change.moves else ():
+        if note.is_locked and not case.known.targets(name).isdisjoint(case.change.moves):
             return f"{name} links to it and is locked, so the link could not follow"
     return None
 
@@ -113,6 +159,8 @@ RULES: Rules = (
     (_is_not_said_twice, ""),
     (_is_not_their_words, ""),
     (_may_be_planted, ""),
+    (_takes_orders_from_outside, ""),
+    (_shares_with_the_team, ""),
     (_is_relied_on, ""),
     (_strands_a_locked_link, ""),
     (_is_all_reviewed, ""),

@@ -1,17 +1,19 @@
 """Changes that are never applied."""
 
-import posixpath
-
 from memory_core.base import limits, secrets
-from memory_core.base.text import size
-from memory_core.changes import wording
+from memory_core.base.text import one_line, size
+from memory_core.changes import phrases, wording
 from memory_core.changes.checks.case import Case, Rules
-from memory_core.folder import names
+from memory_core.changes.vetoes import Tombstone
+from memory_core.folder import frontmatter, names
+from memory_core.folder.snapshot import Snapshot
 
 _ROOM_FOR_STAMP = 1_000
 
 
 def _targets_index(case: Case) -> str | None:
+    if case.is_claudes or case.change.kind == "index_edited":
+        return None
     for name in case.change.files:
         if names.fold(name) == names.fold(names.INDEX) or name in case.snapshot.indexes:
             return f"{name} is an index, which only code edits"
@@ -19,43 +21,97 @@ def _targets_index(case: Case) -> str | None:
 
 
 def _has_bad_name(case: Case) -> str | None:
-    if not case.is_creating:
-        return None
-    name = case.change.file
-    taken = case.snapshot.spellings.get(names.fold(name))
-    if taken:
-        return None if taken == name else f"{name} differs from {taken} only by case"
-    # A renamed file stays in its subfolder, where its relative links hold.
-    home = posixpath.dirname(case.change.sources[0]) if case.change.kind == "renamed" else ""
-    return names.fault_of_new(name.removeprefix(f"{home}/") if home else name)
+    for name in case.created:
+        taken = case.snapshot.spellings.get(names.fold(name))
+        if taken == name:
+            continue
+        if taken:
+            return f"{name} differs from {taken} only by case"
+        if case.is_claudes:
+            fault = _fault_of_claudes_name(name, case.snapshot)
+        elif names.directory(name) in case.snapshot.subfolders:
+            fault = names.fault_of_new(names.base(name))
+        else:
+            fault = names.fault_of_new(name)
+        if fault:
+            return fault
+    return None
+
+
+def _fault_of_claudes_name(name: str, snapshot: Snapshot) -> str | None:
+    if name != names.INDEX and names.fold(name) == names.fold(names.INDEX):
+        return f"the index is spelt {names.INDEX}"
+    subfolders = {names.fold(subfolder): subfolder for subfolder in snapshot.subfolders}
+    if names.fold(name) in subfolders:
+        return f"{name} is a folder"
+    parent = name
+    while parent := names.directory(parent):
+        if names.fold(parent) in snapshot.spellings:
+            return f"{parent} is a file or a symbolic link, not a folder"
+        if subfolders.get(names.fold(parent), parent) != parent:
+            return f"{parent} differs from {subfolders[names.fold(parent)]} only by case"
+    return names.fault_on_some_platform(name)
 
 
 def _exists(case: Case) -> str | None:
-    is_taken = case.is_creating and names.fold(case.change.file) in case.snapshot.spellings
-    return f"{case.change.file} already exists" if is_taken else None
+    for name in case.created:
+        if names.fold(name) in case.snapshot.spellings:
+            return f"{name} already exists"
+    return None
+
+
+def _is_no_split(case: Case) -> str | None:
+    pieces = [names.fold(piece.file) for piece in case.change.pieces]
+    if case.change.kind == "split" and (len(pieces) < 2 or len(set(pieces)) < len(pieces)):
+        return "a split needs two or more pieces, each with a name of its own"
+    return None
 
 
 def _shares_a_file(case: Case) -> str | None:
-    shared = [name for name in case.change.files if case.uses[names.fold(name)] > 1]
-    return f"the plan changes {shared[0]} twice" if shared else None
+    for rival in case.rivals:
+        theirs = set(map(names.fold, rival.files))
+        shared = next(name for name in case.change.files if names.fold(name) in theirs)
+        return f"the plan changes {shared} twice"
+    return None
 
 
 def _lacks_a_file(case: Case) -> str | None:
+    may_be_any_note = case.is_claudes or case.change.kind == "index_edited"
+    present = case.snapshot.notes if may_be_any_note else case.snapshot.memories
     for name in case.needed:
         if name in case.snapshot.skipped:
             return f"{name} is left alone because {case.snapshot.skipped[name]}"
-        if name not in case.snapshot.memories:
-            is_gone = name in case.change.bases and name not in case.snapshot.notes
-            return f"{name} is gone" if is_gone else f"there is no memory called {name}"
+        if name in case.change.bases and name not in case.snapshot.notes:
+            return f"{name} is gone"
+        if name not in present:
+            return f"there is no memory called {name}"
     return None
 
 
 def _is_locked(case: Case) -> str | None:
-    locked = [note.name for note in case.parts if note.is_locked and case.change.kind != "indexed"]
-    return f"{locked[0]} is locked" if locked else None
+    for note in case.parts:
+        if note.is_locked and case.change.kind != "indexed":
+            return f"{note.name} is locked"
+    return None
+
+
+def _meets_conflict_markers(case: Case) -> str | None:
+    """Only Claude, whom the user can ask to, resolves a conflict."""
+    if case.is_claudes:
+        return None
+    for note in case.parts:
+        if note.has_conflict_markers:
+            return f"{note.name} has git conflict markers, and is left alone until they are resolved"
+    is_about_entries = case.change.departing or case.change.kind == "indexed"
+    for name, note in case.snapshot.indexes.items() if is_about_entries else ():
+        if note.has_conflict_markers and not case.known.targets(name).isdisjoint(case.needed):
+            return f"{name} lists it and has git conflict markers, so its entry cannot be changed"
+    return None
 
 
 def _is_unseen(case: Case) -> str | None:
+    if case.change.kind == "index_edited":  # That its text occurs once is all that it relies on.
+        return None
     for note in case.parts:
         if note.name not in case.change.bases and case.change.kind != "indexed":
             return f"the model was not shown {note.name}"
@@ -66,53 +122,98 @@ def _is_unseen(case: Case) -> str | None:
 
 def _holds_a_secret(case: Case) -> str | None:
     change = case.change
-    text = "\n".join([change.new_text, change.file, change.title, change.hook, *(edit.old for edit in change.edits)])
+    if case.is_claudes:  # It hands over the whole file, with any secret that the owner keeps there.
+        text = "\n".join([*case.new_lines, *case.created])
+    else:
+        text = "\n".join([change.new_text, *change.files, case.entry_words, *(edit.old for edit in change.edits)])
     if secrets.MASK in text:
         return "it would write our mask in place of a secret"
-    return f"it holds {kind}" if (kind := secrets.kind_in(text)) else None
+    kind = secrets.kind_in(text)
+    return f"it holds {kind}" if kind else None
 
 
 def _has_bad_edit(case: Case) -> str | None:
     try:
-        kind = secrets.kind_in(case.result.text)
+        kind = secrets.kind_in(case.result_text)
     except wording.EditError as error:
         return str(error)
     # Edits can piece a secret together. One that the owner put there is not ours to object to.
-    return f"it holds {kind}" if kind and not any(secrets.kind_in(part.text) for part in case.parts) else None
+    if kind and not any(secrets.kind_in(part.text) for part in case.parts):
+        return f"it holds {kind}"
+    return None
 
 
 def _has_bad_content(case: Case) -> str | None:
-    if case.change.has_text and not case.result.body.strip("\ufeff \t\r\n"):
-        return "its content is empty"
-    if size(case.result.text) > limits.FILE_BYTES - _ROOM_FOR_STAMP or "\0" in case.result.text:
-        return "its content is over 1 MB, or is not text"
+    for note in case.results:
+        if not note.is_index and not note.body.strip("\ufeff \t\r\n"):
+            return "its content is empty"
+        is_text = "\0" not in note.text and ("\n" in note.text or "\r" not in note.text)
+        if size(note.text) > limits.FILE_BYTES - _ROOM_FOR_STAMP or not is_text:
+            return "its content is over 1 MB, or is not text"
+    return None
+
+
+def _abridges(case: Case) -> str | None:
+    earlier = "\n".join(part.text for part in case.parts)
+    for line in case.new_lines if case.parts else ():
+        placeholder = phrases.placeholder_in(line)
+        if placeholder and placeholder not in earlier:
+            return (
+                f"it says “{one_line(placeholder, 60)}” in place of text; write the text out, or edit only what changes"
+            )
     return None
 
 
 def _was_declined(case: Case) -> str | None:
-    is_declined = case.change.mark(case.context.author) in case.context.vetoes.declined
-    return "you rejected or undid this change before" if is_declined else None
+    """Claude writes while the user watches, and often because they have just asked it to."""
+    if not case.is_claudes and case.change.mark(case.context.author) in case.context.vetoes.declined:
+        return "you rejected or undid this change before"
+    return None
 
 
 def _was_forgotten(case: Case) -> str | None:
-    for stone in case.context.vetoes.forgotten if case.change.kind == "added" else ():
-        is_said_since = any(said.at > stone.at for _, said in case.backing)
-        if not is_said_since and stone.is_stated_in(case.result.body):
+    if not case.context.vetoes.forgotten:
+        return None
+    earlier = [part.text for part in case.parts]
+    statements = [case.entry_words]
+    for note in case.results:
+        if case.change.kind == "added":
+            statements.append(note.body)
+        else:
+            statements += phrases.new_lines(
+                f"{frontmatter.read(note.text).get('description', '')}\n{note.body}", earlier
+            )
+    was_there = [line for part in case.parts for line in part.text.splitlines()]
+    for stone in case.context.vetoes.forgotten:
+        if not any(map(stone.is_stated_in, statements)) or _is_said_since(stone, case):
+            continue
+        # To reword what its files still say brings nothing back.
+        if not any(map(stone.is_stated_in, was_there)):
             return "you had this forgotten, and have not said it since"
     return None
+
+
+def _is_said_since(stone: Tombstone, case: Case) -> bool:
+    if any(said.at > stone.at for _, said in case.backing):
+        return True
+    since = [said for said in case.context.said if said.at > stone.at]
+    return case.is_claudes and case.context.is_attended and any(stone.is_stated_in(said.text) for said in since)
 
 
 RULES: Rules = (
     (_targets_index, ""),
     (_has_bad_name, "mend"),
     (_exists, "show"),
+    (_is_no_split, "mend"),
     (_shares_a_file, "mend"),
     (_lacks_a_file, ""),
     (_is_locked, ""),
+    (_meets_conflict_markers, ""),
     (_is_unseen, "show"),
     (_holds_a_secret, ""),
     (_has_bad_edit, "mend"),
     (_has_bad_content, ""),
+    (_abridges, "mend"),
     (_was_declined, ""),
     (_was_forgotten, ""),
 )
