@@ -19,7 +19,7 @@ export type Ask = {
 
 export type Band = {
   type: "band"
-  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "personal"
   rows: Array<Row>
   if_abandoned: Array<Row> | null
 }
@@ -32,6 +32,14 @@ export type Button = {
   hotkey: string | null
   is_plain: boolean
   has_focus: boolean
+}
+
+export type Choice = {
+  file: string
+  label: string
+  facts: string
+  marks: string
+  words: string
 }
 
 export type Diff = {
@@ -64,11 +72,15 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "accept" | "reject" | "forget" | null
-  page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | null
+  deed: "undo" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "keep-local" | null
+  page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string
-  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "personal"
+  query: string
+  is_archived: boolean
+  came_from: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote"
+  words: string
 }
 
 export type Result = {
@@ -78,7 +90,7 @@ export type Result = {
 }
 
 export type Row = {
-  cells: Array<Text | Button | Diff>
+  cells: Array<Text | Button | Diff | Table>
   indent: number
   may_wrap: boolean
 }
@@ -86,6 +98,18 @@ export type Row = {
 export type Signal = {
   type: "deny" | "dreaming" | "stop" | "building" | "broken" | "failed"
   text: string
+}
+
+export type Table = {
+  type: "table"
+  key: string
+  has_focus: boolean
+  heading: string
+  choices: Array<Choice>
+  query: string
+  opens: Press
+  searches: Press
+  buttons: Array<Button>
 }
 
 export type Text = {

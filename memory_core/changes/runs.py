@@ -80,6 +80,18 @@ class Quote(Value):
         return Said(text=self.text, at=self.at, session=self.session, proposal=self.agreed)
 
 
+class PersonalItem(Value):
+    """A preference that a run put into the personal file, or took out of it."""
+
+    id: str
+    file: str
+    # Its lines, and where they stood.
+    source: Masked
+    place: int | None = None
+    # A digest of the memory's own wording then, by which a change of mind is noticed.
+    basis: str = ""
+
+
 class ChangedFile(Value):
     """One file of a run."""
 
@@ -95,6 +107,8 @@ class ChangedFile(Value):
     # As they were before the run.
     mtime_ns: int | None = None
     mode: int | None = None
+    # If set, the run changed the personal file, and left this memory as it was.
+    personal: PersonalItem | None = None
 
     @property
     def is_upkeep(self) -> bool:
