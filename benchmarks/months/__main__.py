@@ -1,0 +1,90 @@
+"""python -m benchmarks.months: do dreams leave a folder clean that has grown over months?"""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from fnmatch import fnmatch
+from pathlib import Path
+
+from benchmarks.months import cases, trial
+from benchmarks.months.recordings import Recording
+from tests.support.tools import ROOT
+
+
+def main():
+    asked = _parser().parse_args()
+    totals = {}
+    is_complete = True
+    for case in cases.load():
+        if not fnmatch(f"{case.split}/{case.name}", asked.only):
+            continue
+        score, recording = _score(case, asked)
+        counts = score.counts
+        totals.setdefault(case.split, Counter()).update(counts)
+        print(f"{case.split}/{case.name}: {_in_words(counts)}", flush=True)
+        if recording and recording.stale:
+            print(f"  stale, and replayed: {'; '.join(recording.stale)}")
+        if recording and recording.unanswered:
+            print(f"  no reply yet: {'; '.join(recording.unanswered)}")
+            is_complete = False
+        if asked.misses:
+            print("".join(f"  {miss}\n" for miss in score.misses), end="")
+    _print_table(totals)
+    return int(not is_complete)
+
+
+def _parser():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.months", description=__doc__)
+    add = parser.add_argument
+    add("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
+    add("--misses", action="store_true", help="list each fault left, fact lost and change stopped")
+    add("--wear", type=int, default=3, metavar="N", help="deep dreams after the clean-up of a held-out folder (3)")
+    add("--release", type=Path, metavar="DIR", help="score the checkout of release 0.1.0 that is there")
+    add("--model", metavar="ID", help="ask this model through the API instead of replaying the recordings")
+    add("--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply")
+    return parser
+
+
+def _score(case, asked):
+    plugin = (asked.release or ROOT).resolve()
+    wear_dreams = asked.wear if case.split == "held-out" and not asked.release else 0
+    if asked.model:
+        variables = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
+        return trial.scored(case, plugin, variables, asked.model, wear_dreams), None
+    shelf = cases.HERE / "recordings" / ("0.1.0" if asked.release else "current")
+    recording = Recording(shelf / f"{case.name}.json", asked.record)
+    return trial.replayed(case, plugin, recording, wear_dreams), recording
+
+
+def _in_words(counts):
+    if not counts["cleaned"]:
+        return "not scored"
+    words = f"{counts['fixed']} of {counts['faults']} faults fixed and {counts['lost']} facts lost"
+    words += f" in {counts['dreams']} dream(s), with {counts['questions']} question(s)"
+    changed = [number for name, number in counts.items() if name.startswith("changed by wear")]
+    if changed:
+        words += f"; files changed by each later dream: {changed}"
+    return words
+
+
+def _print_table(totals):
+    print("\n| Folders | Faults fixed | True facts lost | Needless holds | Wear: facts lost | Wear: changes unmade |")
+    print("|---|---|---|---|---|---|")
+    for split, counts in totals.items():
+        if not counts["cleaned"]:
+            continue
+        cells = [
+            f"{counts['cleaned']} {split}",
+            f"{counts['fixed']} of {counts['faults']} ({counts['fixed'] / counts['faults']:.0%})",
+            f"{counts['lost']} of {counts['facts']}",
+            f"{counts['needless']} of {counts['holds']}",
+        ]
+        if counts["worn"] == counts["cleaned"]:
+            cells += [str(counts["worn_away"]), str(counts["unmade"])]
+        else:
+            cells += ["not run", "not run"]
+        print(f"| {' | '.join(cells)} |")
+
+
+sys.exit(main())

@@ -1,0 +1,64 @@
+"""Model-written replies, on record by case and call. One whose prompt has changed since is replayed, and is stale."""
+
+import json
+import re
+import secrets
+
+from memory_core.base.text import digest
+
+_IS_RETRY = re.compile(r"^Your reply above could not be used|^This is a second look", re.MULTILINE)
+
+
+class Recording:
+    """Answers the stand-in API. A prompt with no reply is left on the desk, if there is one."""
+
+    def __init__(self, path, desk=None):
+        self._path = path
+        self._desk = desk
+        self._calls = {}
+        if path.exists():
+            self._calls = json.loads(path.read_text("utf-8"))
+        self.unanswered = []
+        self.stale = []
+        self.bytes_sent = 0
+        self.begin("")
+
+    def begin(self, dream):
+        self._dream = dream
+        self._request = 0
+        self._retry = 0
+
+    def __call__(self, request):
+        self.bytes_sent += len(request.prompt.encode())
+        name = self._name_of_call(request.prompt)
+        if self._desk:
+            self._use_desk(name, request.prompt)
+        call = self._calls.get(name, {})
+        if "reply" not in call:
+            # The parts of a deep dream do not depend on each other, so let it go on and gather them all.
+            self.unanswered.append(name)
+            return "{}"
+        if call["prompt"] != digest(request.prompt):
+            self.stale.append(name)
+        return call["reply"]
+
+    def _name_of_call(self, prompt):
+        if _IS_RETRY.search(prompt):
+            self._retry += 1
+            return f"{self._dream}, request {self._request}, retry {self._retry}"
+        self._request += 1
+        self._retry = 0
+        return f"{self._dream}, request {self._request}"
+
+    def _use_desk(self, name, prompt):
+        call = self._calls.get(name)
+        if call is None:
+            # The sheet's name says nothing of the case, so that whoever answers has only the prompt.
+            call = {"prompt": digest(prompt), "sheet": secrets.token_hex(4)}
+            self._desk.mkdir(parents=True, exist_ok=True)
+            (self._desk / f"{call['sheet']}.txt").write_bytes(prompt.encode())
+        elif "sheet" in call and (reply := self._desk / f"{call['sheet']}.reply").exists():
+            call = {"prompt": call["prompt"], "reply": reply.read_text("utf-8").strip()}
+        self._calls[name] = call
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.write_bytes((json.dumps(self._calls, indent=1, ensure_ascii=False) + "\n").encode())
