@@ -90,6 +90,8 @@ VERBS = (
     Verb("why", "your own words behind a memory, and each change since", "why.why", _FILE),
     Verb("lock", "protect a memory from dreams and saves", "lock.lock", _FILE),
     Verb("unlock", "lift that protection", "lock.unlock", _FILE),
+    Verb("archive", "take a memory out of the folder and the index, and keep it", "archive.archive", _FILE),
+    Verb("restore", "bring a memory back from the archive", "archive.restore", _FILE),
     Verb("forget", "remove a memory for good, backups included", "forget.forget", _FILE, (_YES,)),
     Verb("where", "the folder, and what decided it", "where.where", flags=(_JSON,)),
     Verb("doctor", "why nothing happens", "doctor.doctor"),
