@@ -13,7 +13,7 @@ from typing import Any
 from dream_pass import shell_grammar
 from dream_pass.grammar import Verb
 from dream_pass.verbs import Call, Output, Question
-from memory_core.base import failures
+from memory_core.base import damage, failures
 from memory_core.base.errors import UsageError
 from memory_core.base.text import printable
 from memory_core.claude import locate, options
@@ -36,8 +36,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         _tell("Stopped. A run that had not finished wrote nothing.")
         return 1
     except Exception as error:
-        _tell(f"dream-pass: {failures.explain(error)}")
+        sentence = failures.explain(error)
+        _tell_of_damage(sentence)
+        _tell(f"dream-pass: {sentence}")
         return getattr(error, "exit_code", 1)
+    _tell_of_damage(output.text)
     try:
         print(printable(output.text), flush=True)
     except BrokenPipeError:  # As with `| head`. Python would complain again on its way out.
@@ -96,6 +99,11 @@ def _folder_of(file: str) -> Path | None:
 
 def _ask(question: str) -> str:
     return input(printable(question)).strip()
+
+
+def _tell_of_damage(already_said: str) -> None:
+    for notice in damage.take_notices(already_said):
+        _tell(f"dream-pass: {notice}")
 
 
 def _tell(text: str) -> None:

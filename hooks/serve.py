@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn, assert_never
 
-from memory_core.base import failures, state
+from memory_core.base import damage, failures, state
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
@@ -154,6 +154,9 @@ def _orders(workspace: Workspace, facts: Facts) -> Orders:
 
 
 def _shown(facts: Facts, result: Result) -> Result:
+    if not result.text.startswith("{"):  # JSON must stay JSON.
+        lines = [*damage.take_notices(result.text), result.text]
+        result = Result(text="\n".join(filter(None, lines)), exit_code=result.exit_code)
     return result.for_screen() if facts.is_attended else result
 
 
@@ -177,3 +180,5 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
                 failed = f"Memory: failed ({sentence})"
                 wire.send(Orders(release=telling.RELEASE), bands.saying("notice", failed, "error"))
                 wire.send(Signal(type="failed", text=failed))
+    if notices := damage.take_notices():
+        wire.send(bands.saying("notice", f"Memory: {' '.join(notices)} `/dream doctor` says more.", "warning"))

@@ -15,7 +15,7 @@ from memory_core.store.folder import Store
 
 
 def switch_saving(workspace: Workspace, *, is_on: bool) -> None:
-    switch.of(workspace.folder).set(is_on=is_on)
+    switch.of(workspace.folder).set(is_on=is_on, is_lost=False)
 
 
 def who_saves(
@@ -35,7 +35,10 @@ def _why_off(workspace: Workspace) -> str | None:
         return f"auto-memory is switched off ({workspace.location.off})"
     if "memoryFork" in workspace.options.from_variables:
         return None if workspace.options.memory_fork else "MEMORY_FORK switches it off"
-    is_on = switch.of(workspace.folder).load().is_on
+    switched = switch.of(workspace.folder).load()
+    if switched.is_lost:
+        return switch.LOST
+    is_on = switched.is_on
     if is_on is None:
         return None if workspace.options.memory_fork else "the memoryFork option is off"
     return None if is_on else "`/memory-fork off` was typed for this folder"
