@@ -6,13 +6,10 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from memory_core.base import limits
 from memory_core.base.errors import FolderError
-from memory_core.claude import locate, transcripts
+from memory_core.claude import instructions, locate, transcripts
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
-
-_INSTRUCTION_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 
 @dataclass(frozen=True)
@@ -69,20 +66,8 @@ class Workspace:
 
     @cached_property
     def instructions(self) -> dict[str, str]:
-        """The CLAUDE.md files that apply here, nearest first. We read them and never write them."""
-        paths: dict[str, Path] = {}
-        if self.project and (top := self.top):
-            for directory in [self.project.resolve(), top]:
-                paths |= {
-                    (directory / name).relative_to(top).as_posix(): directory / name for name in _INSTRUCTION_FILES
-                }
-        if self.config:
-            paths["~/.claude/CLAUDE.md"] = self.config / "CLAUDE.md"
-        return {
-            label: path.read_text("utf-8-sig", errors="replace")
-            for label, path in paths.items()
-            if path.is_file() and path.stat().st_size <= limits.FILE_BYTES
-        }
+        """The CLAUDE.md files, rules and imports that apply here, nearest first."""
+        return instructions.read(self.project, self.top, self.config, self.folder)
 
     def conversations(self) -> Iterator[Path]:
         """The project's transcripts, newest first, from its subfolders and worktrees too."""
