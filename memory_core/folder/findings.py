@@ -22,13 +22,23 @@ Kind = Literal[
     "secret",
     "missing-path",
     "past-date",
+    "conflict-markers",
+    "conflicted-copy",
+    "archived-secret",
+    "no-description",
+    "weak-description",
+    "past-4kb",
 ]
+# An error loses or leaks something now. A warning may mislead Claude, or hide a memory from it. A note is untidiness.
+Severity = Literal["error", "warning", "note"]
+WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "note")
 
 
 class Finding(Value):
     kind: Kind
     file: str
     message: Masked
+    severity: Severity = "warning"
 
     def key(self, snapshot: Snapshot) -> str:
         """The same until the finding, or the memory that it is about, changes."""
@@ -49,13 +59,8 @@ def for_the_user(snapshot: Snapshot) -> list[Finding]:
     found = [Finding(kind="skipped", file=name, message=f"left alone: {why}") for name, why in snapshot.skipped.items()]
     for name, note in snapshot.notes.items():
         if kind := secrets.kind_in(note.text):
-            found.append(
-                Finding(
-                    kind="secret",
-                    file=name,
-                    message=f"holds what looks like {kind}; take it out and replace it",
-                )
-            )
+            message = f"holds what looks like {kind}; take it out and replace it"
+            found.append(Finding(kind="secret", file=name, message=message, severity="error"))
     return found
 
 
@@ -68,14 +73,17 @@ def _structural(snapshot: Snapshot) -> Iterator[Finding]:
             f"has {load.lines:,} lines and {load.units:,} characters, and Claude Code loads only "
             f"{limits.INDEX_LINES} and {limits.INDEX_UNITS:,}"
         )
-        yield Finding(kind="index-overflow", file=INDEX, message=message)
+        yield Finding(kind="index-overflow", file=INDEX, message=message, severity="error")
     for line in index.long_lines(text):
         message = f"a line has {len(line):,} characters: {one_line(secrets.mask(line), 80)}"
-        yield Finding(kind="long-line", file=INDEX, message=message)
+        yield Finding(kind="long-line", file=INDEX, message=message, severity="note")
     for source, note in snapshot.indexes.items():
         for path in known.dead(source):
             yield Finding(kind="dead-pointer", file=source, message=f"points to {path}, which is missing")
         for entry in index.repeats(note.text, source, known):
-            yield Finding(kind="repeated-entry", file=source, message=f"lists {entry.pointer.target} again")
+            message = f"lists {entry.pointer.target} again"
+            yield Finding(kind="repeated-entry", file=source, message=message, severity="note")
     for name in sorted(snapshot.memories.keys() - known.reachable()):
-        yield Finding(kind="unlisted", file=name, message="the index does not reach it")
+        # Owners leave most such files out on purpose. A correction that Claude never sees is another matter.
+        severity: Severity = "warning" if snapshot.memories[name].is_personal else "note"
+        yield Finding(kind="unlisted", file=name, message="the index does not reach it", severity=severity)
