@@ -1,6 +1,5 @@
 """Undo and redo. Each is a new run, so it is backed up like any other and can itself be taken back."""
 
-from collections.abc import Callable
 from functools import partial
 
 from memory_core.base.errors import FolderError, UsageError
@@ -11,6 +10,7 @@ from memory_core.folder.snapshot import Snapshot
 from memory_core.store import legacy
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
+from memory_core.store.last_run import last_standing, require_readable
 
 
 def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> Run:
@@ -20,17 +20,11 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
             return _reverse(store, store.history.find(run_id), file, session)
         if file:
             missing = f"No run that still stands changed {file}."
-            return _reverse(store, _last(store, lambda past: _has_standing(store, past, file), missing), file, session)
-        return _reverse(
-            store,
-            _last(
-                store,
-                lambda past: past.run.is_dream,
-                "There is no dream to undo. A save is undone by its id, or with `/memory-fork undo`.",
-            ),
-            "",
-            session,
-        )
+            last = last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
+            return _reverse(store, last, file, session)
+        missing = "There is no dream to undo. A save is undone by its id, or with `/memory-fork undo`."
+        last = last_standing(store.history, lambda past: past.run.is_dream, missing, {"dream", "repair"})
+        return _reverse(store, last, "", session)
 
 
 def undo_save(store: Store, session: str) -> Run:
@@ -41,24 +35,15 @@ def undo_save(store: Store, session: str) -> Run:
         def is_wanted(past: Past) -> bool:
             return past.run.kind == "save" and (past.run.session == session or not has_saved)
 
-        return _reverse(store, _last(store, is_wanted, "There is no save to undo."), "", session)
+        return _reverse(
+            store, last_standing(store.history, is_wanted, "There is no save to undo.", {"save"}), "", session
+        )
 
 
 def redo(store: Store, session: str = "") -> Run:
     with store.locked():
-        return _reverse(
-            store,
-            _last(store, lambda past: past.run.kind == "undo", "There is nothing to redo."),
-            "",
-            session,
-        )
-
-
-def _last(store: Store, is_wanted: Callable[[Past], bool], missing: str) -> Past:
-    for past in store.history:
-        if is_wanted(past) and not past.is_undone:
-            return past
-    raise FolderError(missing)
+        last = last_standing(store.history, lambda past: past.run.kind == "undo", "There is nothing to redo.", {"undo"})
+        return _reverse(store, last, "", session)
 
 
 def _has_standing(store: Store, past: Past, file: str) -> bool:
@@ -75,6 +60,7 @@ def _part_of(store: Store, run: Run, file: str) -> ChangedFile:
 
 
 def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
+    require_readable(past)
     target = past.run
     run = Run(kind="redo" if target.kind == "undo" else "undo", undoes=target.id, session=session)
     if target.kind == "legacy":
