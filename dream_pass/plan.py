@@ -14,6 +14,7 @@ from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
 from memory_core.llm import replies
 from memory_core.llm.replies import Name, Part, Reply
+from memory_core.rules.proposed import ProposedRules
 
 
 class _Merged(Part):
@@ -108,6 +109,7 @@ class Plan(Reply):
     index: tuple[_Entry, ...] = ()
     index_edits: tuple[_IndexEdit, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
+    rules: ProposedRules = ()
 
     def proposal(self, shown: Mapping[str, Note]) -> Proposal:
         changes = [

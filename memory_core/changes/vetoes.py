@@ -51,7 +51,8 @@ class Vetoes(Stored):
 
     def hides(self, said: Said) -> bool:
         """Whether the message states something that the user has since had forgotten."""
-        return any(said.at <= stone.at and stone.is_stated_in(said.text) for stone in self.forgotten)
+        later = [stone for stone in self.forgotten if said.at <= stone.at]
+        return any(stone.is_stated_in(text) for text in (said.text, said.proposal) if text for stone in later)
 
 
 @lru_cache(maxsize=8)

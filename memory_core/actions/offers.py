@@ -1,0 +1,41 @@
+"""What waits in `review` besides the inbox: things that need the user's consent one by one.
+
+`accept all` and `reject all` never reach an offer. Each feature keeps its own, and has a row in `_SOURCES`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+
+from memory_core.actions import Done
+from memory_core.claude.workspace import Workspace
+
+# Modules of this folder that have `offers(workspace) -> list[Offer]`. They are imported when review is opened.
+_SOURCES: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Offer:
+    # It begins with a letter past `f`, so that it is never the id of a held change.
+    id: str
+    label: str
+    # All that the user must read before they accept. The first line also stands in the list.
+    lines: Sequence[str]
+    accept: Callable[[], list[Done]]
+    reject: Callable[[], None]
+    # What to say once it is accepted, besides its runs.
+    accepted: str = ""
+
+
+def waiting(workspace: Workspace) -> list[Offer]:
+    found: list[Offer] = []
+    for source in _SOURCES:
+        found += import_module(f"memory_core.actions.{source}").offers(workspace)
+    return found
+
+
+def find(workspace: Workspace, offer_id: str) -> Offer | None:
+    wanted = offer_id.lower()
+    if wanted in {"all", "preview"} or wanted[:1] <= "f":
+        return None
+    return next((offer for offer in waiting(workspace) if offer.id == wanted), None)
