@@ -1,0 +1,111 @@
+"""Every file that we store. `doctor` reads each one, and `forget` scrubs each that can hold words.
+
+A new file needs a row here, and one in docs/storage.md. Locks and empty marks hold nothing, and need neither.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal
+
+from memory_core.base import damage, state
+from memory_core.folder.names import BACKUP
+
+# The folder's `.dream-backup/`, our state for that folder, our state for the whole machine, and the log's directory.
+Place = Literal["store", "folder", "machine", "log"]
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    place: Place
+    pattern: str
+    # Its model, under `memory_core`; or `zip` or `text`. By name, since some models live in the layers above.
+    format: str
+    # What the user has lost if it is damaged.
+    loss: str
+    holds_words: bool = False
+
+
+_RUN = "[0-9]*"
+
+FILES = (
+    StoredFile("store", f"{_RUN}/run.json", "changes.runs:Run", "That run cannot be shown or undone.", True),
+    StoredFile("store", f"{_RUN}/files.zip", "zip", "That run has no diff and cannot be undone.", True),
+    StoredFile("store", f"{_RUN}/DREAM.md", "text", "It only repeats run.json, so nothing is lost.", True),
+    StoredFile("store", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
+    StoredFile("store", "inbox.json", "store.inbox:Inbox", "Some held changes may be missing from review.", True),
+    StoredFile(
+        "store", "vetoes.json", "changes.vetoes:Vetoes", "What you rejected or had forgotten could come back.", True
+    ),
+    # A journal lives in `pending-*/`, which every job clears first. Only one that is set aside is ever here.
+    StoredFile(
+        "store", "journal.json", "store.journal:Journal", "The change that it was for has been cleared up.", True
+    ),
+    StoredFile("folder", "queue.json", "store.queue_file:Queued", "Some turns may not have been saved.", True),
+    StoredFile("folder", "switch.json", "store.switch:Switch", "Type `/memory-fork on` or `off` again."),
+    StoredFile("folder", "preview.json", "store.preview:Preview", "The last preview must be made again.", True),
+    StoredFile("folder", "quiet.json", "store.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True),
+    StoredFile("folder", "news.json", "store.news:News", "Open conversations may have missed a change.", True),
+    StoredFile("folder", "watch.json", "store.seen:Seen", "Dreams will read the folder afresh.", True),
+    StoredFile("folder", "reads.json", "store.reads:Reads", "`list` cannot say when Claude last read a memory.", True),
+    StoredFile("folder", "suggested.json", "store.suggested:Suggested", "A suggestion may be made a second time."),
+    StoredFile("folder", "belonging.json", "store.belonging:Belonging", "The next conversation here writes it anew."),
+    StoredFile(
+        "folder", "rules.json", "rules.book:Book", "This folder's rules are off until you add them again.", True
+    ),
+    StoredFile("folder", "rule-firings.json", "rules.firings:Firings", "The rules' counts start again.", True),
+    StoredFile("machine", "rule-tools.json", "rules.book:Hooked", "It is written anew from the rules."),
+    StoredFile(
+        "machine", "rules-everywhere.json", "rules.everywhere:Everywhere", "Promoted rules hold only in their projects."
+    ),
+    StoredFile("machine", "spending.json", "llm.spending:Spending", "The count of tokens starts again from zero."),
+    StoredFile("machine", "machine.json", "base.machine:Machine", "It is written anew."),
+    StoredFile(
+        "machine", "conversations/*-turns.json", "store.turns:Conversation", "A dream may come a little late.", True
+    ),
+    StoredFile("log", "dream-pass.log*", "text", "Nothing depends on it.", True),
+)
+
+
+@dataclass(frozen=True)
+class Found:
+    path: Path
+    # None for a file of no known kind, such as a sync tool's conflicted copy or a write that was cut short.
+    kind: StoredFile | None
+
+    @property
+    def is_set_aside(self) -> bool:
+        return damage.is_set_aside(self.path)
+
+
+def of_folder(folder: Path) -> Iterator[Found]:
+    """Not the JavaScript mod's backups, nor a commit in progress."""
+    store = folder / BACKUP
+    paths = []
+    for entry in sorted(store.glob("*")):
+        if entry.name.startswith("pending") or entry.name == ".gitignore" or _is_legacy(entry):
+            continue
+        paths += [entry, *sorted(entry.glob("*"))]
+    yield from _found("store", store, paths)
+    own_state = state.of_folder(folder, "")
+    yield from _found("folder", own_state, sorted(own_state.glob("*")))
+
+
+def of_machine() -> Iterator[Found]:
+    top, logs = state.directory(), state.log_file().parent
+    yield from _found("machine", top, sorted([*top.glob("*"), *top.glob("conversations/*")]))
+    yield from _found("log", logs, sorted(logs.glob("*")))
+
+
+def _found(place: Place, top: Path, paths: list[Path]) -> Iterator[Found]:
+    kinds = [kind for kind in FILES if kind.place == place]
+    for path in paths:
+        if path.suffix != ".lock" and path.is_file() and not path.is_symlink():
+            name = path.with_name(damage.original_name(path)).relative_to(top).as_posix()
+            yield Found(path, next((kind for kind in kinds if fnmatchcase(name, kind.pattern)), None))
+
+
+def _is_legacy(entry: Path) -> bool:
+    is_ours = any(entry.glob("run.json*")) or any(entry.glob("files.zip*"))
+    return entry.name[0].isdigit() and entry.is_dir() and not is_ours
