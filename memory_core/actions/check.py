@@ -1,14 +1,17 @@
 """Looking a folder over, with no model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memory_core.base import secrets
 from memory_core.base.text import size
 from memory_core.claude.stale import stale
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import findings, index
-from memory_core.folder.findings import Finding
+from memory_core.folder import findings, index, recall
+from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
-from memory_core.folder.snapshot import require_index
+from memory_core.folder.snapshot import Snapshot, require_index
+from memory_core.store import archive, seen
 from memory_core.store.folder import Store
 
 
@@ -18,20 +21,47 @@ class Checked:
     bytes: int
     load: index.Load
     findings: list[Finding]
+    # How many memories no dream has read.
+    unread: int = 0
+    has_recall: bool = False
+
+    def of_severity(self, severity: Severity) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == severity]
+
+    def fails(self, fail_on: Severity = "note") -> bool:
+        """Whether a finding is this bad, or worse."""
+        return any(WORST_FIRST.index(finding.severity) <= WORST_FIRST.index(fail_on) for finding in self.findings)
 
 
-def check(workspace: Workspace) -> Checked:
+def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
+    """`has_recall` says that Claude Code is known to pick memories by their descriptions, and to load no index."""
     workspace.require_memory_on()
-    snapshot = Store.of(workspace).read()
-    require_index(snapshot)
+    store = Store.of(workspace)
+    snapshot = store.read()
+    if has_recall:
+        hiding = list(recall.findings(snapshot))
+    else:
+        require_index(snapshot)
+        hiding = findings.structural(snapshot)
     memories = snapshot.memories.values()
     return Checked(
         memories=len(memories),
         bytes=sum(size(note.text) for note in memories),
-        load=index.measure(snapshot.notes[INDEX].text),
+        load=index.measure(snapshot.text(INDEX) or ""),
         findings=[
-            *findings.structural(snapshot),
+            *hiding,
             *stale(memories, snapshot, workspace),
             *findings.for_the_user(snapshot),
+            *_archived_secrets(store, snapshot),
         ],
+        unread=len(seen.unread(snapshot)),
+        has_recall=has_recall,
     )
+
+
+def _archived_secrets(store: Store, snapshot: Snapshot) -> Iterator[Finding]:
+    for archived in archive.listed(store, snapshot):
+        if kind := secrets.kind_in(f"{archived.text or ''}\n{archived.entry}"):
+            place = (archive.directory(store) / f"{archived.id}.zip").relative_to(store.folder).as_posix()
+            message = f"its archived copy, {place}, holds what looks like {kind}"
+            yield Finding(kind="archived-secret", file=archived.file, message=message, severity="error")

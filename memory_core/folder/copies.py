@@ -9,6 +9,9 @@ from memory_core.folder.names import INDEX
 if TYPE_CHECKING:
     from memory_core.folder.snapshot import Note
 
+# Why such a file is left alone. The name of the original follows.
+REASON = "it is a sync tool's conflicted copy of "
+
 _CONFLICT = r"conflict|konflikt|conflit|конфликт|冲突|衝突|競合|충돌"
 # What each tool adds to the name, before `.md`.
 _MARKS = (
@@ -41,6 +44,8 @@ def among(notes: Mapping[str, "Note"]) -> dict[str, str]:
 
 
 def _is_the_same_memory(original: "Note", other: "Note") -> bool:
+    if other.name in original.text.replace("%20", " "):  # Its owner links to it, and so meant it.
+        return False
     if original.name == INDEX or original.text == other.text:
         return True
     return "name" in original.header and original.header["name"] == other.header.get("name")

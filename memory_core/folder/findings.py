@@ -7,7 +7,7 @@ from memory_core.base import limits, secrets
 from memory_core.base.secrets import Masked
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
-from memory_core.folder import index
+from memory_core.folder import copies, index
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
@@ -56,10 +56,16 @@ def structural(snapshot: Snapshot) -> list[Finding]:
 
 def for_the_user(snapshot: Snapshot) -> list[Finding]:
     """What no dream will mend."""
-    found = [Finding(kind="skipped", file=name, message=f"left alone: {why}") for name, why in snapshot.skipped.items()]
+    found = []
+    for name, why in snapshot.skipped.items():
+        kind: Kind = "conflicted-copy" if why.startswith(copies.REASON) else "skipped"
+        found.append(Finding(kind=kind, file=name, message=f"left alone: {why}"))
     for name, note in snapshot.notes.items():
-        if kind := secrets.kind_in(note.text):
-            message = f"holds what looks like {kind}; take it out and replace it"
+        if note.has_conflict_markers:
+            message = "has git conflict markers, and Claude reads both sides"
+            found.append(Finding(kind="conflict-markers", file=name, message=message, severity="error"))
+        if sort := secrets.kind_in(note.text):
+            message = f"holds what looks like {sort}; take it out and replace it"
             found.append(Finding(kind="secret", file=name, message=message, severity="error"))
     return found
 
