@@ -11,19 +11,21 @@ _WRITES_TO = r"""(?:(?<![=-])>\s*["']?|\b(?:tee|rm|sed -i|Set-Content|Out-File)\
 
 
 def is_inside(path: str, folder: Path, cwd: Path) -> bool:
+    return name_in(path, folder, cwd) is not None
+
+
+def name_in(path: str, folder: Path, cwd: Path) -> str | None:
+    """The file's name within the folder, if it is there."""
     given = cwd / os.path.expanduser(path)
     # The host resolves `..` by text, and the system by following links. Either may be the one that writes.
-    for real in {
-        given.resolve(),
-        Path(os.path.normpath(given)).resolve(),
-        given.parent.resolve() / given.name,
-    }:
+    for real in (Path(os.path.normpath(given)).resolve(), given.resolve(), given.parent.resolve() / given.name):
         if real.is_relative_to(folder.resolve()):
-            return True
+            return real.relative_to(folder.resolve()).as_posix()
         # Where the file system ignores case, only it can say.
-        if folder.is_dir() and any(parent.is_dir() and parent.samefile(folder) for parent in real.parents):
-            return True
-    return False
+        for parent in real.parents:
+            if folder.is_dir() and parent.is_dir() and parent.samefile(folder):
+                return real.relative_to(parent).as_posix()
+    return None
 
 
 def wrote_memory(calls: Sequence[ToolCall], folder: Path, cwd: Path) -> bool:

@@ -22,7 +22,7 @@ HELP = """\
 def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result:
     store = Store.of(workspace)
     match typed.strip().lower():
-        case "" if facts.is_interactive:
+        case "" if facts.has_screen:
             at = Press(folder=str(store.folder), slot="memory")
             wire.send(panes.saves_page(store, at, workspace.session, facts.who_saves(workspace).sentence))
             return Result()

@@ -18,6 +18,7 @@ Tier = Literal["haiku", "sonnet"]
 R = TypeVar("R", bound=Reply)
 
 _MAX_TOKENS: dict[Tier, int] = {"haiku": 2_000, "sonnet": 32_000}
+_LEAST_TOKENS = 1_000
 SECONDS: dict[Tier, int] = {"haiku": 240, "sonnet": 900}
 
 _TOO_LARGE = re.compile(r"too[ _-](?:long|large)|context[ _-](?:window|length)", re.IGNORECASE)
@@ -26,12 +27,13 @@ _MEND = """Your reply above could not be used as it stands:
 Answer again, in full: the one JSON object and nothing else."""
 
 
-def max_tokens(tier: Tier) -> int:
+def max_tokens(tier: Tier, added_later: int = 0) -> int:
     """A gateway may refuse any request that asks for more than the user has told Claude Code to."""
-    limit = os.environ.get("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "").strip()
-    if limit.isdecimal() and int(limit) > 0:
-        return min(int(limit), _MAX_TOKENS[tier])
-    return _MAX_TOKENS[tier]
+    stated = os.environ.get("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "").strip()
+    if not stated.isdecimal() or int(stated) == 0:
+        return _MAX_TOKENS[tier]
+    room = max(int(stated) - added_later, min(int(stated), _LEAST_TOKENS))
+    return min(room, _MAX_TOKENS[tier])
 
 
 def is_too_large(status: int | None, fault: str) -> bool:

@@ -16,6 +16,8 @@ from memory_core.relay.wire import Wire
 _THROTTLED = {429, 529}
 # What a gateway answers for a model that it does not offer.
 _UNAVAILABLE = {403, 404}
+# The output tokens that the host adds to what we ask for.
+_FOR_THINKING = 2_048
 
 
 class _Usage(Value):
@@ -64,7 +66,7 @@ class HostModels:
         request = Ask(
             model=name,
             prompt=prompt.text,
-            max_tokens=model.max_tokens(tier),
+            max_tokens=model.max_tokens(tier, added_later=_FOR_THINKING),
             timeout_ms=model.SECONDS[tier] * 1000,
         )
         return _Answered.model_validate_json(self._wire.ask(request))

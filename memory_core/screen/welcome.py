@@ -1,5 +1,7 @@
 """The two lines that greet a project's first conversation: what we found, and what we will do and spend."""
 
+import math
+
 from memory_core.actions.welcome import Found
 from memory_core.base.text import count
 from memory_core.claude.options import Options
@@ -15,7 +17,9 @@ def greeting(found: Found, options: Options, *, is_saving: bool) -> Band:
 def _found(found: Found) -> str:
     if not found.memories:
         return "dream-pass found no memories in this project yet."
-    sentence = f"dream-pass found {count(found.memories, 'memory', 'memories')} here ({found.bytes / 1000:,.0f} KB)"
+    sentence = (
+        f"dream-pass found {count(found.memories, 'memory', 'memories')} here ({math.ceil(found.bytes / 1000):,} KB)"
+    )
     if found.is_index_cut:
         sentence += "; the index is too long to load whole"
     if found.out_of_reach:

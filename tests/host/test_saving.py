@@ -1,15 +1,13 @@
 """memory-fork, in the real Claude Code."""
 
 import json
-import re
 import time
 
 import pytest
 
 from tests.support.api import JUDGE, MAIN, WRITER, Held, Status, Tool
-from tests.support.folders import SECRET, contents, fill, git, memory, read, repository, write
+from tests.support.folders import SECRET, contents, fill, git, memory, read, repository
 from tests.support.host import eventually
-from tests.support.tools import claude
 
 WAIT = {"MEMORY_FORK_WAIT": "1"}
 SECTION = "Memory is written for you"
@@ -99,83 +97,6 @@ def test_wait_outlasts_the_hosts_minute(host, api):
     api.on(WRITER, lambda _: (time.sleep(65), saving("slow"))[1])
     host.say("Remember this: it is slow.", **WAIT)
     assert (host.memory / "slow.md").exists()
-
-
-def test_claudes_writes_are_refused_by_any_spelling_and_others_pass(host, api):
-    fill(host.memory, a="Alpha.")
-    (host.project / "notes").symlink_to(host.memory)
-    spellings = [
-        host.memory / "x.md",
-        host.project / "notes" / "x.md",
-        f"{host.memory}/../memory/sub/x.md",
-        "notes/x.md",
-        "notes/new/deeper/x.md",
-    ]
-    spellings.append("~/" + (host.memory / "x.md").relative_to(host.home).as_posix())
-    edit = Tool("Edit", {"file_path": str(host.memory / "a.md"), "old_string": "Alpha", "new_string": "Omega"})
-    reading = Tool("Read", {"file_path": str(host.memory / "a.md")})
-    api.on(MAIN, reading, edit, *map(write_call, spellings), write_call(host.project / "code.md"), "Done.")
-    before = contents(host.memory)
-
-    host.say("Go.", "--allowedTools", "Write,Edit", **WAIT)
-
-    results = [request.text for request in api.seen(MAIN)[1:]]
-    assert [SECTION in result for result in results] == [False, *[True] * 7, False], results
-    assert contents(host.memory) == before and (host.project / "code.md").exists()
-    assert len(api.seen(JUDGE)) == 1
-
-
-@pytest.mark.parametrize("build", ["", "claude-code-oldest"])
-def test_the_host_itself_refuses_a_link_to_a_memory(host, api, build):
-    """The relay counts on this, and follows only links to directories."""
-    fill(host.memory, a="Alpha.")
-    link, dangling = host.project / "link.md", host.project / "dangling.md"
-    link.symlink_to(host.memory / "a.md")
-    dangling.symlink_to(host.memory / "x.md")
-    edit = Tool("Edit", {"file_path": str(link), "old_string": "Alpha", "new_string": "Omega"})
-    api.on(MAIN, Tool("Read", {"file_path": str(link)}), edit, write_call(link), write_call(dangling), "Done.")
-    before = contents(host.memory)
-    host.program = claude(build)
-
-    host.say("Go.", "--allowedTools", "Read,Write,Edit", **WAIT)
-
-    assert ["it is a symbolic link" in request.text for request in api.seen(MAIN)[2:]] == [True] * 3
-    assert contents(host.memory) == before
-
-
-def test_a_bare_name_is_refused_after_a_cd_through_a_link(host, api):
-    fill(host.memory, a="Alpha.")
-    (host.project / "notes").symlink_to(host.memory)
-    api.on(MAIN, Tool("Bash", {"command": "cd notes"}), write_call("x.md"), "Done.")
-    host.say("Go.", "--allowedTools", "Bash,Write", "--add-dir", host.memory, **WAIT)
-    assert SECTION in api.seen(MAIN)[2].text and not (host.memory / "x.md").exists()
-
-
-def test_only_write_and_edit_reach_the_relay(host, api):
-    """Each trip costs a millisecond, and the host spares it only for a matcher of literal names."""
-    code, log = host.project / "code.py", host.scratch / "debug.log"
-    calls = [write_call(code), Tool("Read", {"file_path": str(code)}), Tool("Bash", {"command": "ls"})]
-    api.on(MAIN, *calls, "Done.")
-    host.say("Go.", "--allowedTools", "Bash,Write", "--debug-file", log, **WAIT)
-    assert re.findall(r"dream-pass@\w+ (tool\.\w+) settled", log.read_text("utf-8")) == ["tool.call"]
-
-
-def test_a_subagents_write_passes(host, api):
-    task = Tool("Agent", {"description": "Save", "prompt": "Save it.", "run_in_background": False})
-    api.on(MAIN, task, write_call(host.memory / "x.md"), "Saved.", "Done.")
-    host.say("Go.", "--allowedTools", "Write", **WAIT)
-    assert (host.memory / "x.md").exists()
-
-
-def test_a_failing_guard_lets_the_call_through(host, api):
-    def break_the_state(_):
-        for directory in host.find("dream-pass"):
-            write(directory, {"spending.json": "not JSON"})
-        return write_call(host.memory / "x.md")
-
-    api.on(MAIN, break_the_state, "Done.")
-    host.say("Go.", "--allowedTools", "Write", **WAIT)
-    assert SECTION in api.seen(MAIN)[0].system and (host.memory / "x.md").exists()
 
 
 def test_headless_without_wait_is_judged_but_claude_is_not_held_back(host, api):

@@ -163,6 +163,8 @@ class Conversation:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(argv, cwd=cwd, env=env, encoding="utf-8", **pipes)
         self._results = queue.Queue()
+        # What an app or an editor would show of the plugin's log lines.
+        self.logged = []
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self):
@@ -170,6 +172,14 @@ class Conversation:
             for event in map(json.loads, lines):
                 if event["type"] == "result":
                     self._results.put(event)
+                elif event.get("subtype") == "ui_log":
+                    self.logged.append(event["text"])
+
+    def control(self, subtype, **fields):
+        self.write({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **fields}})
+
+    def wait_for_log(self, text):
+        eventually(lambda: any(text in line for line in self.logged))
 
     def send(self, text):
         self.write({"type": "user", "message": {"role": "user", "content": text}})
