@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dream_pass.grammar import Flag, Phrase, Verb, Word, whole_number
+from dream_pass.grammar import Flag, Phrase, Verb, Word, one_of, whole_number
 from memory_core.llm import model
 
 _FILE = Word("file", "FILE", "a memory's name or path")
@@ -86,7 +86,23 @@ VERBS = (
             Phrase("review reject ID", r"review +reject +(?P<reject>\S+)", "turn one down, or `all`"),
         ),
     ),
-    Verb("check", "findings and index headroom, with no model", "check.check", flags=(_JSON,)),
+    Verb(
+        "check",
+        "findings and index headroom, with no model",
+        "check.check",
+        flags=(
+            _JSON,
+            Flag(
+                "fail_on",
+                "--fail-on",
+                "exit 1 only from this severity up: error, warning or note",
+                "SEVERITY",
+                "note",
+                one_of("error", "warning", "note"),
+            ),
+            Flag("verbose", "--verbose", "list every finding, and fold none into counts"),
+        ),
+    ),
     Verb("why", "your own words behind a memory, and each change since", "why.why", _FILE),
     Verb("lock", "protect a memory from dreams and saves", "lock.lock", _FILE),
     Verb("unlock", "lift that protection", "lock.unlock", _FILE),
