@@ -10,12 +10,17 @@ PINS = ROOT / "tests" / "tools"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dream-pass-tests"
 
 
-def _key(name):
+def key(name):
     return hashlib.sha256((PINS / name).read_bytes()).hexdigest()[:10]
 
 
-VENV = CACHE / f"python{sys.version_info[0]}.{sys.version_info[1]}-{_key('requirements.txt')}"
-NODE = CACHE / f"node-{_key('package-lock.json')}"
+VENV = CACHE / f"python{sys.version_info[0]}.{sys.version_info[1]}-{key('requirements.txt')}"
+NODE = CACHE / f"node-{key('package-lock.json')}"
+
+
+NEWEST = CACHE / "newest"
+# `tests/run --host` sets this, to run the whole suite on another Claude Code than the pinned one.
+HOST_VARIABLE = "TESTED_CLAUDE_CODE"
 
 
 def program(name):
@@ -23,8 +28,14 @@ def program(name):
 
 
 def claude(package=""):
-    """The pinned Claude Code, or one of the older builds. Never the one on PATH."""
-    modules = NODE / "node_modules" / package / "node_modules" if package else NODE / "node_modules"
+    """The pinned Claude Code, or another build from npm. Never the one on PATH."""
+    package = package or os.environ.get(HOST_VARIABLE, "")
+    if package == "claude-code-newest":
+        modules = NEWEST / "node_modules"
+    elif package:
+        modules = NODE / "node_modules" / package / "node_modules"
+    else:
+        modules = NODE / "node_modules"
     found = sorted(path for path in modules.glob("@anthropic-ai/claude-code-*/claude*") if path.stem == "claude")
     if not found:
         raise RuntimeError("The pinned Claude Code is not installed. Run tests/run.")

@@ -1,0 +1,9 @@
+/* pydantic-core loads ProcessPrng from this library, which Wine 8 lacks. */
+
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T size)
+{
+    return RtlGenRandom(buffer, (ULONG)size);
+}
