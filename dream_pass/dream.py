@@ -1,8 +1,10 @@
 """The dream: read a snapshot, ask, parse, check, commit."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from dream_pass import remembering
 from dream_pass.evidence import Evidence
 from dream_pass.plan import Plan
 from dream_pass.planner import Planner, Request
@@ -14,7 +16,10 @@ from memory_core.changes.runs import Run, Texts
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Snapshot
 from memory_core.llm.model import Model
-from memory_core.store import preview, quiet
+from memory_core.rules import offering
+from memory_core.rules.offering import Offered
+from memory_core.rules.proposed import Malformed, Proposed
+from memory_core.store import preview, quiet, seen
 from memory_core.store.apply import apply_proposal, rehearse
 from memory_core.store.context import check_context
 from memory_core.store.dreaming import opened_for_dream
@@ -26,27 +31,34 @@ class Outcome:
     run: Run
     # A preview's texts. Those of a run that was applied are in the history.
     texts: Texts = field(default_factory=dict)
+    rules: Offered = field(default_factory=Offered)
+    # While memories are still due: how many, and what a deep dream would cost.
+    due: int = 0
+    cost_of_deep: str = ""
 
 
 def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """A failure is an outcome too, so that what it cost is on record. Only a dream that cannot start raises."""
+    rules: Sequence[Proposed | Malformed] = ()
     with opened_for_dream(workspace, is_preview=request.is_preview) as (store, snapshot):
         try:
             planner = Planner(workspace, store, snapshot, model, request)
             proposal = planner.propose()
-            run = Run(kind="dream", session=workspace.session, tokens=model.tokens, refused=tuple(planner.unread))
+            run = metered(workspace, model).but(refused=tuple(planner.unread))
             outcome = _conclude(store, snapshot, proposal, planner.context(), run, request.is_preview)
         except (ModelError, FolderError, BusyError, OSError) as error:
-            note = failures.explain(error)
-            outcome = Outcome(
-                Run(kind="dream", status="failed", session=workspace.session, note=note, tokens=model.tokens)
-            )
+            outcome = Outcome(metered(workspace, model).but(status="failed", note=failures.explain(error)))
         else:
             if not request.is_preview:
-                with suppress(OSError):  # At worst the next dream looks at the same things again.
-                    planner.remember(outcome.run)
+                outcome = _remembered(outcome, planner, store, snapshot)
+            rules = planner.rules
     quiet.note(workspace.folder, outcome.run)
-    return outcome
+    return _with_rules(outcome, workspace, rules)
+
+
+def metered(workspace: Workspace, model: Model) -> Run:
+    """A run that has changed nothing yet, with what the model has cost so far."""
+    return Run(kind="dream", session=workspace.session, tokens=model.tokens, models=dict(model.by_model))
 
 
 def apply(workspace: Workspace, plan: Plan | None, *, is_preview: bool = False) -> Outcome:
@@ -57,7 +69,25 @@ def apply(workspace: Workspace, plan: Plan | None, *, is_preview: bool = False) 
         # Whoever hands us a plan means it, even if they undid it before.
         context = check_context(workspace, "dream", said, is_asked_for=True)
         run = Run(kind="dream" if plan else "repair", session=workspace.session)
-        return _conclude(store, snapshot, proposal, context, run, is_preview, is_asked_for=True)
+        outcome = _conclude(store, snapshot, proposal, context, run, is_preview, is_asked_for=True)
+    return _with_rules(outcome, workspace, plan.rules if plan else ())
+
+
+def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snapshot) -> Outcome:
+    run = outcome.run
+    with suppress(OSError):  # At worst the next dream reads the same memories again.
+        texts = store.history.texts(run) if run.files else {}
+        updated = remembering.after_dream(planner.seen, planner.agenda, planner.read, snapshot, run, texts)
+        seen.of(store.folder).update(lambda _: updated)
+    due = [note for note in planner.agenda.due if note.name not in planner.read and not planner.seen.has_read(note)]
+    if not due:
+        return outcome
+    return replace(outcome, due=len(due), cost_of_deep=planner.agenda.cost_of_everything)
+
+
+def _with_rules(outcome: Outcome, workspace: Workspace, rules: Sequence[Proposed | Malformed]) -> Outcome:
+    is_preview = outcome.run.status == "preview"
+    return replace(outcome, rules=offering.offer(workspace, rules, outcome.run, is_dry=is_preview))
 
 
 def _conclude(

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from dream_pass import triggers
 from dream_pass.dream import Outcome
-from dream_pass.planner import Request
+from dream_pass.planner import Forking, Request
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
-from memory_core.relay.jobs import Compaction, Facts
+from memory_core.relay.jobs import Compaction, Facts, Turn
 from memory_core.relay.messages import Signal
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
@@ -19,18 +19,33 @@ from memory_core.store import running
 
 
 def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Outcome:
-    outcome = triggers.now_dream(workspace, Model(HostModels(wire, facts.model)), _watched(workspace, wire, request))
+    outcome = triggers.now_dream(workspace, _model(workspace, facts, wire), _hosted(workspace, facts, wire, request))
     running.end(workspace.folder)
     wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
     return outcome
 
 
+def count_turn(workspace: Workspace, facts: Facts, event: Turn) -> None:
+    """What a program sent is nobody's words."""
+    if _is_a_persons(workspace, facts):
+        triggers.count_turn(workspace, event.said(workspace.session))
+    else:
+        triggers.count_turn(workspace, [], is_a_persons=False)
+
+
+def _is_a_persons(workspace: Workspace, facts: Facts) -> bool:
+    return facts.is_attended or workspace.options.waits
+
+
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    is_a_persons = _is_a_persons(workspace, facts)
     _automatic(
         workspace,
         facts,
         wire,
-        lambda model, request: triggers.after_turn(workspace, model, request, facts.plan_usage),
+        lambda model, request: triggers.after_turn(
+            workspace, model, request, facts.plan_usage, is_a_persons=is_a_persons
+        ),
     )
 
 
@@ -47,7 +62,7 @@ def _automatic(
     workspace: Workspace, facts: Facts, wire: Wire, trigger: Callable[[Model, Request], Outcome | None]
 ) -> None:
     try:
-        outcome = trigger(Model(HostModels(wire, facts.model)), _watched(workspace, wire, Request()))
+        outcome = trigger(_model(workspace, facts, wire), _hosted(workspace, facts, wire, Request()))
     except (DreamPassError, OSError) as error:
         wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
         return
@@ -56,10 +71,27 @@ def _automatic(
         wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
 
 
-def _watched(workspace: Workspace, wire: Wire, request: Request) -> Request:
+def _model(workspace: Workspace, facts: Facts, wire: Wire) -> Model:
+    chosen = workspace.options.dream_model
+    if chosen and chosen.lower() != "fork":
+        return Model(HostModels(wire, facts.model, drafter=chosen))
+    return Model(HostModels(wire, facts.model))
+
+
+def _forking(workspace: Workspace, facts: Facts) -> Forking:
+    """A fork runs on the conversation's model, and pays for all of the conversation unless that is in the cache."""
+    chosen = workspace.options.dream_model
+    if chosen.lower() == "fork":
+        return "always"
+    if not chosen and facts.is_cache_warm:
+        return "if cheap"
+    return "never"
+
+
+def _hosted(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Request:
     def progress(text: str) -> None:
         running.begin(workspace.folder)
         wire.send(Signal(type="dreaming"), bands.working("dream", f"Dream: {text}"))
         request.progress(text)
 
-    return replace(request, progress=progress)
+    return replace(request, fork=_forking(workspace, facts), progress=progress)

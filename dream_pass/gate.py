@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from dream_pass import evidence
+from dream_pass import budget, evidence
 from memory_core.base.errors import ReplyError
 from memory_core.base.secrets import mask
 from memory_core.base.text import one_line, within
@@ -24,10 +24,12 @@ _OPENINGS_BYTES = 6_000
 _OPENING_CHARACTERS = 240
 _FINDINGS_BYTES = 1_500
 _SAID_BYTES = 5_000
+# The gate's model sees only how each new memory begins. With more than this unread, that is too little to judge by.
+_BACKLOG_BYTES = 20_000
 
 
 def wakes(model: Model, workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> bool:
-    if _new(findings.structural(snapshot), snapshot, seen):
+    if has_backlog(snapshot, seen) or _new(findings.structural(snapshot), snapshot, seen):
         return True
     verdict = re.match(r"\W*(yes|no)\b", model.quick(_prompt(workspace, snapshot, seen, said)), re.IGNORECASE)
     if verdict is None:
@@ -35,14 +37,19 @@ def wakes(model: Model, workspace: Workspace, snapshot: Snapshot, seen: Seen, sa
     return verdict[1].lower() == "yes"
 
 
+def has_backlog(snapshot: Snapshot, seen: Seen) -> bool:
+    due = [note for note in snapshot.memories.values() if not seen.has_read(note) and budget.is_readable(note)]
+    return budget.weight(due) > _BACKLOG_BYTES
+
+
 def _prompt(workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> Prompt:
     notes = seen.by_need(snapshot.memories.values())
     catalogue = within(_CATALOGUE_BYTES, map(catalogue_line, notes))
     listed = notes[: len(catalogue)]
     openings = (
-        f"{note.name}: {one_line(mask(note.body), _OPENING_CHARACTERS)}" for note in listed if not seen.has_seen(note)
+        f"{note.name}: {one_line(mask(note.body), _OPENING_CHARACTERS)}" for note in listed if not seen.has_read(note)
     )
-    outdated = _new(stale(listed, snapshot, workspace), snapshot, seen)
+    outdated = [each for each in _new(stale(listed, snapshot, workspace), snapshot, seen) if each.severity != "note"]
     typed = evidence.excerpt(said, _SAID_BYTES)
     return Prompt.load(__file__, "gate").then(
         block(INDEX, bearing_on("\n".join(typed), snapshot.notes[INDEX].text, _INDEX_BYTES)),

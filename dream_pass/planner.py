@@ -1,168 +1,204 @@
-"""The part of a dream that talks to the model: what to show it, and what it proposes."""
+"""The part of a dream that talks to the model: its requests, and what it proposes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from dream_pass import survey
-from dream_pass.briefing import Briefing
+from dream_pass import budget, second_look
+from dream_pass.agenda import Agenda
+from dream_pass.briefing import Briefing, Part
 from dream_pass.evidence import Evidence
 from dream_pass.plan import Plan
+from dream_pass.related import Related
 from dream_pass.survey import Survey
-from memory_core.base.errors import ModelError
-from memory_core.base.text import count, digest, size
-from memory_core.base.values import now
+from memory_core.base import failures
+from memory_core.base.errors import ModelError, TooLargeError
+from memory_core.base.text import count, one_line, size
 from memory_core.changes import checks
-from memory_core.changes.change import Proposal
+from memory_core.changes.change import Change, Conflict, Proposal
 from memory_core.changes.checks import CheckContext
-from memory_core.changes.runs import Notice, Run
+from memory_core.changes.checks.rivals import clash
+from memory_core.changes.runs import Notice
 from memory_core.claude.quotes import Said
-from memory_core.claude.stale import stale
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import findings
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import Corpus
 from memory_core.llm.model import Model
+from memory_core.llm.prompts import Prompt
+from memory_core.rules import offering
+from memory_core.rules.proposed import Malformed, Proposed
 from memory_core.store import seen
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
 
-_LOOK_ALIKE = 0.3
-_PAIRS_READ = 6
-_STALE_READ = 6
-_BYTES_PER_TOKEN = 3.5
-_BRIEFING_BYTES = 14_000
+# A fork runs on the conversation's model, so a larger prompt costs more there than the cache saves.
+_WORTH_A_FORK = 40_000
+
+# "if cheap" is for a conversation that is in the API's cache. It is forked only if it has something new to show.
+Forking = Literal["never", "if cheap", "always"]
 
 
 @dataclass(frozen=True)
 class Request:
     is_preview: bool = False
     is_deep: bool = False
-    # This conversation's messages, which its transcript may not hold yet.
+    # The latest messages, which the transcripts may not hold yet.
     said: Sequence[Said] = ()
-    # What to show of the conversation when it cannot be forked.
+    # What to show of the conversation when it is not forked.
     context: str = ""
+    fork: Forking = "never"
     progress: Callable[[str], None] = lambda _: None
 
 
 class Planner:
     def __init__(self, workspace: Workspace, store: Store, snapshot: Snapshot, model: Model, request: Request) -> None:
-        self._workspace, self._store, self._snapshot = workspace, store, snapshot
-        self._model, self._request = model, request
-        self._seen = seen.of(workspace.folder).load()
-        self._vetoes = store.vetoes.load()
+        self._workspace = workspace
+        self._snapshot = snapshot
+        self._model = model
+        self._request = request
+        self.seen = seen.of(workspace.folder).load()
+        related = Related(snapshot)
+        self.agenda = Agenda(workspace, snapshot, self.seen, related, request.is_deep)
+        evidence = Evidence(workspace, store.vetoes.load(), request.said)
+        settled = _already_put_to_the_user(workspace, store)
+        self._briefing = Briefing(workspace, snapshot, self.seen, related, evidence, self.agenda.findings, settled)
+        self._bytes_sent = size(request.context)
+        # The memories that the model has read in full, and why others that it should have read were not.
+        self.read: set[str] = set()
         self.unread: list[Notice] = []
-
-        memories = snapshot.memories
-        self._is_whole = request.is_deep or survey.is_small(snapshot)
-        self._parts = [] if self._is_whole else survey.parts(self._seen.by_need(memories.values()))
-        self._scope = memories if self._is_whole else {note.name: note for part in self._parts for note in part}
-        pairs = Corpus((name, note.description + note.body) for name, note in memories.items()).pairs(
-            self._scope, _LOOK_ALIKE
-        )
-        outdated = stale(self._scope.values(), snapshot, workspace)
-        # What code suspects, by a key that changes when the files do.
-        self._hints: dict[str, Sequence[str]] = {_pair_key(pair, snapshot): pair for pair in pairs}
-        self._hints |= {finding.key(snapshot): [finding.file] for finding in outdated}
-        waiting = [item.subject.label for item in store.inbox.load().items]
-        self._briefing = Briefing(
-            workspace,
-            snapshot,
-            Evidence(workspace, self._vetoes, request.said),
-            [*outdated, *findings.structural(snapshot)],
-            pairs,
-            [*waiting, *reversed(self._vetoes.declined.values())],
-        )
-        self._suspects = {name for pair in pairs for name in pair}
-        self._examined: set[str] = set()
-
-    def propose(self) -> Proposal:
-        return self._read_everything() if self._is_whole else self._read_what_matters()
-
-    def _read_everything(self) -> Proposal:
-        memories = self._snapshot.memories
-        self.unread += [
-            Notice(what=f"read {name}", why="it is too large for one request")
-            for name, note in memories.items()
-            if not survey.is_readable(note)
-        ]
-        batches = list(survey.batches([*self._briefing.pairs, *([name] for name in memories)], self._snapshot))
-        cost = _cost(batches) if self._request.is_deep else ""
-        if cost:
-            self._request.progress(f"will read {cost}")
-        proposal = Proposal()
-        for number, batch in enumerate(batches, 1):
-            self._request.progress(f"reading part {number} of {len(batches)} ({cost})" if cost else "dreaming …")
-            try:
-                # Each fork would carry the whole conversation again.
-                proposal += self._plan(batch, may_fork=len(batches) == 1)
-            except ModelError as error:
-                if number == 1:
-                    raise
-                self.unread.append(Notice(what=f"read parts {number} to {len(batches)}", why=str(error)))
-                break
-        return proposal
-
-    def _read_what_matters(self) -> Proposal:
-        groups: list[Sequence[str]] = []
-        searches: list[str] = []
-        for part in self._parts:
-            self._request.progress(f"surveying {count(len(self._scope), 'memory', 'memories')} …")
-            asked = self._model.draft(self._briefing.for_survey(part), Survey, context=self._request.context)
-            groups += asked.groups
-            searches += asked.search
-        self._suspects.update(name for group in groups if len(group) > 1 for name in group)
-        snapshot = self._snapshot
-        fresh = [files for key, files in self._hints.items() if key not in self._seen.left]
-        groups += [files for files in fresh if len(files) > 1][:_PAIRS_READ]
-        groups += [files for files in fresh if len(files) == 1][:_STALE_READ]
-        notes = next(survey.batches([*groups, *survey.hits(searches, snapshot)], snapshot))
-        if not (notes or self._briefing.findings or self._briefing.evidence.recent):
-            return Proposal()
-        self._request.progress(f"reading {count(len(notes), 'memory', 'memories')} …")
-        return self._plan(notes, may_fork=True)
-
-    def _plan(self, notes: Sequence[Note], *, may_fork: bool) -> Proposal:
-        shown = {note.name: note for note in sorted(notes, key=lambda note: note.name)}
-
-        def faults_of(plan: Plan) -> list[str]:
-            verdicts = checks.decide(plan.proposal(shown).changes, self._snapshot, self.context())
-            return checks.mendable(verdicts)
-
-        prompt = self._briefing.for_plan(list(shown.values()), self._suspects)
-        plan = self._model.draft(prompt, Plan, context=self._request.context, may_fork=may_fork, faults_of=faults_of)
-        self._examined.update(shown)
-        return plan.proposal(shown)
+        self.rules: list[Proposed | Malformed] = []
 
     def context(self) -> CheckContext:
         return check_context(self._workspace, "dream", self._briefing.evidence.said)
 
-    def remember(self, run: Run) -> None:
-        """Note what was seen and left. A file that someone else saved meanwhile has not been seen."""
-        before = self._snapshot
-        texts = self._store.history.texts(run) if run.files else {}
-        after = before.with_texts({name: new for name, (_, new) in texts.items()})
-        # A hint about files that this dream did not read is still owed a look.
-        hints = {
-            key: files
-            for key, files in self._hints.items()
-            if key in self._seen.left or self._examined.issuperset(files)
-        }
-        left = {finding.key(after) for finding in findings.structural(after)} | hints.keys()
-        covered = self._seen.covering({*self._scope, *(changed.file for changed in run.files)}, after)
-        examined = self._examined | {changed.file for changed in run.files if not changed.is_upkeep}
-        read = self._seen.read | {name: note.digest for name, note in after.memories.items() if name in examined}
-        updated = seen.Seen(
-            digest=after.digest, left=frozenset(left), covered=covered, read=read, dreamt_at=now(), dreamer=run.session
-        )
-        seen.of(before.folder).update(lambda _: updated)
+    def propose(self) -> Proposal:
+        agenda = self.agenda
+        if self._request.is_deep:
+            self._request.progress(f"will read {agenda.cost_of_everything}")
+            for name, note in self._snapshot.memories.items():
+                if not budget.is_readable(note):
+                    self.unread.append(Notice(what=f"read {name}", why="it is too large for one request"))
+        if agenda.due or agenda.holds_everything(agenda.limit):
+            return self._read_in_parts()
+        if self._briefing.news or self._request.context:
+            return self._read_in_parts(self._surveyed())
+        if agenda.new_findings:
+            return self._read_in_parts()
+        return Proposal()
+
+    def _surveyed(self) -> list[Note]:
+        self._request.progress("looking for what your words bear on …")
+        prompt = self._briefing.for_survey()
+        self._bytes_sent += size(prompt.text)
+        survey = self._model.draft(prompt, Survey, context=self._request.context, may_fork=self._may_fork(prompt))
+        return survey.memories(self._snapshot)
+
+    def _read_in_parts(self, asked_for: Sequence[Note] = ()) -> Proposal:
+        """One part, unless the dream is deep or the model refuses the size."""
+        proposal = Proposal()
+        waiting = self.agenda.due
+        limit = self.agenda.limit
+        number = 1
+        while True:
+            part = self.agenda.part(waiting, limit, asked_for)
+            prompt, glimpsed = self._briefing.for_plan(part)
+            self._request.progress(self._progress(part, number, len(waiting)))
+            try:
+                proposal = self._joined(proposal, self._plan(part, prompt, glimpsed))
+            except ModelError as error:
+                if isinstance(error, TooLargeError) and min(limit, size(prompt.text)) > budget.SMALLEST_REQUEST:
+                    limit = max(size(prompt.text) // 2, budget.SMALLEST_REQUEST)
+                    continue
+                if number == 1:
+                    raise
+                self.unread.append(Notice(what=f"read {_memories(len(waiting))} more", why=str(error)))
+                return proposal
+            number += 1
+            unread = [note for note in waiting if note.name not in self.read]
+            is_stuck = len(unread) == len(waiting)
+            waiting = unread
+            if not waiting or is_stuck or not self._may_go_on(limit):
+                return proposal
+
+    def _may_go_on(self, limit: int) -> bool:
+        if self._request.is_deep:
+            return True
+        was_cut_up = limit < self.agenda.limit
+        return was_cut_up and self._bytes_sent + limit <= budget.DREAM_BYTES
+
+    def _progress(self, part: Part, number: int, waiting: int) -> str:
+        if self._request.is_deep:
+            return f"reading part {number}, with {_memories(waiting)} to go …"
+        return f"reading {_memories(len(part.notes))} …"
+
+    def _plan(self, part: Part, prompt: Prompt, glimpsed: Sequence[Note]) -> Proposal:
+        is_only_request = not self._request.is_deep or len(part.notes) == len(self.agenda.due)
+        # Each fork of a deep dream would carry the whole conversation again.
+        may_fork = is_only_request and self._may_fork(prompt)
+        plan = self._model.draft(prompt, Plan, context=self._request.context, may_fork=may_fork)
+        self._bytes_sent += size(prompt.text)
+        self.rules += plan.rules
+        shown = {note.name: note for note in part.notes}
+        self.read.update(shown)
+
+        proposal = plan.proposal(shown)
+        in_passages = {note.name: note for note in glimpsed}
+        changes = []
+        for change in proposal.changes:
+            if not part.may_edit_passages and not in_passages.keys().isdisjoint(change.files):
+                continue
+            # An edit replaces only text that the model has quoted, so it need not have seen the rest.
+            if change.kind == "rewritten" and change.edits and change.file in in_passages:
+                changes.append(change.shown(in_passages))
+            else:
+                changes.append(change)
+        return Proposal(changes=self._mended(changes, part, may_fork), conflicts=proposal.conflicts)
+
+    def _mended(self, changes: Sequence[Change], part: Part, may_fork: bool) -> tuple[Change, ...]:
+        limit = budget.DREAM_BYTES - self._bytes_sent
+        if self._request.is_deep:
+            limit = part.limit
+        verdicts = checks.decide(changes, self._snapshot, self.context())
+        look = second_look.prepare(self._briefing, verdicts, limit)
+        if look is None:
+            return tuple(changes)
+        self._request.progress(f"taking a second look at {count(len(look.faulty), 'change')} …")
+        self._bytes_sent += size(look.prompt.text)
+        try:
+            plan = self._model.draft(look.prompt, Plan, may_fork=may_fork and self._request.fork == "always")
+        except ModelError as error:
+            failures.log.warning("The second look failed, so the first plan stands: %s", error)
+            return tuple(changes)
+        first = [verdict.change for verdict in verdicts]
+        return look.mended(first, plan.proposal(look.shown).changes, self._snapshot)
+
+    def _joined(self, earlier: Proposal, later: Proposal) -> Proposal:
+        """Every part sees the index, so two may mend the same line. The checks would refuse both."""
+        new = []
+        for change in later.changes:
+            if not any(clash(change, other, self._snapshot) for other in earlier.changes):
+                new.append(change)
+        return earlier + Proposal(changes=tuple(new), conflicts=later.conflicts)
+
+    def _may_fork(self, prompt: Prompt) -> bool:
+        request = self._request
+        if request.fork == "if cheap":
+            is_the_evidence = bool(request.context) or any(
+                said.session == self._workspace.session for said in request.said
+            )
+            return is_the_evidence and size(prompt.text) <= _WORTH_A_FORK
+        return request.fork == "always"
 
 
-def _cost(batches: Sequence[Sequence[Note]]) -> str:
-    notes = [note for batch in batches for note in batch]
-    tokens = (sum(size(note.text) for note in notes) + _BRIEFING_BYTES * len(batches)) / _BYTES_PER_TOKEN
-    what = f"{count(len(notes), 'memory', 'memories')} in {count(len(batches), 'request')}"
-    return f"{what}, about {round(tokens, -3):,.0f} tokens"
+def _already_put_to_the_user(workspace: Workspace, store: Store) -> list[str]:
+    rows = []
+    for item in store.inbox.load().items:
+        if isinstance(item.subject, Conflict):
+            rows.append(f"{item.subject.label}: {one_line(item.reason, 160)}")
+        else:
+            rows.append(item.subject.label)
+    rows += reversed(store.vetoes.load().declined.values())
+    return rows + [f"a rule for {name}" for name in offering.already_answered(workspace)]
 
 
-def _pair_key(pair: tuple[str, str], snapshot: Snapshot) -> str:
-    return digest("".join(snapshot.notes[name].digest for name in pair))
+def _memories(number: int) -> str:
+    return count(number, "memory", "memories")

@@ -1,6 +1,6 @@
-"""Dreams that nobody typed: every so many turns, and at compaction."""
+"""Dreams that nobody typed: every so many turns in a folder, and at compaction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -15,7 +15,6 @@ from memory_core.base.errors import ModelError
 from memory_core.base.secrets import mask
 from memory_core.base.text import clip, within
 from memory_core.base.values import now
-from memory_core.changes.runs import Run
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
@@ -24,26 +23,39 @@ from memory_core.llm import spending
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import block
 from memory_core.relay.jobs import Utterance
-from memory_core.store import quiet, seen
+from memory_core.store import quiet, seen, turns
 from memory_core.store.folder import Store
-from memory_core.store.turns import Conversation, conversation
+from memory_core.store.turns import Conversation, Turns, conversation
 
 _SAID_KEPT = 60
+_SESSIONS_KEPT = 40
 _CONTEXT_BYTES = 12_000
 # Conversations that fall due together share one dream.
 _SHARED_FOR = timedelta(minutes=1)
 
 
-def count_turn(workspace: Workspace, said: Sequence[Said]) -> None:
+def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool = True) -> None:
+    """A program's turns count only in its own conversation, since a short run would quit under the dream it woke."""
     short = [each.model_copy(update={"text": clip(each.text, 2_000)}) for each in said]
-    conversation(workspace.session).update(
+    own = conversation(workspace.session).update(
         lambda old: Conversation(turns=old.turns + 1, said=(*old.said, *short)[-_SAID_KEPT:])
     )
 
+    def counted(old: Turns) -> Turns:
+        others = [session for session in old.sessions if session != workspace.session]
+        # Release 0.1.0 counted by conversation alone, and one that it began may be ahead.
+        return Turns(turns=max(old.turns + 1, own.turns), sessions=(*others, workspace.session)[-_SESSIONS_KEPT:])
 
-def after_turn(workspace: Workspace, model: Model, request: Request, plan_usage: Sequence[float]) -> Outcome | None:
+    if is_a_persons:
+        turns.of(workspace.folder).update(counted)
+
+
+def after_turn(
+    workspace: Workspace, model: Model, request: Request, plan_usage: Sequence[float], *, is_a_persons: bool = True
+) -> Outcome | None:
     every = workspace.options.every_turns
-    if not every or conversation(workspace.session).load().turns < every:
+    counted = turns.of(workspace.folder).load() if is_a_persons else conversation(workspace.session).load()
+    if not every or counted.turns < every:
         return None
     return _if_free(workspace, plan_usage, lambda: _behind_the_gate(workspace, model, request))
 
@@ -56,25 +68,32 @@ def at_compaction(
     messages: Sequence[Utterance],
 ) -> Outcome | None:
     def run() -> Outcome | None:
-        record = conversation(workspace.session)
-        if record.load().is_dreamt and Store.of(workspace).read().digest == seen.of(workspace.folder).load().digest:
+        store = Store.of(workspace)
+        is_dreamt = conversation(workspace.session).load().is_dreamt
+        if is_dreamt and store.read().digest == seen.of(workspace.folder).load().digest:
             return None
+        forgotten = store.vetoes.load().forgotten
         newest_first = (
-            f"{each.role}: {clip(mask(each.text), 1_500)}" for each in reversed(messages) if each.text.strip()
+            f"{each.role}: {clip(mask(each.text), 1_500)}"
+            for each in reversed(messages)
+            if each.text.strip() and not any(stone.is_stated_in(each.text) for stone in forgotten)
         )
         context = block("the conversation being compacted", reversed(within(_CONTEXT_BYTES, newest_first)))
         return now_dream(workspace, model, replace(request, context=context))
 
-    return _if_free(workspace, plan_usage, run) if workspace.options.every_turns else None
+    if not workspace.options.every_turns:
+        return None
+    return _if_free(workspace, plan_usage, run)
 
 
 def now_dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
-    """Dream with what this conversation said, and start its count of turns afresh."""
-    record = conversation(workspace.session)
-    counted = record.load()
-    outcome = dream.dream(workspace, model, replace(request, said=counted.said))
+    """Dream with what the folder's conversations have said, and start its count of turns afresh."""
+    counted = turns.of(workspace.folder).load().turns
+    heard = _conversations(workspace)
+    outcome = dream.dream(workspace, model, replace(request, said=_said_in(heard)))
     if outcome.run.status in {"applied", "unchanged"}:
-        record.update(lambda new: _after(new, counted, is_dreamt=new.turns == counted.turns))
+        _mark_as_heard(workspace, heard, is_dreamt=True)
+        turns.of(workspace.folder).update(lambda new: new.model_copy(update={"turns": max(0, new.turns - counted)}))
     return outcome
 
 
@@ -87,43 +106,70 @@ def _if_free(workspace: Workspace, plan_usage: Sequence[float], work: Callable[[
     with suppress(Timeout), FileLock(state.of_folder(workspace.folder, "gate.lock"), timeout=0):
         if not Store.of(workspace).is_dreaming:
             return work()
-    conversation(workspace.session).set(turns=0)
+    _count_afresh(workspace)
     return None
 
 
 def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Outcome | None:
-    record = conversation(workspace.session)
-    counted = record.set(turns=0)
-    snapshot = Store.of(workspace).read()
+    _count_afresh(workspace)
+    heard = _conversations(workspace)
+    store = Store.of(workspace)
+    snapshot = store.read()
     require_index(snapshot)
+    vetoes = store.vetoes.load()
+    said = [each for each in _said_in(heard) if not vetoes.hides(each)]
     earlier = seen.of(workspace.folder).load()
-    is_just_dreamt = (
-        earlier.dreamt_at and earlier.dreamer != workspace.session and now() - earlier.dreamt_at < _SHARED_FOR
-    )
-    if snapshot.digest == earlier.digest and (is_just_dreamt or not counted.said):
-        return None
+    if snapshot.digest == earlier.digest:
+        if earlier.dreamt_at and earlier.dreamer != workspace.session and now() - earlier.dreamt_at < _SHARED_FOR:
+            return None
+        if not said and not gate.has_backlog(snapshot, earlier):
+            return None
     try:
-        if gate.wakes(model, workspace, snapshot, earlier, counted.said):
+        if gate.wakes(model, workspace, snapshot, earlier, said):
             return now_dream(workspace, model, request)
     except ModelError as error:
-        failed = Run(
-            kind="dream",
-            status="failed",
-            session=workspace.session,
-            note=failures.explain(error),
-            tokens=model.tokens,
-        )
+        failed = dream.metered(workspace, model).but(status="failed", note=failures.explain(error))
         return Outcome(quiet.note(workspace.folder, failed))
-    record.update(lambda new: _after(new, counted, is_dreamt=False))
+    _mark_as_heard(workspace, heard, is_dreamt=False)
     seen.of(workspace.folder).set(digest=snapshot.digest)
-    quiet.note(
-        workspace.folder,
-        Run(kind="dream", session=workspace.session, note="the gate saw no need", tokens=model.tokens),
-    )
+    quiet.note(workspace.folder, dream.metered(workspace, model).but(note="the gate saw no need"))
     return None
 
 
-def _after(new: Conversation, counted: Conversation, *, is_dreamt: bool) -> Conversation:
+def _count_afresh(workspace: Workspace) -> None:
+    """Before the model is asked, so that a failure is not tried again at every turn."""
+    for session in {*turns.of(workspace.folder).set(turns=0).sessions, workspace.session}:
+        conversation(session).set(turns=0)
+
+
+def _conversations(workspace: Workspace) -> dict[str, Conversation]:
+    sessions = [*turns.of(workspace.folder).load().sessions, workspace.session]
+    return {session: conversation(session).load() for session in sessions}
+
+
+def _said_in(conversations: Mapping[str, Conversation]) -> list[Said]:
+    return sorted((said for each in conversations.values() for said in each.said), key=lambda said: said.at)
+
+
+def _mark_as_heard(workspace: Workspace, heard: Mapping[str, Conversation], *, is_dreamt: bool) -> None:
     """Turns that ended while the model thought are still to be looked at."""
-    unseen = tuple(said for said in new.said if said.at not in {each.at for each in counted.said})
-    return Conversation(turns=max(0, new.turns - counted.turns), said=unseen, is_dreamt=is_dreamt)
+
+    def without(old: Conversation, has_been_read: bool) -> Callable[[Conversation], Conversation]:
+        def change(new: Conversation) -> Conversation:
+            times = {said.at for said in old.said}
+            return Conversation(
+                turns=max(0, new.turns - old.turns),
+                said=tuple(said for said in new.said if said.at not in times),
+                is_dreamt=has_been_read and new.turns == old.turns,
+            )
+
+        return change
+
+    for session, old in heard.items():
+        conversation(session).update(without(old, is_dreamt and session == workspace.session))
+
+    def pending(new: Turns) -> Turns:
+        sessions = [session for session in new.sessions if conversation(session).load().said]
+        return Turns(turns=new.turns, sessions=tuple(sessions))
+
+    turns.of(workspace.folder).update(pending)

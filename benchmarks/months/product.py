@@ -7,6 +7,7 @@ import sys
 from datetime import timedelta
 
 from benchmarks.months.cases import HERE, TODAY, noon, set_day
+from tests.support.tools import ROOT
 
 
 class Product:
@@ -15,6 +16,8 @@ class Product:
         self._project = scratch / "project"
         self._model = model
         self._clock = noon(TODAY)
+        self.is_release = plugin != ROOT
+        self.has_more_to_read = True
         home = dict.fromkeys(["HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(scratch / "home"))
         self._variables = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         self._variables |= home | api_variables
@@ -27,16 +30,13 @@ class Product:
 
     def dream(self, *, is_deep):
         """The run, as `log --json` gives it."""
-        self._run("run", "--model", self._model, *["--deep"] * is_deep)
+        printed = self._run("run", "--model", self._model, *["--deep"] * is_deep)
+        self.has_more_to_read = "still unread" in printed
         runs = self._json("log", "--brief", "--limit", "0")["runs"]
         return max(runs, key=lambda run: run["at"])
 
     def accept_all(self):
         self._run("review", "--accept", "all")
-
-    def unread(self):
-        """None from a release that does not keep count."""
-        return self._json("check").get("unread")
 
     def texts(self):
         """The folder as Claude would find it. The archive is no part of that."""

@@ -63,15 +63,15 @@ class _Trial:
     def clean(self):
         case, counts = self._case, Counter()
         lost = []
-        # A release that keeps no count reads every memory only in a deep dream.
-        is_deep = self._product.unread() is None
+        # Release 0.1.0 reads every memory only in a deep dream.
+        is_deep = self._product.is_release
         for number in range(1, _MOST_DREAMS + 1):
             holds, before, after = self._dream(f"dream {number}", is_deep=is_deep)
             lost += scoring.lost_facts(case, before)
             needless = [hold for hold in holds if scoring.is_needless(case, hold, before, after)]
             self.score.misses += [f"needless hold: {hold['what']}: {hold['why']}" for hold in needless]
             counts.update(dreams=1, holds=len(holds), needless=len(needless))
-            if not self._product.unread():
+            if not self._product.has_more_to_read:
                 break
         faults = scoring.open_faults(case, after, self._questions)
         lost_subjects = {fact["about"] for fact in [*lost, *scoring.lost_facts(case, after)]}

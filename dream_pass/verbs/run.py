@@ -14,7 +14,7 @@ from memory_core.changes.runs import Tokens
 from memory_core.folder import findings
 from memory_core.llm.model import Model
 from memory_core.relay.messages import Result
-from memory_core.screen import report
+from memory_core.screen import bands, report
 from memory_core.store.folder import Store
 
 _FINDINGS_LISTED = 20
@@ -58,23 +58,35 @@ def _in_claude_code(call: Call, host: Host, request: Request) -> Output:
         output = replace(output, text=f"Dream: {steps[0]}\n{output.text}")
     if outcome.run.status == "preview":
         output = replace(output, page=call.press("preview"))
+    elif outcome.due and call.has_screen:
+        host.wire.send(bands.saying("notice", f"Dream: {_still_due(call, outcome)}"))
     return output
 
 
 def _report(call: Call, outcome: Outcome) -> Output:
     run = outcome.run
     rows = [report.details(run, outcome.texts)]
+    rows += [f"  {'rule':<12} {rule.pattern.label}  for {rule.memory}" for rule in outcome.rules.offers]
+    rows += [f"  {'no rule':<12} {notice.what}: {notice.why}" for notice in outcome.rules.refused]
     if run.kind == "repair" and run.status != "preview":
         rows += _left_after_repair(call)
     if run.tokens != Tokens():
-        rows.append(f"Spent {report.cost(run.tokens)}.")
+        rows.append(f"Spent {report.cost_by_model(run.tokens, run.models)}.")
     if run.status == "preview":
         rows.append("\nNothing was written.")
         if run.files or run.held:
             rows[-1] += f" `{call.command('review --accept preview', 'review accept preview')}` applies this."
-    elif run.held:
+    elif run.held or outcome.rules.offers:
         rows.append(f"`{call.command('review')}` shows what is held.")
+    if outcome.due:
+        rows.append(_still_due(call, outcome))
     return Output("\n".join(rows), int(run.status == "failed"))
+
+
+def _still_due(call: Call, outcome: Outcome) -> str:
+    due = count(outcome.due, "memory is", "memories are")
+    deep = call.command("run --model ID --deep", "deep")
+    return f"{due} still unread, and the next dream goes on. `{deep}` would read {outcome.cost_of_deep}."
 
 
 def _left_after_repair(call: Call) -> list[str]:

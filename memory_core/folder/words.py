@@ -6,7 +6,7 @@ import sys
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from typing import TypeVar
 
@@ -69,29 +69,57 @@ class Corpus:
         }
         return _best_first(scores)
 
+    def matches(self, query: str) -> dict[str, float]:
+        """The texts that share two or more uncommon words with the query, each with a score. Quick to ask often."""
+        scores: dict[str, float] = defaultdict(float)
+        shared: Counter[str] = Counter()
+        for term in sorted(terms(query)):
+            if 0 < self._counts[term] <= _CROWD:
+                shared.update(self._holders[term])
+                for key in self._holders[term]:
+                    scores[key] += self._weights[term]
+        return {key: scores[key] / math.log(8 + len(self._terms[key])) for key in shared if shared[key] > 1}
+
+    def neighbours(self, key: str, most: int) -> dict[str, float]:
+        """The texts that share most rare words with this one, each with its cosine, closest first."""
+        scores = {other: self._cosine(key, other) for other, _ in self._votes(key).most_common(most)}
+        return {other: scores[other] for other in _best_first(scores)}
+
     def pairs(self, among: Collection[str], least: float) -> list[tuple[str, str]]:
         """Pairs with a cosine of `least` or more and a member in `among`, closest first."""
-        scores = {pair: self._cosine(*pair) for pair in self._candidates(among)}
+        candidates = set()
+        for key in among:
+            # In a long text, a word or two in common is chance.
+            enough = len(self._signatures[key]) // 10
+            for other, shared in self._votes(key).most_common(3):
+                if shared >= enough:
+                    candidates.add((min(key, other), max(key, other)))
+        scores = {pair: self._cosine(*pair) for pair in candidates}
         return _best_first({pair: score for pair, score in scores.items() if score >= least})
 
-    def _candidates(self, among: Collection[str]) -> set[tuple[str, str]]:
-        """Comparing all with all is quadratic. Look-alikes share rare words, so compare only those."""
-        holders = defaultdict(list)
-        rarest = {}
+    def _votes(self, key: str) -> Counter[str]:
+        """Comparing all with all is quadratic. Related texts share rare words, so count only those."""
+        votes = Counter(chain.from_iterable(self._signers[term][:_CROWD] for term in self._signatures[key]))
+        del votes[key]
+        return votes
+
+    @cached_property
+    def _signatures(self) -> dict[str, list[str]]:
+        """Each text's rarest words, among those that another text has too."""
+        signatures = {}
         for key, own in self._terms.items():
             by_rarity = sorted(own, key=self._counts.__getitem__)
             first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
-            rarest[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
-            for term in rarest[key]:
-                holders[term].append(key)
-        found = set()
-        for key in among:
-            votes = Counter(chain.from_iterable(holders[term][:_CROWD] for term in rarest[key]))
-            # In a long text, a word or two in common is chance.
-            least = len(rarest[key]) // 10
-            closest = (other for other, shared in votes.most_common(4) if other != key and shared >= least)
-            found |= {(min(key, other), max(key, other)) for other in closest}
-        return found
+            signatures[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
+        return signatures
+
+    @cached_property
+    def _signers(self) -> dict[str, list[str]]:
+        return _by_term(self._signatures)
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        return _by_term(self._terms)
 
     def _cosine(self, one: str, other: str) -> float:
         first, second = self._terms[one], self._terms[other]
@@ -99,6 +127,14 @@ class Corpus:
 
     def _weigh(self, some: Iterable[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, some))
+
+
+def _by_term(terms_by_key: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    keys = defaultdict(list)
+    for key, own in terms_by_key.items():
+        for term in own:
+            keys[term].append(key)
+    return keys
 
 
 def _best_first(scores: Mapping[Key, float]) -> list[Key]:

@@ -1,6 +1,9 @@
 """What earlier dreams have seen of a folder, so that the next pays only for what is new."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import AwareDatetime, Field
@@ -14,37 +17,64 @@ from memory_core.folder.snapshot import Note, Snapshot
 class Seen(Stored):
     # The folder's digest when the gate or a dream last looked.
     digest: str = ""
-    # Keys of the findings and look-alike pairs that a dream saw and left.
+    # Keys of the findings that a dream saw and left.
     left: frozenset[str] = frozenset()
-    # For each memory that a dream has been told of: its digest then, and that dream's number.
+    # For each memory that a dream has had code look over: its digest then, and that dream's number.
     covered: dict[str, tuple[str, int]] = Field(default_factory=dict)
     # For each memory that a dream has read in full: the digest of its text as that dream left it.
     read: dict[str, str] = Field(default_factory=dict)
+    # By the digest of a text that a dream left: the day of the newest memory that went into it.
+    written: dict[str, date] = Field(default_factory=dict)
+    # When the last dream began and ended. It knew nothing of what was typed or saved between the two.
+    began_at: AwareDatetime | None = None
     dreamt_at: AwareDatetime | None = None
     dreamer: str = ""
 
-    def has_seen(self, note: Note) -> bool:
-        return note.name in self.covered and self.covered[note.name][0] == note.digest
+    @cached_property
+    def _read_digests(self) -> frozenset[str]:
+        return frozenset(self.read.values())
+
+    def has_read(self, note: Note) -> bool:
+        """As it now stands. A new name for the same text changes nothing."""
+        return note.digest in self._read_digests
+
+    def has_changed(self, note: Note) -> bool:
+        """Whether it was saved since the last dream, as against waiting its turn to be read."""
+        if self.has_read(note) or self.began_at is None:
+            return False
+        return note.name in self.read or note.mtime_ns / 1e9 > self.began_at.timestamp()
+
+    def day_written(self, note: Note) -> date:
+        """A dream that corrects one line does not make the others any more recent, so its edits do not count."""
+        if note.digest in self.written:
+            return self.written[note.digest]
+        # A copy or a clone gives every file today's time, and leaves the header as it was.
+        with suppress(ValueError):
+            return date.fromisoformat(note.header.get("modified", "")[:10])
+        with suppress(ValueError, OverflowError, OSError):
+            return datetime.fromtimestamp(note.mtime_ns / 1e9).date()
+        return date(1970, 1, 1)
 
     def by_need(self, notes: Iterable[Note]) -> list[Note]:
-        """Changed memories first, then those never seen, then those seen longest ago."""
+        """Changed memories first, then those never read, then those looked over longest ago."""
 
         def rank(note: Note) -> tuple[int, int, str]:
-            digest, number = self.covered.get(note.name, ("", 0))
-            if self.has_seen(note):
+            if self.has_read(note):
+                _, number = self.covered.get(note.name, ("", 0))
                 return 2, number, note.name
-            is_changed = digest or (self.dreamt_at and note.mtime_ns / 1e9 > self.dreamt_at.timestamp())
-            return 0 if is_changed else 1, -note.mtime_ns, note.name
+            return int(not self.has_changed(note)), -note.mtime_ns, note.name
 
         return sorted(notes, key=rank)
 
     def covering(self, names: Collection[str], snapshot: Snapshot) -> dict[str, tuple[str, int]]:
         number = 1 + max((number for _, number in self.covered.values()), default=0)
-        return {
-            name: (note.digest, number) if name in names else self.covered[name]
-            for name, note in snapshot.memories.items()
-            if name in names or name in self.covered
-        }
+        covered = {}
+        for name, note in snapshot.memories.items():
+            if name in names:
+                covered[name] = (note.digest, number)
+            elif name in self.covered:
+                covered[name] = self.covered[name]
+        return covered
 
 
 def of(folder: Path) -> Record[Seen]:
@@ -52,6 +82,6 @@ def of(folder: Path) -> Record[Seen]:
 
 
 def unread(snapshot: Snapshot) -> list[Note]:
-    """The memories that no dream has read as they now stand. A new name for the same text changes nothing."""
-    digests = set(of(snapshot.folder).load().read.values())
-    return [note for note in snapshot.memories.values() if note.digest not in digests]
+    """The memories that no dream has read as they now stand."""
+    seen = of(snapshot.folder).load()
+    return [note for note in snapshot.memories.values() if not seen.has_read(note)]

@@ -1,5 +1,7 @@
 """What the user typed since the gate last looked, and how many turns that took."""
 
+from pathlib import Path
+
 from memory_core.base import state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
@@ -14,5 +16,17 @@ class Conversation(Stored):
     is_dreamt: bool = False
 
 
+class Turns(Stored):
+    """The turns of all a folder's conversations since the gate last looked."""
+
+    turns: int = 0
+    # The conversations whose words it has yet to see.
+    sessions: tuple[str, ...] = ()
+
+
 def conversation(session: str) -> Record[Conversation]:
     return Record(state.of_conversation(session, "turns.json"), Conversation)
+
+
+def of(folder: Path) -> Record[Turns]:
+    return Record(state.of_folder(folder, "turns.json"), Turns)

@@ -21,20 +21,12 @@ from memory_core.claude.quotes import Said
 from memory_core.llm import spending
 from memory_core.llm.model import Answer, Model
 from memory_core.relay.jobs import Utterance
+from memory_core.rules import following, proposed
 from memory_core.store import undo
 from tests.support.folders import LIVED_IN, SECRET, backups, exactly, fill, memory, read, transcript, typed_row, write
 from tests.support.scripted import Scripted
 
 REMOVE_B = {"removed": [{"file": "b.md"}]}
-
-
-@pytest.fixture
-def dreamt(workspace):
-    def run(*replies, **request):
-        model = Scripted(*replies)
-        return dream.dream(replace(workspace), Model(model), Request(**request)).run, model.prompts
-
-    return run
 
 
 @pytest.fixture
@@ -48,14 +40,14 @@ def merge(body):
 
 def test_a_merge_that_loses_a_literal_gets_one_chance(two, dreamt):
     run, prompts = dreamt(merge("8443"), merge("8443 and 9090"))
-    assert "the merge loses 9090" in prompts[1] and prompts[1].startswith(prompts[0])
+    assert "the merge loses 9090" in prompts[1]
     assert (run.status, run.held, run.tokens) == ("applied", (), Tokens(input=200, output=20, cache_read=14))
 
 
 @pytest.mark.parametrize("second", [merge("8443"), "Sorry.", Answer(fault="down")])
 def test_and_is_held_if_that_fails(two, dreamt, second):
-    run, prompts = dreamt(merge("8443"), second)
-    assert (len(prompts), len(run.held), run.files) == (2, 1, ())
+    run, _ = dreamt(merge("8443"), second)
+    assert (len(run.held), run.files) == (1, ())
 
 
 def test_a_wrong_shape_gets_one_chance(two, dreamt):
@@ -73,32 +65,7 @@ def test_a_reply_that_quotes_our_prompt_is_a_failure(folder, dreamt, frame):
         return frame.format(prompt=prompt, example=prompt.partition("```json\n")[2].partition("\n```")[0])
 
     run, _ = dreamt(echo)
-    assert (run.status, run.note, exactly(folder)) == ("failed", "fork did not answer with JSON", before)
-
-
-def test_evidence_is_the_origins_of_look_alikes_and_the_last_five_conversations(folder, dreamt):
-    rule = "Сквош коммитов обязателен перед слиянием ветки."
-    fill(
-        folder,
-        a=memory("a", rule, originSessionId="old-a"),
-        b=memory("b", rule + " Всегда.", originSessionId="old-b"),
-        c=memory("c", "Other.", originSessionId="old-c"),
-    )
-    for age, (session, text) in enumerate(
-        [
-            *((f"recent-{n}", f"Lately {n} {SECRET}") for n in range(6)),
-            ("old-a", "делай сквош коммитов"),
-            ("old-b", "сквош перед слиянием"),
-            ("old-c", "Other things"),
-        ]
-    ):
-        answer = {"type": "assistant", "message": {"content": [{"type": "text", "text": "Claude's words"}]}}
-        os.utime(transcript(folder.parent, session, text, answer), (0, 1e9 - age))
-
-    [prompt] = dreamt({})[1]
-
-    assert all(text in prompt for text in ["делай сквош коммитов", "сквош перед слиянием", "Lately 0", "Lately 4"])
-    assert not any(text in prompt for text in ["Lately 5", "Other things", "Claude's words", SECRET])
+    assert (run.status, run.note, exactly(folder)) == ("failed", "sonnet did not answer with JSON", before)
 
 
 def test_a_forgotten_fact_stays_gone_until_it_is_said_again(folder, dreamt, shell):
@@ -139,51 +106,25 @@ def test_a_conflict_with_claude_md_is_asked_and_edits_nothing(two, workspace, st
     assert dreamt(plan)[0].held == ()
 
 
-def test_a_large_folder_is_surveyed_and_only_what_is_asked_for_or_suspected_is_read(folder, dreamt):
-    made = generate(folder, 60)
-    one, other, sought, unasked = made.names[10:14]
-    write(folder, {sought: read(folder, sought) + "We are on HEROKU.\n"})
-    asked = {"groups": [[one, other, "nowhere.md"]], "search": ["Heroku"]}
+def test_a_proposed_rule_is_offered_and_not_switched_on(folder, dreamt):
+    fill(folder, pnpm=memory("pnpm", "Use pnpm, never npm.", "feedback"))
+    rule = {"memory": "pnpm.md", "tool": "Bash", "match": "npm install"}
+    rule |= {"catches": ["npm install zod"], "spares": ["pnpm install"]}
 
-    run, [survey, plan] = dreamt(asked, {"removed": [{"file": unasked}, {"file": one}]})
+    _, [prompt] = dreamt({"rules": [rule]})
 
-    assert (
-        survey.startswith("[dream-pass:survey]")
-        and all(name in survey for name in made.names)
-        and "HEROKU" not in survey
-    )
-    shown = {name for name in made.names if f"memory: {name}" in plan}
-    assert shown == {one, other, sought, *(name for pair in made.pairs for name in pair)}
-    assert "not shown" in run.refused[0].why and not (folder / one).exists()
-    assert "memory: " not in dreamt({})[1][-1].partition("```json")[2]
+    [offer] = following.of_memory(folder, "pnpm.md")
+    assert proposed.paragraph() in prompt and not offer.is_on
+    assert "a rule for pnpm.md" in dreamt({})[1][0]
 
 
-def test_successive_dreams_cover_a_very_large_folder_changed_memories_first(folder, dreamt, monkeypatch):
-    monkeypatch.setattr("dream_pass.survey._PART_BYTES", 2_500)
-    made = generate(folder, 120)
-
-    def surveyed():
-        prompts = [prompt for prompt in dreamt({})[1] if prompt.startswith("[dream-pass:survey]")]
-        return {name for name in made.names if any(f"\n{name}: " in prompt for prompt in prompts)}
-
-    first = surveyed()
-    changed = min(first)
-    write(folder, {changed: read(folder, changed) + "More.\n"})
-    second = surveyed()
-    assert first & second == {changed} and first | second | surveyed() == set(made.names)
-
-
-def test_deep_reads_everything_in_bounded_requests_and_says_the_cost_first(folder, workspace):
-    made = generate(folder, 120)
-    write(folder, {"huge.md": "word " * 50_000})
-    events = []
-    model = Scripted(lambda prompt: events.append("asked") or "{}")
-
-    run = dream.dream(workspace, Model(model), Request(is_deep=True, progress=events.append)).run
-
-    assert events[0].startswith(f"will read 120 memories in {len(model.prompts)} requests") and "part 2 of" in events[3]
-    assert all(sum(f"memory: {name}" in prompt for prompt in model.prompts) == 1 for name in made.names)
-    assert set(model.askees) == {"sonnet"} and [notice.what for notice in run.refused] == ["read huge.md"]
+def test_a_dream_that_is_not_finished_says_what_deep_would_cost(folder, api, shell, monkeypatch):
+    generate(folder, 100)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", api.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "not-a-key")
+    first, second = (shell("run", "--model", "some-model", folder)[1] for _ in range(2))
+    assert "still unread" in first and "--deep` would read 100 memories in 2 requests, about" in first
+    assert "still unread" not in second and "tokens (some-model " in second
 
 
 def test_no_request_is_over_the_limit_whatever_the_folder_holds(folder, workspace):
@@ -191,9 +132,9 @@ def test_no_request_is_over_the_limit_whatever_the_folder_holds(folder, workspac
     write(folder, {"MEMORY.md": "".join(f"- [x]({name}) — {'汉' * 900}\n" for name in made.names[:60])})
     write(workspace.project, {"CLAUDE.md": "规则很多。\n" * 20_000})
     transcript(folder.parent, "s", *(f"always {n} " + "字" * 9_000 for n in range(40)))
-    model = Scripted({"groups": [[name] for name in made.names]}, "x" * 500_000, can_fork=False)
+    model = Scripted("x" * 500_000)
     dream.dream(workspace, Model(model), Request(context="字" * 4_000))
-    assert len(model.prompts) == 3 and max(len(prompt.encode()) for prompt in model.prompts) <= limits.REQUEST_BYTES
+    assert len(model.prompts) == 2 and max(len(prompt.encode()) for prompt in model.prompts) <= limits.REQUEST_BYTES
 
 
 def test_past_the_limits_it_refuses(two, dreamt, monkeypatch):
@@ -237,13 +178,46 @@ class TestTriggers:
     )
     def test_a_finding_wakes_one_dream_and_no_second(self, two, turn, index):
         write(two, {"MEMORY.md": index})
-        assert (turn(), turn("NO")) == (["fork"], ["haiku"])
+        assert (turn(), turn("NO")) == (["sonnet"], ["haiku"])
+
+    def test_turns_are_counted_by_folder_and_the_gate_hears_every_conversation(self, two, workspace):
+        model = Scripted("NO")
+        for number in range(5):
+            own = replace(workspace, session=f"short-{number}", options=Options(everyTurns=3))
+            triggers.count_turn(own, [Said(text=f"Message {number}", at=now(), session=own.session)])
+            triggers.after_turn(own, Model(model), Request(), ())
+        [gate] = model.prompts
+        assert [f"Message {number}" in gate for number in range(5)] == [True, True, True, False, False]
+
+    def test_a_programs_turns_count_only_in_its_own_conversation(self, two, workspace):
+        model = Scripted("NO")
+        for session in ["one", "other", "another", "one"]:
+            assert model.prompts == []
+            own = replace(workspace, session=session, options=Options(everyTurns=2))
+            triggers.count_turn(own, [], is_a_persons=False)
+            triggers.after_turn(own, Model(model), Request(), (), is_a_persons=False)
+        assert model.askees == ["haiku"]
+
+    def test_unread_memories_wake_dreams_until_all_are_read(self, folder, turn):
+        generate(folder, 100)
+        assert [turn(typed="") for _ in range(3)] == [["sonnet"], ["sonnet"], []]
+
+    def test_what_was_forgotten_reaches_neither_the_gate_nor_a_compactions_dream(self, folder, workspace, shell):
+        fact = "The staging password rotates through the Pelican vault."
+        fill(folder, a="Alpha.", vault=fact)
+        said = Said(text=fact, at=now())
+        shell("forget", "vault.md", folder, "--yes")
+        model = Scripted("NO", {})
+        triggers.count_turn(workspace, [said])
+        triggers.after_turn(workspace, Model(model), Request(), ())
+        triggers.at_compaction(workspace, Model(model), Request(), (), [Utterance(role="assistant", text=fact)])
+        assert model.askees == ["haiku", "sonnet"] and "Pelican" not in "".join(model.prompts)
 
     def test_a_finding_that_changes_wakes_another(self, two, turn):
         write(two, {"stray.md": "One.\n"})
         turn()
         write(two, {"stray.md": "Two.\n"})
-        assert turn() == ["fork"]
+        assert turn() == ["sonnet"]
 
     def test_the_gate_is_shown_openings_and_past_dates_until_a_dream_has_left_them(self, folder, workspace):
         fill(folder, a=f"The launch is planned for 2020-03-01. The key is {SECRET}.", b="Beta, port 9090.")
@@ -265,15 +239,15 @@ class TestTriggers:
         assert turn(reply) == ["haiku"] and not (two / ".dream-backup").exists()
 
     def test_nothing_new_means_no_call(self, two, workspace, turn):
-        assert (turn("YES", {}), turn(typed="")) == (["haiku", "fork"], [])
-        for expected in (["fork"], []):
+        assert (turn("YES", {}), turn(typed="")) == (["haiku", "sonnet"], [])
+        for expected in (["sonnet"], []):
             model = Scripted({})
             triggers.at_compaction(workspace, Model(model), Request(), (), [Utterance(role="user", text="Hello.")])
             assert model.askees == expected
 
     def test_fourteen_conversations_falling_due_together_share_one_dream(self, two, turn):
         asked = [turn("YES", REMOVE_B, session=f"session-{number}") for number in range(14)]
-        assert (asked, len(backups(two))) == ([["haiku", "fork"], *[[]] * 13], 1)
+        assert (asked, len(backups(two))) == ([["haiku", "sonnet"], *[[]] * 13], 1)
 
     def test_the_cap_holds_across_conversations_and_does_not_stop_a_typed_dream(self, two, turn, dreamt):
         asked = [

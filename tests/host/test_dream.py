@@ -54,7 +54,7 @@ def test_dream_consolidates_backs_up_and_can_be_put_back(host, api):
 
 def test_a_fork_drafts_and_no_output_reaches_claude(host, api, small):
     api.on(PLAN, REMOVE_B)
-    talk = host.conversation(**NO_SAVES)
+    talk = host.conversation(DREAM_PASS_MODEL="fork", **NO_SAVES)
     talk.say("The beta work is over.")
     assert "1 removed" in talk.say("/dream")
     for command in ("/dream where", "/dream check", "/dream show", "/dream nonsense"):
@@ -125,7 +125,28 @@ def test_the_gate_is_asked_every_so_many_turns_and_no_touches_nothing(host, api,
     first, second = api.seen(GATE)
     assert "haiku" in first.model and "Message 1" in first.prompt and "About a" in first.prompt
     assert "Message 3" in second.prompt and "Message 2" not in second.prompt
-    assert api.seen(PLAN)[0].is_fork and not (small / "b.md").exists()
+    assert not (small / "b.md").exists()
+
+
+def test_short_conversations_add_up_to_a_dream(host, api, small):
+    host.options(everyTurns=2)
+    host.say("Message 1", **SYNC)
+    host.say("Message 2", **SYNC)
+    [gate] = api.seen(GATE)
+    assert "Message 1" in gate.prompt and "Message 2" in gate.prompt
+
+
+@pytest.mark.parametrize(
+    ("is_cached", "chosen", "is_fork"), [(True, "", True), (False, "", False), (True, "opus", False)]
+)
+def test_a_conversation_is_forked_only_from_the_cache(host, api, small, is_cached, chosen, is_fork):
+    api.cached_tokens = 5_000 * is_cached
+    talk = host.conversation(DREAM_PASS_MODEL=chosen, **SYNC)
+    talk.say("The beta work is over.")
+    printed = talk.say("/dream")
+    [plan] = api.seen(PLAN)
+    assert plan.is_fork == is_fork and "The beta work is over." in plan.prompt
+    assert is_fork or ((chosen or "sonnet") in plan.model and f"({chosen or 'sonnet'} " in printed)
 
 
 def test_a_finding_skips_the_gate_and_the_dream_runs_in_the_background(host, api, small):
@@ -140,7 +161,7 @@ def test_subagents_and_aborted_turns_do_not_count(host, api, small):
     slow = Held("Too late.")
     task = Tool("Agent", {"description": "Look", "prompt": "Look around.", "run_in_background": False})
     api.on(MAIN, task, "The subagent's answer.", "Done.", slow, "Done.")
-    talk = host.conversation(DREAM_PASS_EVERY="2", **NO_SAVES)
+    talk = host.conversation(DREAM_PASS_EVERY="2", **SYNC)
     talk.say("Use a subagent.")
     host.wait_for_jobs(after_turn="Use a subagent.")
     talk.send("Take your time.")
@@ -180,7 +201,7 @@ def test_a_compaction_that_takes_a_while_is_forked(host, api, small):
         return "<summary>Short.</summary>"
 
     api.on("compaction", once_the_dream_has_asked)
-    talk = host.conversation(**SYNC)
+    talk = host.conversation(DREAM_PASS_MODEL="fork", **SYNC)
     talk.say("The ferry leaves from pier nine.")
     talk.say("/compact")
     [plan] = api.seen(PLAN)

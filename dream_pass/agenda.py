@@ -1,0 +1,82 @@
+"""What a dream reads: every memory once, and after that what has changed and what that may have outdated."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from dream_pass import budget
+from dream_pass.briefing import Part
+from dream_pass.related import Related, fitting
+from memory_core.base.text import size
+from memory_core.base.values import now
+from memory_core.claude.stale import stale
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import findings
+from memory_core.folder.findings import Finding
+from memory_core.folder.names import INDEX
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.store.seen import Seen
+
+# Code looks this many memories over for paths that have gone and dates that have passed. The next dream goes on.
+_LOOKED_OVER = 1_000
+
+
+class Agenda:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, seen: Seen, related: Related, is_deep: bool) -> None:
+        self.made_at = now()
+        self._snapshot = snapshot
+        self._seen = seen
+        self._related = related
+        self._is_deep = is_deep
+        by_need = seen.by_need(snapshot.memories.values())
+        self.readable = [note for note in by_need if budget.is_readable(note)]
+        self._memory_bytes = budget.weight(self.readable)
+        self._index_bytes = size(snapshot.notes[INDEX].text)
+        self.due = [note for note in self.readable if is_deep or not seen.has_read(note)]
+        self.looked_over = by_need if is_deep else by_need[:_LOOKED_OVER]
+        self.outdated = stale(self.looked_over, snapshot, workspace)
+        self.findings = [*self.outdated, *findings.structural(snapshot)]
+
+    @cached_property
+    def new_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.key(self._snapshot) not in self._seen.left]
+
+    @cached_property
+    def limit(self) -> int:
+        """The size of the first request. The first dream of all may need a large one for the index alone."""
+        if self._is_deep or not self._seen.read:
+            return budget.LARGEST_REQUEST
+        return budget.for_changes(self.due, len(self._snapshot.memories))
+
+    def holds_everything(self, limit: int) -> bool:
+        return budget.holds_everything(limit, self._memory_bytes, self._index_bytes)
+
+    @property
+    def cost_of_everything(self) -> str:
+        return budget.cost_of_reading(self.readable, self._index_bytes)
+
+    def part(self, waiting: Sequence[Note], limit: int, asked_for: Sequence[Note] = ()) -> Part:
+        """As many of the waiting memories as fit, and in any room that is left, those that bear on them."""
+        if self.holds_everything(limit):
+            return Part(self.readable, limit)
+        room = budget.room_for_memories(limit)
+        notes = self._related.together(waiting, room, self._most_urgent)
+        if self._is_deep:
+            return Part(notes, limit, may_edit_passages=False)
+        names = {note.name for note in notes}
+        twins = [name for pair in self._look_alikes if not names.isdisjoint(pair) for name in pair]
+        suspects = [finding.file for finding in self.new_findings if finding.kind in {"missing-path", "past-date"}]
+        wanted = [*asked_for, *(self._snapshot.memories[name] for name in [*twins, *suspects])]
+        notes = fitting([*notes, *wanted], room)
+        # Passages reach more memories for the same bytes, so they keep half of what is left.
+        notes += fitting(self._related.around(notes), (room - budget.weight(notes)) // 2)
+        return Part(notes, limit)
+
+    @cached_property
+    def _look_alikes(self) -> list[tuple[str, str]]:
+        return self._related.look_alikes([note.name for note in self.due[: 2 * _LOOKED_OVER]])
+
+    @cached_property
+    def _most_urgent(self) -> list[str]:
+        """Where to begin when more is due than fits."""
+        changed = [note.name for note in self.due if self._seen.has_changed(note)]
+        return [*changed[:20], *(name for pair in self._look_alikes[:10] for name in pair)]

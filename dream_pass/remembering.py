@@ -1,0 +1,50 @@
+"""Noting what a dream read and left, so that the next one pays only for what is new."""
+
+from collections.abc import Collection
+from datetime import date
+
+from dream_pass.agenda import Agenda
+from memory_core.base.values import now
+from memory_core.changes.runs import Run, Texts
+from memory_core.folder import findings
+from memory_core.folder.snapshot import Snapshot
+from memory_core.store.seen import Seen
+
+
+def after_dream(seen: Seen, agenda: Agenda, read: Collection[str], before: Snapshot, run: Run, texts: Texts) -> Seen:
+    """A file that someone else saved meanwhile has not been read, so this goes by `before` and the run's own texts."""
+    after = before.with_texts({name: new for name, (_, new) in texts.items()})
+    known = {name for name, note in before.memories.items() if name in read or seen.has_read(note)}
+    for name, (old, _) in texts.items():
+        if old is None:
+            known.add(name)
+        elif old != before.text(name):
+            known.discard(name)
+
+    left = {finding.key(after) for finding in findings.structural(after)}
+    # A finding about a memory that this dream did not read is still owed a look.
+    for finding in agenda.outdated:
+        if finding.file in read or finding.key(before) in seen.left:
+            left.add(finding.key(after))
+    if len(agenda.looked_over) < len(before.memories):
+        left |= seen.left
+    return Seen(
+        digest=after.digest,
+        left=frozenset(left),
+        covered=seen.covering({note.name for note in agenda.looked_over}, after),
+        read={name: note.digest for name, note in after.memories.items() if name in known},
+        written=_days_written(seen, before, after, run),
+        began_at=agenda.made_at,
+        dreamt_at=now(),
+        dreamer=run.session,
+    )
+
+
+def _days_written(seen: Seen, before: Snapshot, after: Snapshot, run: Run) -> dict[str, date]:
+    present = {note.digest for note in after.memories.values()}
+    days = {digest: day for digest, day in seen.written.items() if digest in present}
+    for changed in run.files:
+        parts = [before.memories[name] for name in (changed.file, *changed.sources) if name in before.memories]
+        if parts and changed.file in after.memories:
+            days[after.memories[changed.file].digest] = max(map(seen.day_written, parts))
+    return days
