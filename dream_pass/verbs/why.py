@@ -8,5 +8,6 @@ from memory_core.screen import story
 
 def why(call: Call, file: str) -> Output:
     found = tracing.why(call.workspace, file)
-    rows = [f"{found.note.name}: {mask(found.note.description)}", "", *story.origin(found), "", *story.changes(found)]
-    return Output("\n".join(rows))
+    heading = f"{found.note.name}: {mask(found.note.description)}"
+    sections = [[heading], story.origin(found), story.reach(found), story.changes(found)]
+    return Output("\n\n".join("\n".join(rows) for rows in sections if rows))

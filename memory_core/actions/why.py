@@ -1,13 +1,20 @@
-"""Finding where a memory came from: the user's own words, and each change since."""
+"""Finding where a memory came from: the user's own words, or Claude's writing, and each change since."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
-from memory_core.changes.runs import ChangedFile, Quote
+from memory_core.base.errors import FolderError
+from memory_core.changes.personal_file import Item
+from memory_core.changes.runs import ChangedFile, Quote, Run
 from memory_core.claude import origins, transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.resolve import memory_called
 from memory_core.folder.snapshot import Note
+from memory_core.rules import firings, following
+from memory_core.rules.book import Rule
+from memory_core.rules.firings import Fired
+from memory_core.store import personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.provenance import lineage
@@ -19,18 +26,38 @@ class Story:
     # The words that backed our changes to it. With none, the closest in the conversations that it came from.
     quotes: list[Quote]
     closest: list[Said]
+    # The runs that still stand in which Claude wrote it.
+    by_claude: list[Run]
     # Oldest first.
     changes: list[tuple[Past, ChangedFile]]
+    rules: list[tuple[Rule, Fired]]
+    promoted: list[Item]
 
 
 def why(workspace: Workspace, typed: str) -> Story:
-    store = Store.of(workspace)
-    snapshot = store.read()
-    note = snapshot.memories[memory_called(typed, snapshot)]
-    changes = list(lineage(store.history, note.name))[::-1]
-    standing = [changed for past, changed in changes if changed.file not in past.undone]
-    quotes = {quote.text: quote for changed in standing for quote in changed.quotes}
-    if quotes:
-        return Story(note, list(quotes.values()), [], changes)
-    paths = filter(None, map(workspace.conversation, note.origins))
-    return Story(note, [], origins.closest(note, transcripts.typed_in(paths)), changes)
+    snapshot = Store.of(workspace).read()
+    return story_of(workspace, snapshot.memories[memory_called(typed, snapshot)])
+
+
+def story_of(workspace: Workspace, note: Note) -> Story:
+    changes = list(lineage(Store.of(workspace).history, note.name))[::-1]
+    standing = [(past.run, changed) for past, changed in changes if changed.file not in past.undone]
+    by_claude = {run.id: run for run, changed in standing if run.by_claude and not changed.is_upkeep}
+    quotes = {quote.text: quote for run, changed in standing if not run.by_claude for quote in changed.quotes}
+    # A guess at the user's words would put what Claude wrote into their mouth.
+    is_claudes = any(run.by_claude and changed.action == "added" for run, changed in standing)
+    closest = []
+    if not quotes and not is_claudes:
+        paths = filter(None, map(workspace.conversation, note.origins))
+        claudes = {run.session for run in by_claude.values()}
+        closest = origins.closest(note, (said for said in transcripts.typed_in(paths) if said.session not in claudes))
+    promoted = personal.promoted(workspace).get(note.name, [])
+    rules = _rules(workspace, note.name)
+    return Story(note, list(quotes.values()), closest, list(by_claude.values()), changes, rules, promoted)
+
+
+def _rules(workspace: Workspace, name: str) -> list[tuple[Rule, Fired]]:
+    with suppress(FolderError):  # `rule list` and `doctor` report a damaged book.
+        fired = firings.of(workspace.folder).load()
+        return [(rule, fired.of(rule.id)) for rule in following.of_memory(workspace.folder, name)]
+    return []

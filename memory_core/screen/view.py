@@ -24,7 +24,6 @@ Deed = Literal[
     "promote",
     "promote-with-rules",
     "demote",
-    "keep-local",
 ]
 
 

@@ -1,0 +1,56 @@
+"""Recording what the user made of a memory in an editor."""
+
+from memory_core.actions import Done
+from memory_core.base import secrets
+from memory_core.base.errors import FolderError
+from memory_core.base.text import lines
+from memory_core.changes import listing
+from memory_core.changes.change import Change
+from memory_core.changes.runs import ChangedFile, Draft, Run, Write
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import resolve
+from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.store.folder import Store
+
+
+def to_edit(workspace: Workspace, typed: str) -> Note:
+    """A memory or, by its file's name, an index. A lock keeps out dreams and saves, not the user."""
+    snapshot = Store.of(workspace).read()
+    if found := resolve.files_called(typed, snapshot.indexes, snapshot.folder):
+        return snapshot.notes[resolve.only_one(typed, found)]
+    return snapshot.memories[resolve.memory_called(typed, snapshot)]
+
+
+def edit(workspace: Workspace, opened: Note, text: str) -> Done:
+    """`opened` is the note as the editor was given it. No lock was held meanwhile, so it may have changed."""
+    if not text.strip("\ufeff \t\r\n"):
+        raise FolderError("The text is empty, so nothing was changed. To remove a memory, use `archive` or `forget`.")
+    if kind := _new_secret(opened.text, text):
+        raise FolderError(f"The new text holds what looks like {kind}, so nothing was changed.")
+
+    def decide(snapshot: Snapshot) -> Draft:
+        run = Run(kind="edit", session=workspace.session)
+        name = opened.name
+        if text in {opened.text, snapshot.text(name)}:
+            return Draft(run, [])
+        if snapshot.text(name) != opened.text:
+            raise FolderError(
+                f"{name} was changed by something else while you were editing, and stays as that left it."
+            )
+        if opened.is_index:
+            changed = ChangedFile(file=name, action="index", why="you edited it")
+            return Draft(run, [Write(changed, snapshot.notes[name], text)])
+        changed = ChangedFile(file=name, action="rewritten", why="you edited it", groups=(0,))
+        after = snapshot.with_texts({name: text})
+        index_writes = listing.in_step(snapshot, after, [Change(kind="rewritten", file=name)], "save")
+        return Draft(run, [Write(changed, snapshot.notes[name], text), *index_writes])
+
+    return Done(workspace.folder, Store.of(workspace).commit(decide))
+
+
+def _new_secret(before: str, after: str) -> str | None:
+    """A secret that was there already must not stand in the way of an edit, which may be taking out another."""
+    if not secrets.kind_in(before):
+        return secrets.kind_in(after)
+    known = set(lines(before))
+    return secrets.kind_in("".join(line for line in lines(after) if line not in known))

@@ -1,0 +1,131 @@
+"""Putting a preference into the personal file, which Claude Code loads in every project, and taking it out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_core.actions import Done
+from memory_core.base.errors import FolderError, UsageError
+from memory_core.base.secrets import mask
+from memory_core.base.text import one_line
+from memory_core.changes import personal_file, preference
+from memory_core.changes.personal_file import Item
+from memory_core.changes.runs import PersonalItem, Run
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import names, resolve
+from memory_core.rules import everywhere, following
+from memory_core.rules.book import Rule
+from memory_core.store import personal
+from memory_core.store.folder import Store
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """What the user is asked to agree to."""
+
+    name: str
+    words: str
+    file: Path
+    basis: str
+    # The memory's earlier wording, which this takes the place of.
+    replaces: Sequence[Item]
+    # Those that are on, and so could go with it.
+    rules: Sequence[Rule]
+    is_there_already: bool
+
+
+def propose(workspace: Workspace, typed: str, text: str = "") -> Promotion:
+    """Nothing is written. `text` is the user's own wording, if they gave one."""
+    store = Store.of(workspace)
+    snapshot = store.read()
+    note = snapshot.memories[resolve.memory_called(typed, snapshot)]
+    own = wording = preference.of(note, workspace.top)
+    if text:
+        wording = preference.typed(note, text, workspace.top)
+    if wording.fault:
+        hint = "" if text or not note.is_personal else " To promote another wording, give it with --text."
+        raise FolderError(f"{note.name} cannot be promoted: {wording.fault}.{hint}")
+
+    file = personal.path(workspace)
+    present = personal.read(file)
+    is_there = personal_file.find(present, personal_file.id_of(wording.words)) is not None
+    replaces = [] if is_there else personal.by_memory(store, present).get(note.name, [])
+    if not is_there and not replaces:
+        personal.require_room(file, personal_file.with_item(present, personal_file.source_of(wording.words)))
+    rules = [rule for rule in following.of_memory(store.folder, note.name) if rule.is_on]
+    return Promotion(note.name, wording.words, file, personal_file.id_of(own.words), replaces, rules, is_there)
+
+
+def promote(workspace: Workspace, agreed: Promotion, *, with_rules: bool = False) -> list[Done]:
+    """A new wording is two runs, the old one's demotion first. One that is there already is none."""
+    if with_rules and not agreed.rules:
+        raise UsageError(f"{agreed.name} has no rule that is switched on, so none can go with it.")
+    store = Store.of(workspace)
+    source = personal_file.source_of(agreed.words)
+    item = PersonalItem(id=personal_file.id_of(agreed.words), file=str(agreed.file), source=source, basis=agreed.basis)
+    runs = []
+    with store.locked():
+        if not agreed.is_there_already:
+            rest = personal.read(agreed.file)
+            for old in reversed(agreed.replaces):
+                rest = personal_file.without_item(rest, old)
+            personal.require_room(agreed.file, personal_file.with_item(rest, source))
+            demotion = Run(kind="demote", session=workspace.session)
+            runs += [personal.remove(store, agreed.file, demotion, agreed.name, old.id) for old in agreed.replaces]
+            # Consent to a rule in every project was for the last promotion, not for this one.
+            everywhere.withdraw(store.folder, agreed.name)
+            run = Run(kind="promote", session=workspace.session)
+            runs.append(personal.add(store, agreed.file, run, agreed.name, item))
+        if with_rules:
+            everywhere.carry(store.folder, agreed.name, agreed.words)
+    return [Done(store.folder, run) for run in runs]
+
+
+def demote(workspace: Workspace, typed: str) -> list[Done]:
+    """By its memory, even one that has gone, or by some of its words, which works from any project."""
+    store = Store.of(workspace)
+    file = personal.path(workspace)
+    text = personal.read(file)
+    promoted = personal.by_memory(store, text)
+    snapshot = store.read()
+    found = resolve.files_called(typed, {*promoted, *snapshot.memories}, store.folder)
+    found = found or [name for name in resolve.matches(typed, snapshot) if name in promoted]
+    if not found:
+        item = _item_with(typed, text, file)
+        name = next((name for name, own in promoted.items() if item in own), file.name)
+        return [_remove(workspace, name, item)]
+
+    name = resolve.only_one(typed, found)
+    if name in promoted:
+        return [_remove(workspace, name, item) for item in promoted[name]]
+    # The history may have been deleted, or the same words promoted from another project.
+    same = personal_file.find(text, personal_file.id_of(preference.of(snapshot.memories[name], workspace.top).words))
+    if same is None:
+        raise UsageError(f"{name} is not promoted.")
+    return [_remove(workspace, name, same)]
+
+
+def demote_forgotten(workspace: Workspace, runs: Sequence[Run]) -> list[Done]:
+    """When these saves deleted a promoted memory at the user's word, Claude must stop hearing it everywhere."""
+    saves = [run for run in runs if run.kind == "save" and not run.by_claude]
+    deleted = [changed.file for run in saves for changed in run.files if changed.action == "removed"]
+    if not deleted:
+        return []
+    promoted = personal.promoted(workspace)
+    return [_remove(workspace, name, item) for name in deleted for item in promoted.get(name, ())]
+
+
+def _remove(workspace: Workspace, name: str, item: Item) -> Done:
+    run = Run(kind="demote", session=workspace.session)
+    return Done(workspace.folder, personal.remove(Store.of(workspace), personal.path(workspace), run, name, item.id))
+
+
+def _item_with(typed: str, text: str, file: Path) -> Item:
+    wanted = names.fold(one_line(typed))
+    found = [item for item in personal_file.items(text) if wanted and wanted in names.fold(item.words)]
+    if not found:
+        raise UsageError(f"Nothing called {one_line(mask(typed), 200)} is promoted in {file}.")
+    if len(found) > 1:
+        candidates = " or ".join(f'"{one_line(mask(item.words), 60)}"' for item in found[:8])
+        raise UsageError(f"{typed} could be {candidates}.")
+    return found[0]

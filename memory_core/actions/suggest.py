@@ -1,0 +1,166 @@
+"""Suggesting preferences to promote, in `review`.
+
+Suggestions are worked out afresh from the folders, so none is ever stale and none outlives its memory.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from memory_core.actions import Done, promote
+from memory_core.actions.offers import Offer
+from memory_core.base.errors import FolderError
+from memory_core.base.secrets import mask
+from memory_core.base.text import digest
+from memory_core.changes import likeness, personal_file, preference
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import snapshot as snapshots
+from memory_core.folder.snapshot import Note
+from memory_core.folder.words import terms
+from memory_core.store import personal, suggested
+from memory_core.store.folder import Store
+
+SHOWN = 5
+# How many of the folder's newest preferences are considered.
+_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    name: str
+    words: str
+    reason: str
+
+    @property
+    def mark(self) -> str:
+        return digest(f"promote {self.words}")
+
+    @property
+    def id(self) -> str:
+        return f"p{self.mark[:5]}"
+
+    @property
+    def label(self) -> str:
+        return f"promote {self.name}"
+
+
+def waiting(workspace: Workspace) -> list[Suggestion]:
+    """A few at a time. A folder that cannot be read suggests nothing, and other verbs say why."""
+    with suppress(FolderError, OSError):
+        return list(islice(_suggestions(workspace), SHOWN))
+    return []
+
+
+def offers(workspace: Workspace) -> list[Offer]:
+    return [_offer(workspace, suggestion) for suggestion in waiting(workspace)]
+
+
+def accept(workspace: Workspace, suggestion: Suggestion) -> list[Done]:
+    """In the words that were shown."""
+    return promote.promote(workspace, promote.propose(workspace, suggestion.name, suggestion.words))
+
+
+def reject(workspace: Workspace, suggestion: Suggestion) -> None:
+    store = Store.of(workspace)
+    with store.locked():
+        store.vetoes.update(lambda vetoes: vetoes.declining({suggestion.mark: suggestion.label}))
+
+
+def untold(workspace: Workspace, *, has_changed: bool) -> list[Suggestion]:
+    """Those that the user has yet to hear of. Unless the folder has changed, it looks once a day."""
+    record = suggested.of(workspace.folder)
+    before = record.load()
+    if before.looked_on == workspace.today and not has_changed:
+        return []
+    new = [each for each in waiting(workspace) if each.mark not in before.marks]
+    record.set(looked_on=workspace.today, marks=before.marks | {each.mark for each in new})
+    return new
+
+
+def _offer(workspace: Workspace, suggestion: Suggestion) -> Offer:
+    lines = [
+        f'"{suggestion.words}"',
+        f"Suggested because {suggestion.reason}.",
+        f"Accepting puts these words into {personal.path(workspace)}, which Claude Code loads in every project.",
+    ]
+    lines += [f'They replace "{mask(item.words)}"' for item in personal.promoted(workspace).get(suggestion.name, ())]
+    return Offer(
+        suggestion.id,
+        suggestion.label,
+        lines,
+        accept=lambda: accept(workspace, suggestion),
+        reject=lambda: reject(workspace, suggestion),
+        accepted="Claude Code loads it in every project, from the next conversation on.",
+    )
+
+
+def _suggestions(workspace: Workspace) -> Iterator[Suggestion]:
+    store = Store.of(workspace)
+    own = list(_preferences(store.read(), workspace.top))
+    if not own:
+        return
+    text = personal.read(personal.path(workspace))
+    items = personal_file.items(text)
+    promoted = personal.by_memory(store, text)
+    answered = _answered(store)
+    declined = store.vetoes.load().declined
+    elsewhere = cache(lambda: list(_elsewhere(workspace)))
+    offered: list[str] = []
+
+    for note, words in own:
+        is_there = personal_file.find(text, personal_file.id_of(words))
+        if is_there or personal_file.id_of(words) in answered or Suggestion(note.name, words, "").mark in declined:
+            continue
+        if note.name in promoted:
+            yield Suggestion(note.name, words, "it has changed since you promoted it")
+            continue
+        said_already = [*offered, *(item.words for item in items)]
+        is_full = not personal_file.fits(personal_file.with_item(text, personal_file.source_of(words)))
+        if is_full or any(likeness.is_same(words, other) for other in said_already):
+            continue
+        if likeness.is_plainly_personal(words):
+            reason = "it is about you, not about this project"
+        elif _stands_in(note, words, elsewhere()):
+            reason = "another project's memory says the same"
+        else:
+            continue
+        offered.append(words)
+        yield Suggestion(note.name, words, reason)
+
+
+def _answered(store: Store) -> set[str]:
+    """The wordings that were promoted once. If one is not in the file now, the user took it out."""
+    items = [changed.personal for past in store.history for changed in past.run.files if changed.personal]
+    return {item.id for item in items} | {item.basis for item in items}
+
+
+def _preferences(snapshot: snapshots.Snapshot, top: Path | None) -> Iterator[tuple[Note, str]]:
+    notes = sorted((note for note in snapshot.memories.values() if note.is_personal), key=lambda note: -note.mtime_ns)
+    for note in notes[:_COMPARED]:
+        if words := preference.of(note, top).words:
+            yield note, words
+
+
+def _elsewhere(workspace: Workspace) -> Iterator[tuple[Note, str, set[str]]]:
+    """Other projects' preferences. Their folders are only read: no lock is taken there, and nothing is created."""
+    ours = {each.folder.resolve() for each in workspace.both()}
+    for folder in personal.path(workspace).parent.parent.glob("projects/*/memory"):
+        with suppress(FolderError, OSError):
+            if folder.resolve() not in ours:
+                for note in snapshots.take(folder).memories.values():
+                    if note.is_personal:
+                        words = preference.stated_in(note)
+                        yield note, words, terms(words)
+
+
+def _stands_in(note: Note, words: str, others: list[tuple[Note, str, set[str]]]) -> bool:
+    own = terms(words)
+    for other, other_words, other_terms in others:
+        # A project that moved leaves a copy of its memory behind, and that was taught only once.
+        is_a_copy = not set(note.origins).isdisjoint(other.origins)
+        if len(own & other_terms) > 1 and not is_a_copy and likeness.is_same(words, other_words):
+            return True
+    return False

@@ -1,0 +1,220 @@
+"""The personal file, `<config dir>/rules/dream-pass.md`, which Claude Code loads in every project.
+
+The file says what is promoted. The history of each folder says which memory an item came from, so the file names no
+project and a memory keeps its bytes. A run is filed before the file is written, and is withdrawn if that fails: a
+crash can leave a record of something that did not happen, and never a change without one.
+"""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from memory_core.base import limits, secrets, state
+from memory_core.base.errors import BusyError, FolderError
+from memory_core.base.text import encode
+from memory_core.base.values import now
+from memory_core.changes import personal_file
+from memory_core.changes.personal_file import Item
+from memory_core.changes.runs import ChangedFile, PersonalItem, Run, Texts
+from memory_core.claude import locate
+from memory_core.claude.workspace import Workspace
+from memory_core.store import backup
+from memory_core.store.disk import Disk
+from memory_core.store.folder import Store
+from memory_core.store.history import Past
+
+_WAIT_SECONDS = 30
+
+
+def path(workspace: Workspace | None = None) -> Path:
+    config = workspace.config if workspace else None
+    return (config or locate.config_directory(os.environ)) / "rules" / "dream-pass.md"
+
+
+def read(file: Path) -> str:
+    try:
+        if file.stat().st_size > limits.FILE_BYTES:
+            raise FolderError(f"{file} is over 1 MB, so it is left alone.")
+        text = file.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError:
+        raise FolderError(f"{file} is not UTF-8, so it is left alone.") from None
+    if "\0" in text or ("\r" in text and "\n" not in text):
+        raise FolderError(f"{file} is not UTF-8 text with LF or CRLF line ends, so it is left alone.")
+    return text
+
+
+def by_memory(store: Store, text: str) -> dict[str, list[Item]]:
+    """The items of the file that came from this folder, by their memories' present names or last ones."""
+    present = {item.id: item for item in personal_file.items(text)}
+    if not present:  # For most people, and then the history need not be read.
+        return {}
+    found: dict[str, dict[str, Item]] = {}
+    became: dict[str, str] = {}
+    for past in store.history:
+        for changed in past.run.files:
+            name = became.get(changed.file, changed.file)
+            if changed.personal and changed.action == "promoted" and changed.personal.id in present:
+                found.setdefault(name, {})[changed.personal.id] = present[changed.personal.id]
+        gone = {changed.file for changed in past.standing if changed.action in {"merged away", "renamed away"}}
+        for changed in past.standing:
+            became |= dict.fromkeys(gone.intersection(changed.sources), became.get(changed.file, changed.file))
+    return {name: list(own.values()) for name, own in found.items()}
+
+
+def promoted(workspace: Workspace) -> dict[str, list[Item]]:
+    """For showing. A file that cannot be read is `promote`'s to complain of."""
+    with suppress(FolderError, OSError):
+        return by_memory(Store.of(workspace), read(path(workspace)))
+    return {}
+
+
+def words_now(words: str) -> str | None:
+    """What the item that was promoted in these words says today. None if it has gone."""
+    with suppress(FolderError, OSError):
+        if item := personal_file.find(read(path()), personal_file.id_of(words)):
+            return item.words
+    return None
+
+
+def require_room(file: Path, text: str) -> None:
+    if not personal_file.fits(text):
+        raise FolderError(
+            f"{file} is full: it holds at most {personal_file.MAX_ITEMS} preferences and "
+            f"{personal_file.MAX_CHARACTERS:,} characters. Demote one, or shorten the file."
+        )
+
+
+def add(store: Store, file: Path, run: Run, name: str, item: PersonalItem) -> Run:
+    with _locked(store):
+        before = read(file)
+        if personal_file.find(before, item.id):
+            raise FolderError(f"That is in {file} already.")
+        after = personal_file.with_item(before, item.source, item.place)
+        require_room(file, after)
+        words = personal_file.items(item.source)[0].words
+        why = f'into {file}: "{secrets.mask(words)}"'
+        changed = ChangedFile(file=name, action="promoted", why=why, added=1, personal=item)
+        return _commit(store, file, before, after, run.but(files=(changed,)))
+
+
+def remove(store: Store, file: Path, run: Run, name: str, item_id: str) -> Run:
+    """The record keeps the item as it stands, so that an undo brings back the user's edits too."""
+    with _locked(store):
+        before = read(file)
+        item = personal_file.find(before, item_id)
+        if item is None:
+            raise FolderError(f"That is no longer in {file}.")
+        kept = PersonalItem(id=item.id, source=item.source, place=item.place, file=str(file))
+        why = f'out of {file}: "{secrets.mask(item.words)}"'
+        changed = ChangedFile(file=name, action="demoted", why=why, removed=1, personal=kept)
+        return _commit(store, file, before, personal_file.without_item(before, item), run.but(files=(changed,)))
+
+
+def is_about_it(run: Run) -> bool:
+    return any(changed.personal for changed in run.files)
+
+
+def texts(run: Run) -> Texts:
+    """For showing such a run as a diff: the item before and after, under its memory's name."""
+    found = {}
+    for changed in run.files:
+        if changed.personal and changed.action == "promoted":
+            found[changed.file] = ("", changed.personal.source)
+        elif changed.personal:
+            found[changed.file] = (changed.personal.source, "")
+    return found
+
+
+def reverse(store: Store, past: Past, run: Run) -> Run:
+    """Take back a promotion, a demotion, or the undo of either. `run` is the new undo or redo."""
+    (changed,) = past.run.files
+    item = changed.personal
+    assert item is not None
+    file = path()
+    if past.is_undone:
+        raise FolderError(f"That has been taken back already ({past.run.id}).")
+    # A history can be synced or cloned from elsewhere, and consent given there does not hold here.
+    if item.file != str(file):
+        raise FolderError(f"That run changed {item.file}, and the personal file here is {file}.")
+    if changed.action == "demoted":
+        return add(store, file, run, changed.file, item)
+    return remove(store, file, run, changed.file, item.id)
+
+
+def forget(store: Store, file: Path, names: Collection[str]) -> list[Item]:
+    """Take out what came from these memories, and keep no record. Call it while the history still names them."""
+    if not any(is_about_it(past.run) for past in store.history):
+        return []
+    with _locked(store):
+        before = after = read(file)
+        doomed = [item for name, own in by_memory(store, before).items() if name in names for item in own]
+        for each in doomed:
+            while item := personal_file.find(after, each.id):
+                after = personal_file.without_item(after, item)
+        if doomed:
+            _write(file, before, after)
+    return doomed
+
+
+@contextmanager
+def _locked(store: Store) -> Iterator[None]:
+    """Every project writes the one file. The lock is kept elsewhere, to leave nothing else among the rules."""
+    try:
+        with store.locked(), FileLock(state.directory() / "personal.lock", timeout=_WAIT_SECONDS):
+            yield
+    except Timeout:
+        raise BusyError("Another run is changing the personal file. Try again.") from None
+
+
+def _commit(store: Store, file: Path, before: str, after: str, run: Run) -> Run:
+    filed = _filed(store, run)
+    try:
+        _write(file, before, after)
+    except BaseException:
+        shutil.rmtree(store.directory / filed.id, ignore_errors=True)
+        raise
+    return filed
+
+
+def _filed(store: Store, run: Run) -> Run:
+    """`Store.commit` files only what writes in the memory folder."""
+    disk = Disk()
+    run = run.but(id=store.history.next_id(now()), status="applied", at=now())
+    part = store.directory / "personal.part"
+    shutil.rmtree(part, ignore_errors=True)
+    disk.make_directory(part)
+    for name, data in {backup.COPIES: backup.zipped([]), **backup.described(run)}.items():
+        disk.create(part / name, data, 0o600)
+    disk.move(part, store.directory / run.id)
+    disk.sync(store.directory)
+    return run
+
+
+def _write(file: Path, before: str, after: str) -> None:
+    disk = Disk()
+    # People keep their rules in a repository of dotfiles, and link to them.
+    real = file.resolve()
+    part = real.with_name(f".{real.name}.part")
+    mode = None
+    if real.exists():
+        mode = real.stat().st_mode & 0o7777
+        if not mode & 0o200:
+            raise FolderError(f"{file} is read-only, so nothing was changed.")
+    disk.make_directory(real.parent)
+    part.unlink(missing_ok=True)
+    try:
+        disk.create(part, encode(after), mode)
+        if read(file) != before:
+            raise BusyError(f"{file} was saved by someone else just now, so nothing was changed. Try again.")
+        if after or file.is_symlink():
+            disk.move(part, real)
+        else:
+            disk.remove(real)
+    finally:
+        part.unlink(missing_ok=True)
