@@ -72,7 +72,7 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "keep-local" | null
+  deed: "undo" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string

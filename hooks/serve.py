@@ -90,13 +90,13 @@ def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
 
 
 def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
-    from dream_pass import events, triggers
+    from dream_pass import events
 
     dreams = workspace.for_dreams()
     wire.send(_orders(workspace, facts))
     if workspace.location.off:
         return
-    triggers.count_turn(dreams, event.said(workspace.session))
+    events.count_turn(dreams, facts, event)
     if not facts.is_writing_denied:
         saves.after_turn(workspace, facts, wire, event)
     wire.send(_orders(workspace, facts))

@@ -83,6 +83,8 @@ class Request:
 class StandIn:
     def __init__(self):
         self.requests = []
+        # What each answer says that it read from the cache. With none, the host takes the cache to be cold.
+        self.cached_tokens = 0
         self._scripts = {}
         self._held = []
         self._lock = threading.Lock()
@@ -140,6 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
             begun = "".join(_events(_message(request, Cut('{"removed": [', None))))
             return self._send(200, "text/event-stream", f"{begun}event: error\ndata: {error}\n\n")
         message = _message(request, reply)
+        message["usage"]["cache_read_input_tokens"] = self.server.stand_in.cached_tokens
         if body.get("stream"):
             return self._send(200, "text/event-stream", "".join(_events(message)))
         return self._send(200, "application/json", json.dumps(message))
