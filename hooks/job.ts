@@ -212,9 +212,9 @@ function logWhereNothingDraws($: EngineInterface, state: State, slot: string, ro
 async function showPane($: EngineInterface, title: string, rows: Row[]) {
   void $.ui.invalidate('ui.render')
   await $.ui.open({ id: PANE, title, focus: true, closeOnEscape: true, rows: 24, columns: 84 })
-  const first = rows.flatMap(row => row.cells).find(cell => cell.type === 'button' && cell.has_focus)
+  const first = rows.flatMap(row => row.cells).find(cell => 'has_focus' in cell && cell.has_focus)
 
-  if (first?.type === 'button') {
+  if (first && 'key' in first) {
     await $.ui.focus({ requestId: PANE, key: first.key }).catch(() => {})
   }
 }

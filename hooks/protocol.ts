@@ -1,6 +1,6 @@
 // Generated from memory_core/relay/ by `python -m tests.support.protocol`. Do not edit.
 
-export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "why", "lock", "unlock", "archive", "restore", "forget", "where", "doctor"]
+export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "where", "doctor"]
 
 export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Signal | Written
 

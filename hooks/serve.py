@@ -8,16 +8,19 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from typing import NoReturn, assert_never
 
 from memory_core.base import damage, failures, state
 from memory_core.base.errors import DreamPassError
+from memory_core.base.values import now
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
 from memory_core.relay.messages import Orders, Result, Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, press
-from memory_core.store import news, running
+from memory_core.store import news, reads, running
+from memory_core.store.folder import Store
 from memory_fork import events as saves
 from memory_fork import telling
 
@@ -69,6 +72,7 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
 
 def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     from memory_core.actions import welcome
+    from memory_core.screen import promotion
     from memory_core.screen.welcome import greeting
 
     dreams = workspace.for_dreams()
@@ -84,6 +88,7 @@ def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
                 wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
             if found := welcome.first_look(dreams):
                 wire.send(greeting(found, workspace.options, is_saving=now_saving.state.judges_turns))
+            wire.send(*promotion.news(dreams))
         if not now_saving.state.is_well:
             wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))
     state.drop_old_conversations()
@@ -97,6 +102,10 @@ def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
     if workspace.location.off:
         return
     events.count_turn(dreams, facts, event)
+    began = now()
+    read = [call.path for call in event.calls if call.tool == "Read" and not call.has_failed]
+    for each in dreams.both():
+        reads.note(each.folder, read, facts.launched_in, event.at)
     if not facts.is_writing_denied:
         saves.after_turn(workspace, facts, wire, event)
     wire.send(_orders(workspace, facts))
@@ -107,6 +116,10 @@ def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
     if not wire.is_writing_denied(dreams.folder):
         events.after_turn(dreams, facts, wire)
         wire.send(_orders(workspace, facts))
+    if landed := [past.run for past in takewhile(lambda past: past.run.at >= began, Store.of(workspace).history)]:
+        from memory_core.screen import promotion
+
+        wire.send(*promotion.after_runs(workspace, landed, is_attended=facts.is_attended))
 
 
 def _compaction(dreams: Workspace, facts: Facts, wire: Wire, event: Compaction) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from dream_pass.grammar import Flag, Phrase, Verb, Word, one_of, whole_number
 from memory_core.llm import model
 
-_FILE = Word("file", "FILE", "a memory's name or path")
+_FILE = Word("file", "FILE", "a memory's file, title or name, or a unique part of one")
 _JSON = Flag("as_json", "--json", "print JSON")
 _YES = Flag("yes", "--yes", "do not ask first", short="-y")
 _DRY_RUN = Flag("dry_run", "--dry-run", "show the diff and write nothing")
@@ -103,6 +103,36 @@ VERBS = (
             Flag("verbose", "--verbose", "list every finding, and fold none into counts"),
         ),
     ),
+    Verb(
+        "list",
+        "browse the memories",
+        "list.list_memories",
+        flags=(_JSON, Flag("archived", "--archived", "what the archive holds")),
+    ),
+    Verb(
+        "search",
+        "the memories that match, best first",
+        "search.search",
+        Word("query", "QUERY", "words to look for, as one argument"),
+        (
+            _JSON,
+            Flag("archived", "--archived", "search the archive too"),
+            Flag("limit", "--limit", "the best N; 0 for all", "N", 20, whole_number),
+        ),
+    ),
+    Verb("edit", "open a memory in $EDITOR, and record the change", "edit.edit", _FILE, only_in="shell"),
+    Verb(
+        "promote",
+        "make a preference hold in every project",
+        "promote.promote",
+        _FILE,
+        (
+            Flag("text", "--text", "your own wording, in a line or two", "TEXT", default=""),
+            Flag("with_rules", "--with-rules", "its rules hold in every project too"),
+            _YES,
+        ),
+    ),
+    Verb("demote", "take a preference out of the personal file", "promote.demote", _FILE),
     Verb("why", "your own words behind a memory, and each change since", "why.why", _FILE),
     Verb("lock", "protect a memory from dreams and saves", "lock.lock", _FILE),
     Verb("unlock", "lift that protection", "lock.unlock", _FILE),

@@ -12,7 +12,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
 from memory_core.screen import report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
-from memory_core.store import seen
+from memory_core.store import personal, seen
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.timeline import handle, is_routine, notable, saves_of
@@ -104,7 +104,8 @@ def diff_page(workspace: Workspace, at: Press) -> Pane:
     place = names.index(at.file)
     changed = past.run.files[place]
     try:
-        body = diff_rows(*store.history.texts(past.run)[at.file])
+        texts = personal.texts(past.run) or store.history.texts(past.run)
+        body = diff_rows(*texts[at.file])
     except FolderError as error:
         body = [line(str(error), "warning")]
     buttons = [button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True})]

@@ -1,7 +1,9 @@
 """Answering a button: do its deed, then draw its page."""
 
 from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from memory_core.actions import Done
 from memory_core.base import failures
@@ -11,11 +13,25 @@ from memory_core.screen import bands, deeds, panes, questions, report
 from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
 from memory_core.store.folder import Store
 
+
+def _late(path: str) -> Callable[[Workspace, Press], Any]:
+    """A function of this package, imported when it is called, since every job pays for this file's imports."""
+    module, _, name = path.partition(".")
+    return lambda workspace, press: getattr(import_module(f"memory_core.screen.{module}"), name)(workspace, press)
+
+
 _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "undo": deeds.undo,
     "accept": deeds.accept,
     "reject": deeds.reject,
     "forget": deeds.forget,
+    "lock": _late("browse.set_lock"),
+    "unlock": _late("browse.set_lock"),
+    "archive": _late("browse.put_away"),
+    "restore": _late("browse.bring_back"),
+    "promote": _late("promotion.agree"),
+    "promote-with-rules": _late("promotion.agree"),
+    "demote": _late("promotion.demote"),
 }
 _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "run": panes.run_page,
@@ -25,6 +41,10 @@ _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "held": questions.held_page,
     "preview": questions.preview_page,
     "forget": questions.forget_page,
+    "memories": _late("browse.memories_page"),
+    "found": _late("browse.found_page"),
+    "memory": _late("browse.memory_page"),
+    "promote": _late("promotion.page"),
 }
 
 
