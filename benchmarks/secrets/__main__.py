@@ -33,7 +33,7 @@ def main():
     arguments = parser.parse_args()
     mask = secrets.mask
     if arguments.release:
-        mask = runpy.run_path(str(arguments.release / "memory_core" / "base" / "secrets.py"))["mask"]
+        mask = runpy.run_path(str(arguments.release / "memory_core" / "secrets.py"))["mask"]
     score("tuning", mask, shows_lines=not arguments.release)
     if not arguments.tuning_only:
         score("held-out", mask, shows_lines=False)
