@@ -56,12 +56,12 @@ export function drawTable({ kit, rows, pressed, redraw }: Site, table: Table, bu
   return (
     <Box flexDirection="column" flexGrow={1}>
       <Input
-        key="filter"
+        key={table.filter_key}
         label="Filter"
         placeholder="type to filter; Tab moves down"
-        value={view.query}
+        value={table.query}
         submitLabel={matching.length > 0 ? 'open the first' : 'search the text'}
-        autoFocus={table.key === 'filter' || undefined}
+        autoFocus={table.key === table.filter_key || undefined}
         onInput={type}
         onSubmit={submit}
       />
@@ -86,7 +86,7 @@ export function drawTable({ kit, rows, pressed, redraw }: Site, table: Table, bu
       <Box columnGap={2}>
         {first + size < matching.length && <Button key="next" label="Next" hotkey="n" plain onPress={async () => turnTo(first + size)} />}
         {first > 0 && <Button key="previous" label="Previous" hotkey="p" plain onPress={async () => turnTo(first - size)} />}
-        <Button key="to-filter" label="Filter" hotkey="/" plain onPress={async () => redraw('filter')} />
+        <Button key="to-filter" label="Filter" hotkey="/" plain onPress={async () => redraw(table.filter_key)} />
         {view.query.trim() !== '' && <Button key="search" label="Search text" hotkey="s" plain onPress={async () => search()} />}
         {buttons}
       </Box>

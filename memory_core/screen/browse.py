@@ -48,8 +48,10 @@ def memories_page(workspace: Workspace, at: Press) -> Pane:
         if newest[listed.note.name] is listed
     ]
     here = Press(folder=at.folder, is_archived=at.is_archived)
+    filter_key = f"filter-{moment.timestamp()}"
     table = Table(
-        key=at.file if at.file in newest else "filter",
+        key=at.file if at.file in newest else filter_key,
+        filter_key=filter_key,
         heading=f"{title.lower():<{_NAME_CELLS}} {columns.HEADING}",
         choices=choices,
         query=at.query,

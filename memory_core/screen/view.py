@@ -92,8 +92,10 @@ class Table(Value):
     """A filter over many rows. The relay draws as many as fit, and adds `file` and `query` to what is pressed."""
 
     type: Literal["table"] = "table"
-    # What has the focus: "filter", or a row's file.
+    # What has the focus: the filter's key, or a row's file.
     key: str
+    # New for each table. The host keeps a field's text by its key, and would show that instead of `query`.
+    filter_key: str
     has_focus: bool = True
     heading: Safe
     choices: Sequence[Choice]
