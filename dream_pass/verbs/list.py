@@ -1,11 +1,12 @@
 """`list`: the memories, newest first, or what the archive holds."""
 
+import json
 from datetime import datetime
 from typing import Any
 
 from dream_pass.verbs import Call, Output
 from memory_core.actions import list as listing
-from memory_core.actions.list import Listed
+from memory_core.actions.list import Listed, Listing
 from memory_core.base.text import count, one_line
 from memory_core.base.values import now
 from memory_core.screen import columns
@@ -25,8 +26,7 @@ def list_memories(call: Call, as_json: bool, archived: bool) -> Output:
     else:
         found, total = listing.memories(call.workspace), "in"
     if as_json:
-        memories = [_data(listed) for listed in found.memories]
-        return Output.of_json({"folder": folder, "memories": memories, "skipped": found.skipped})
+        return Output(_json(folder, found))
     summary = f"{count(len(found.memories), 'memory', 'memories')} {total} {folder}"
     return Output("\n".join([*_table(found.memories), summary, *columns.remarks(found)]))
 
@@ -43,6 +43,13 @@ def _table(memories: list[Listed]) -> list[str]:
             about = f"[{marks}] {about}"
         rows.append(f"{columns.padded(listed.note.name, cells)}  {columns.facts(listed, moment)}  {about}")
     return rows
+
+
+def _json(folder: str, found: Listing) -> str:
+    """One memory to a line. Asked to indent, `json` takes four times as long, which is a second at 10,000."""
+    opening = json.dumps({"version": 1, "folder": folder, "skipped": found.skipped}).removesuffix("}")
+    rows = ",".join(f"\n  {json.dumps(_data(listed))}" for listed in found.memories)
+    return f'{opening}, "memories": [{rows}\n]}}'
 
 
 def _data(listed: Listed) -> dict[str, Any]:

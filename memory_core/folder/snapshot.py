@@ -164,7 +164,7 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
         if not name.lower().endswith(".md"):
             continue
         try:
-            note = read_note(name, Path(entry.path))
+            note = read_note(name, entry.path)
         except FileNotFoundError:
             continue
         except (FolderError, OSError) as error:
@@ -175,9 +175,9 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
     return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
 
 
-def read_note(name: str, path: Path) -> Note:
+def read_note(name: str, path: Path | str) -> Note:
     """A FolderError says why the file must be left alone."""
-    status = path.lstat()
+    status = os.lstat(path)  # Not pathlib, which would double the time that a large folder takes to read.
     if not stat.S_ISREG(status.st_mode):
         raise FolderError("it is a symbolic link" if stat.S_ISLNK(status.st_mode) else "it is not a plain file")
     if not name.isprintable() and any(character < " " or "\ud800" <= character <= "\udfff" for character in name):
@@ -185,7 +185,8 @@ def read_note(name: str, path: Path) -> Note:
     if status.st_size > limits.FILE_BYTES:
         raise FolderError("it is over 1 MB")
     try:
-        text = path.read_bytes().decode()
+        with open(path, "rb", buffering=0) as file:
+            text = file.readall().decode()
     except UnicodeDecodeError:
         raise FolderError("it is not UTF-8") from None
     if "\0" in text:
@@ -200,7 +201,7 @@ def _listing(folder: Path) -> dict[str, os.DirEntry[str]]:
     files = total = 0
     for name, entry in _walk(folder, "") if folder.is_dir() else ():
         # Where the file system ignores case, Claude Code loads `memory.md` as its index.
-        is_the_index = names.fold(name) == names.fold(INDEX) and _is_same(entry, folder / INDEX)
+        is_the_index = name.lower() == INDEX.lower() and _is_same(entry, folder / INDEX)
         entries[INDEX if is_the_index else name] = entry
         if name.lower().endswith(".md") and not names.OVERFLOW.fullmatch(name) and not is_the_index:
             files += 1
