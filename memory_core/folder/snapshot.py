@@ -11,7 +11,7 @@ from pathlib import Path
 from memory_core.base import limits
 from memory_core.base.errors import FolderError
 from memory_core.base.text import digest, one_line
-from memory_core.folder import frontmatter, names
+from memory_core.folder import copies, frontmatter, names
 from memory_core.folder.names import INDEX
 
 _INDEX_NAME = re.compile(r"memory([-_.].*)?|(.*[-_])?index([-_].*)?", re.IGNORECASE)
@@ -172,6 +172,9 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
         else:
             known = earlier.notes.get(name) if earlier else None
             notes[name] = known if known and known == note else note
+    for name, original in copies.among(notes).items():
+        skipped[name] = copies.REASON + original
+        del notes[name]
     return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
 
 
