@@ -4,18 +4,22 @@ The book is kept outside the memory folder, so that a folder which is cloned or 
 """
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from memory_core.base import state
-from memory_core.base.records import Record
+from memory_core.base.errors import FolderError
+from memory_core.base.records import Record, parse
 from memory_core.base.text import digest
 from memory_core.base.values import Stored, Value, now
+from memory_core.rules import places
 from memory_core.rules.pattern import Pattern
 
 Action = Literal["remind", "ask"]
+Choice = Literal["remind", "ask", "no"]
 # Only the user moves a rule out of "offered". One that they declined or removed is kept, so as not to be offered again.
 Answer = Literal["offered", "remind", "ask", "no"]
 
@@ -73,17 +77,18 @@ class Book(Stored):
 
 
 class Hooked(Stored):
-    """The tools that have rules, by folder. The relay reads this as a conversation starts, and hooks no others."""
+    """The tools that have a rule or an offer in any folder. The relay reads this as it starts, and hooks no others."""
 
-    tools: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    tools: tuple[str, ...] = ()
 
 
 def new_id(folder: Path, memory: str, pattern: Pattern) -> str:
-    return digest(f"{folder.resolve()}\n{memory}\n{pattern.key}\n{now()}")[:6]
+    """The letter tells it from a held change's id in `review`."""
+    return "r" + digest(f"{folder.resolve()}\n{memory}\n{pattern.key}\n{now()}")[:5]
 
 
 def of(folder: Path) -> Record[Book]:
-    return Record(state.of_folder(folder, "rules.json"), Book)
+    return Record(places.book(folder), Book)
 
 
 def hooked() -> Record[Hooked]:
@@ -92,19 +97,19 @@ def hooked() -> Record[Hooked]:
 
 def update(folder: Path, change: Callable[[Book], Book]) -> Book:
     book = of(folder).update(change)
-    publish_tools(folder, book)
+    publish_tools()
     return book
 
 
-def publish_tools(folder: Path, book: Book) -> None:
-    key = digest(str(folder.resolve()))
-    tools = tuple(sorted({tool for rule in book.rules if rule.is_on for tool in rule.pattern.tools}))
+def publish_tools() -> None:
+    hooked().update(lambda _: Hooked(tools=_tools_in_every_book()))
 
-    def change(old: Hooked) -> Hooked:
-        others = {other: some for other, some in old.tools.items() if other != key}
-        if tools:
-            return Hooked(tools={**others, key: tools})
-        return Hooked(tools=others)
 
-    if hooked().load().tools.get(key, ()) != tools:
-        hooked().update(change)
+def _tools_in_every_book() -> tuple[str, ...]:
+    tools: set[str] = set()
+    for path in state.directory().glob(f"folders/*/{places.BOOK}"):
+        with suppress(FolderError, OSError):  # It is reported in its own project.
+            for rule in parse(Book, path.read_bytes(), path).rules:
+                if rule.answer != "no" and not rule.has_ended:
+                    tools.update(rule.pattern.tools)
+    return tuple(sorted(tools))

@@ -5,10 +5,9 @@ Such a rule stays in its own folder's book, where it is answered and removed. Th
 
 from pathlib import Path
 
-from memory_core.base import state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored, Value
-from memory_core.rules import following
+from memory_core.rules import following, places
 from memory_core.rules.book import Rule
 
 
@@ -28,7 +27,7 @@ class Everywhere(Stored):
 
 
 def record() -> Record[Everywhere]:
-    return Record(state.directory() / "rules-everywhere.json", Everywhere)
+    return Record(places.everywhere(), Everywhere)
 
 
 def carry(folder: Path, memory: str, words: str) -> list[Rule]:
@@ -41,5 +40,8 @@ def carry(folder: Path, memory: str, words: str) -> list[Rule]:
 
 
 def withdraw(folder: Path, memory: str) -> None:
-    if record().load().items:
-        record().update(lambda old: old.without(folder.resolve(), memory))
+    if not record().load().items:
+        return
+    # The memory may have had another name when it was promoted.
+    ids = {rule.id for rule in following.current(folder).rules if rule.memory == memory}
+    record().update(lambda old: Everywhere(items=tuple(item for item in old.items if ids.isdisjoint(item.rule_ids))))

@@ -67,3 +67,7 @@ class Firings(Stored):
 def of(folder: Path) -> Record[Firings]:
     """By the folder that the rule's memory is in, wherever it fired."""
     return Record(state.of_folder(folder, "rule-firings.json"), Firings)
+
+
+def note(folder: Path, rule_id: str, firing: Firing) -> None:
+    of(folder).update(lambda old: old.adding(rule_id, firing))

@@ -32,6 +32,10 @@ def kind_of(tool: str) -> Kind:
     return "other"
 
 
+def is_known_tool(tool: str) -> bool:
+    return tool in _KNOWN or tool.startswith("mcp__")
+
+
 def _tool_name(name: str) -> str:
     name = name.strip()
     if not re.fullmatch(r"[A-Za-z][\w.:-]{0,199}", name):
