@@ -1,0 +1,34 @@
+"""Offering a rule in the band, with Remind, Ask and No."""
+
+from memory_core.actions import rule_answer
+from memory_core.actions import rules as listing
+from memory_core.base.text import count, one_line
+from memory_core.claude.workspace import Workspace
+from memory_core.rules import wording
+from memory_core.rules.book import Choice
+from memory_core.screen.deeds import Outcome
+from memory_core.screen.view import Button, Deed, Press, Row, line, row
+
+_BUTTONS: dict[str, Deed] = {"Remind": "remind", "Ask": "ask", "No": "decline"}
+_MEANINGS: dict[Deed | None, Choice] = {"remind": "remind", "ask": "ask", "decline": "no"}
+
+
+def band_rows(workspace: Workspace) -> list[Row]:
+    """The latest offer. The next takes its place once it is answered."""
+    offers = listing.offers(workspace)
+    if not offers:
+        return []
+    rule = offers[-1].rule
+    at = Press(folder=str(workspace.folder), id=rule.id, slot="notice")
+    text = f"Rule for {rule.memory}: stop {one_line(rule.pattern.label, 200)}? {wording.would_have(rule.replay)}"
+    if len(offers) > 1:
+        text += f" ({count(len(offers) - 1, 'more waits', 'more wait')}.)"
+    buttons = [Button(key="rule-open", label="Open", press=at.but(page="held"))]
+    for label, deed in _BUTTONS.items():
+        buttons.append(Button(key=f"rule-{deed}", label=label, press=at.but(deed=deed)))
+    return [line(text, "suggestion"), row(*buttons, Button(key="rule-hide", label="Hide"))]
+
+
+def answer(workspace: Workspace, press: Press) -> Outcome:
+    rule = rule_answer.answer(workspace, press.id, _MEANINGS[press.deed])
+    return Outcome(notices=[wording.answered(rule)])
