@@ -2,7 +2,7 @@
 
 import type { EngineInterface } from 'claude-code'
 
-import type { Ask, Facts, Job, Message, Orders, Result, Row } from './protocol'
+import type { Ask, Facts, Job, Message, Orders, Result, Row, Watch } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -105,6 +105,10 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         state.orders = message
         state.broken = undefined
         break
+      case 'watch':
+        tellOfUnhooked($, state, message)
+        state.watch = message
+        break
       case 'dreaming':
         cancel = peer.cancel
         state.dreams.add(cancel)
@@ -193,6 +197,15 @@ async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended
     return { isAnswered: false, reason: '', error: String(error) }
   } finally {
     timer.cancel()
+  }
+}
+
+/** Said once, when a rule is switched on for a tool that had none as Claude Code started. */
+function tellOfUnhooked($: EngineInterface, state: State, watch: Watch): void {
+  const unhooked = (each?: Watch) => each?.sieves.filter(({ tools }) => tools.some(tool => !state.hookedTools.includes(tool))) ?? []
+
+  for (const { id } of unhooked(watch).filter(({ id }) => !unhooked(state.watch).some(old => old.id === id))) {
+    void $.ui.log(`Rule ${id} holds from the next time that Claude Code starts. \`claude --continue\` keeps this conversation.`)
   }
 }
 

@@ -1,8 +1,8 @@
 // Generated from memory_core/relay/ by `python -m tests.support.protocol`. Do not edit.
 
-export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "where", "doctor"]
+export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "where", "doctor"]
 
-export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Signal | Written
+export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
 
 export type Alive = {
   type: "alive"
@@ -42,6 +42,11 @@ export type Choice = {
   words: string
 }
 
+export type Clue = {
+  words: Array<string>
+  parts: Array<string>
+}
+
 export type Diff = {
   type: "diff"
   source: string
@@ -72,7 +77,7 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | null
+  deed: "undo" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string
@@ -95,6 +100,21 @@ export type Row = {
   may_wrap: boolean
 }
 
+export type Ruling = {
+  type: "ruling"
+  decision: "deny" | "ask"
+  reason: string
+}
+
+export type Sieve = {
+  id: string
+  is_reminder: boolean
+  tools: Array<string>
+  kind: "shell" | "file" | "other"
+  matches: Array<Clue>
+  having: Array<Clue>
+}
+
 export type Signal = {
   type: "deny" | "dreaming" | "stop" | "building" | "broken" | "failed"
   text: string
@@ -103,6 +123,7 @@ export type Signal = {
 export type Table = {
   type: "table"
   key: string
+  filter_key: string
   has_focus: boolean
   heading: string
   choices: Array<Choice>
@@ -121,6 +142,12 @@ export type Text = {
   fit: "keep" | "cut" | "wrap"
 }
 
+export type Watch = {
+  type: "watch"
+  sieves: Array<Sieve>
+  mark: string
+}
+
 export type Written = {
   type: "written"
   before: string | null
@@ -129,9 +156,19 @@ export type Written = {
 }
 
 export type Job = {
-  event: Hello | Prompted | Turn | Compaction | FileWrite | Command | Pressed
+  event: Hello | Prompted | Turn | Compaction | FileWrite | Checked | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
+}
+
+export type Checked = {
+  kind: "check"
+  id: string
+  tool: string
+  input: Readonly<Record<string, unknown>>
+  cwd: string
+  is_subagent: boolean
+  heard?: Array<string>
 }
 
 export type Command = {

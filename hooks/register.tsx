@@ -9,6 +9,7 @@ import { fail, resultOf, start } from './job'
 import type { Running } from './job'
 import { CHARACTERS_SENT, followPrompts, skipOldNews } from './prompts'
 import { DREAM_WORDS } from './protocol'
+import { watchCalls } from './rules'
 import { initial, newTurn } from './state'
 import type { State } from './state'
 
@@ -41,6 +42,7 @@ export const register: Register = (on, options) => {
     if (isTooOld(state)) {
       fail($, state, `dream-pass needs Claude Code ${OLDEST_HOST} or later. Please update: run \`claude update\`.`)
     } else {
+      await watchCalls($, on, state)
       const hello = greet($, state)
 
       if (!e.isInteractive && (await mayWait($))) {

@@ -15,7 +15,8 @@ from memory_core.base import damage, failures, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
 from memory_core.claude.workspace import Workspace
-from memory_core.relay.jobs import Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
+from memory_core.relay import rules
+from memory_core.relay.jobs import Checked, Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
 from memory_core.relay.messages import Orders, Result, Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, press
@@ -61,11 +62,14 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             from memory_fork import claudes_write
 
             wire.send(*claudes_write.take_over(workspace, facts, event))
+        case Checked():
+            wire.send(*rules.check(workspace.for_dreams(), event))
         case Command():
             _command(workspace, _with_permissions(facts, workspace, wire), wire, event)
         case Pressed():
             for view in press.answer(workspace.for_dreams(), event.press):
                 wire.send(view)
+            wire.send(*rules.watch(workspace.for_dreams()))
         case _:
             assert_never(event)
 
@@ -76,7 +80,7 @@ def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     from memory_core.screen.welcome import greeting
 
     dreams = workspace.for_dreams()
-    wire.send(_orders(workspace, facts))
+    wire.send(*rules.watch(dreams), _orders(workspace, facts))
     if workspace.location.off:
         return
     now_saving = facts.who_saves(workspace)
@@ -106,6 +110,7 @@ def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
     read = [call.path for call in event.calls if call.tool == "Read" and not call.has_failed]
     for each in dreams.both():
         reads.note(each.folder, read, facts.launched_in, event.at)
+    wire.send(*rules.after_turn(dreams))
     if not facts.is_writing_denied:
         saves.after_turn(workspace, facts, wire, event)
     wire.send(_orders(workspace, facts))
@@ -140,7 +145,7 @@ def _command(workspace: Workspace, facts: Facts, wire: Wire, event: Command) -> 
         result = dream.answer(workspace.for_dreams(), facts, wire, event.arguments)
     # Before the result, so that the next prompt finds them.
     with suppress(DreamPassError, OSError):
-        wire.send(_orders(workspace, facts))
+        wire.send(*rules.watch(workspace.for_dreams()), _orders(workspace, facts))
     wire.send(_shown(facts, result))
 
 
@@ -184,7 +189,7 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
                 wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
             case Hello():
                 wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
-            case FileWrite() | Prompted():
+            case FileWrite() | Checked() | Prompted():
                 pass  # The call goes through untouched, and the prompt is seen again when its turn ends.
             case Pressed():
                 wire.send(bands.saying("notice", sentence, "error"))

@@ -2,7 +2,7 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Orders, Row, ToolCall } from './protocol'
+import type { Orders, Row, ToolCall, Watch } from './protocol'
 
 type TurnSoFar = { typed: string[]; promptIds: string[]; calls: ToolCall[] }
 
@@ -21,6 +21,9 @@ export type State = {
   // Why Python cannot run. It is said once, and only a command tries again.
   broken?: string
   orders?: Orders
+  watch?: Watch
+  // The tools whose calls rules can see. The host takes no more hooks after the start.
+  hookedTools: string[]
   // Settles when the first job has given its orders, or will be a while.
   greeted: Promise<unknown>
   // Whether Claude believes that memory is written for it. Unknown until the conversation's first prompt.
@@ -50,6 +53,7 @@ export const initial = (options: PluginOptions): State => ({
   waits: false,
   version: '',
   greeted: Promise.resolve(),
+  hookedTools: [],
   thread: 0,
   turn: newTurn(),
   failures: [],

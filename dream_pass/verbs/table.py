@@ -10,6 +10,8 @@ _JSON = Flag("as_json", "--json", "print JSON")
 _YES = Flag("yes", "--yes", "do not ask first", short="-y")
 _DRY_RUN = Flag("dry_run", "--dry-run", "show the diff and write nothing")
 _RUN_ID = Flag("run_id", "--id", "only this run, as `log` names it", "ID", default="")
+_RULE_ID = Word("rule_id", "ID", "as `rule list` shows it")
+_ACTION = Flag("action", "--action", "what a rule does to a call", "remind|ask", "remind", one_of("remind", "ask"))
 
 VERBS = (
     Verb(
@@ -139,6 +141,23 @@ VERBS = (
     Verb("archive", "take a memory out of the folder and the index, and keep it", "archive.archive", _FILE),
     Verb("restore", "bring a memory back from the archive", "archive.restore", _FILE),
     Verb("forget", "remove a memory for good, backups included", "forget.forget", _FILE, (_YES,)),
+    Verb(
+        "rule add",
+        "stop a kind of tool call, with a memory's words",
+        "rule.add",
+        _FILE,
+        (
+            Flag("tool", "--tool", "a tool's name; Edit covers Write too", "T", is_required=True),
+            Flag("match", "--match", "a command's opening words, a path glob, or text", "TEXT", is_required=True),
+            _ACTION,
+            Flag("also", "--also", "other matches, with commas between", "LIST", ""),
+            Flag("having", "--with", "only if the call has one of these too", "LIST", ""),
+            Flag("unless", "--unless", "not if the call has one of these", "LIST", ""),
+        ),
+    ),
+    Verb("rule list", "the rules, how often each fired, and what Claude did next", "rule.list_", flags=(_JSON,)),
+    Verb("rule test", "what a rule would have caught in the transcripts", "rule.test", _RULE_ID, (_JSON,)),
+    Verb("rule remove", "switch a rule off", "rule.remove", _RULE_ID),
     Verb("where", "the folder, and what decided it", "where.where", flags=(_JSON,)),
     Verb("doctor", "why nothing happens", "doctor.doctor"),
     Verb(

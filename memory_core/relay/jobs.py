@@ -125,6 +125,19 @@ class FileWrite(Value):
     calls: tuple[ToolCall, ...] = ()
 
 
+class Checked(Value):
+    """A call that holds a rule's words, and that the host would not deny by itself."""
+
+    kind: Literal["check"]
+    id: str
+    tool: str
+    input: dict[str, Any]
+    cwd: str
+    is_subagent: bool
+    # The rules whose reminders are in the conversation that this call comes from.
+    heard: tuple[str, ...] = ()
+
+
 class Command(Value):
     kind: Literal["command"]
     name: str
@@ -137,7 +150,9 @@ class Pressed(Value):
 
 
 class Job(Value):
-    event: Annotated[Hello | Prompted | Turn | Compaction | FileWrite | Command | Pressed, Field(discriminator="kind")]
+    event: Annotated[
+        Hello | Prompted | Turn | Compaction | FileWrite | Checked | Command | Pressed, Field(discriminator="kind")
+    ]
     facts: Facts
     options: dict[str, Any]
 

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from memory_core.base.values import Value
+from memory_core.rules.clues import Sieve
 from memory_core.screen.view import Band, Pane, Safe
 
 
@@ -57,6 +58,23 @@ class Written(Value):
     note: str
 
 
+class Watch(Value):
+    """The relay shows Python a call only if it passes one of these."""
+
+    type: Literal["watch"] = "watch"
+    sieves: tuple[Sieve, ...] = ()
+    # In a call's result, this is followed by the id of the rule that stopped it.
+    mark: str = ""
+
+
+class Ruling(Value):
+    """A rule stops the call, or puts it to the user."""
+
+    type: Literal["ruling"] = "ruling"
+    decision: Literal["deny", "ask"]
+    reason: str
+
+
 class Ask(Value):
     """A request for one of the host's models."""
 
@@ -86,4 +104,4 @@ class Signal(Value):
 
 
 # Everything that goes up. `hooks/protocol.ts` is generated from this and from `jobs.Job`.
-Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Signal | Written
+Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written

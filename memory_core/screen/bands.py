@@ -6,6 +6,7 @@ from memory_core.actions import review
 from memory_core.base.text import count, one_line
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
+from memory_core.rules import places
 from memory_core.screen import report
 from memory_core.screen.view import Band, Button, Colour, Press, Row, Slot, Text, row
 from memory_core.store.folder import Store
@@ -53,11 +54,20 @@ def outcome(folder: Path, run: Run) -> Band:
 
 def inbox(workspace: Workspace) -> Band:
     waiting = len(review.waiting(workspace))
+    offer = _rule_offer(workspace)
     if not waiting:
-        return Band(slot="review")
+        return Band(slot="review", rows=offer)
     opener = Button(key="review-open", label="Review", press=Press(folder=str(workspace.folder), page="inbox"))
     text = f"Memory: {count(waiting, 'change waits', 'changes wait')} for review"
-    return Band(slot="review", rows=[_row("review", text, "warning", opener)])
+    return Band(slot="review", rows=[_row("review", text, "warning", opener), *offer])
+
+
+def _rule_offer(workspace: Workspace) -> list[Row]:
+    if not places.may_have_rules(workspace):
+        return []
+    from memory_core.screen import rule_offers
+
+    return rule_offers.band_rows(workspace)
 
 
 def _row(slot: Slot, text: str, colour: Colour | None, *buttons: Button) -> Row:

@@ -32,6 +32,9 @@ _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "promote": _late("promotion.agree"),
     "promote-with-rules": _late("promotion.agree"),
     "demote": _late("promotion.demote"),
+    "remind": _late("rule_offers.answer"),
+    "ask": _late("rule_offers.answer"),
+    "decline": _late("rule_offers.answer"),
 }
 _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "run": panes.run_page,

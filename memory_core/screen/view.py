@@ -24,6 +24,9 @@ Deed = Literal[
     "promote",
     "promote-with-rules",
     "demote",
+    "remind",
+    "ask",
+    "decline",
 ]
 
 

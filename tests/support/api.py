@@ -168,34 +168,44 @@ def _text(content):
 
 
 def _message(request, reply):
+    beside = []
+    if isinstance(reply, list):  # Several calls at once.
+        *beside, reply = reply
     if isinstance(reply, Tool):
-        part, stop = (
-            {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": reply.name, "input": reply.input},
-            "tool_use",
-        )
+        part, stop = _tool_use(reply), "tool_use"
     elif isinstance(reply, Cut):
         part, stop = {"type": "text", "text": reply.text}, reply.stop_reason
     else:
         part, stop = {"type": "text", "text": reply if isinstance(reply, str) else json.dumps(reply)}, "end_turn"
     usage = {"input_tokens": len(request.text) // 4, "output_tokens": len(json.dumps(part)) // 4}
     identity = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "model": request.model}
-    return identity | {"content": [part], "stop_reason": stop, "stop_sequence": None, "usage": usage}
+    return identity | {
+        "content": [*map(_tool_use, beside), part],
+        "stop_reason": stop,
+        "stop_sequence": None,
+        "usage": usage,
+    }
+
+
+def _tool_use(tool):
+    return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": tool.name, "input": tool.input}
 
 
 def _events(message):
     def event(kind, **fields):
         return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n"
 
-    [part] = message["content"]
-    if part["type"] == "text":
-        empty, delta = part | {"text": ""}, {"type": "text_delta", "text": part["text"]}
-    else:
-        empty, delta = part | {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(part["input"])}
     yield event("message_start", message=message | {"content": [], "stop_reason": None})
-    yield event("content_block_start", index=0, content_block=empty)
-    yield event("content_block_delta", index=0, delta=delta)
+    for index, part in enumerate(message["content"]):
+        if part["type"] == "text":
+            empty, delta = part | {"text": ""}, {"type": "text_delta", "text": part["text"]}
+        else:
+            empty, delta = part | {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(part["input"])}
+        yield event("content_block_start", index=index, content_block=empty)
+        yield event("content_block_delta", index=index, delta=delta)
+        if message["stop_reason"]:
+            yield event("content_block_stop", index=index)
     if message["stop_reason"]:
-        yield event("content_block_stop", index=0)
         yield event(
             "message_delta",
             delta={"stop_reason": message["stop_reason"], "stop_sequence": None},
