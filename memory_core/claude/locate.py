@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_SLUG_UNITS = 200
+SLUG_UNITS = 200
+# The reason for a folder that the user named.
+NAMED = "the command line"
 _ON = {"1", "true", "yes", "on"}
 
 
@@ -32,7 +34,7 @@ def locate(cwd: Path, environment: Mapping[str, str]) -> Location:
                     Path(os.path.normpath(os.path.expanduser(value))), f"autoMemoryDirectory in {source}", off
                 )
             break
-    projects = Path(environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or config_directory(environment)) / "projects"
+    projects = projects_directory(environment)
     if environment.get("CLAUDE_CONFIG_DIR") and (name := environment.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
         return Location(projects / name / "memory", "CLAUDE_CODE_PROJECT_DIR_NAME", off)
     root = main_root(cwd)
@@ -70,16 +72,20 @@ def config_directory(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
+def projects_directory(environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or config_directory(environment)) / "projects"
+
+
 def slug(path: Path) -> str:
     encoded = unicodedata.normalize("NFC", str(path)).encode("utf-16-le", "surrogatepass")
     units = struct.unpack(f"<{len(encoded) // 2}H", encoded)
     text = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
-    if len(text) <= _SLUG_UNITS:
+    if len(text) <= SLUG_UNITS:
         return text
     hashed = 0
     for unit in units:
         hashed = (hashed * 31 + unit + 2**31) % 2**32 - 2**31
-    return f"{text[:_SLUG_UNITS]}-{_base36(abs(hashed))}"
+    return f"{text[:SLUG_UNITS]}-{_base36(abs(hashed))}"
 
 
 def checkout(cwd: Path) -> Path | None:

@@ -1,0 +1,24 @@
+"""`move`: bring the memory of a project's old path to the project here."""
+
+from dream_pass.verbs import Call, Output, Question
+from dream_pass.verbs.import_ import merge_rows
+from memory_core.actions import Done
+from memory_core.actions import move as moving
+from memory_core.screen.moving import RELOAD, afterword
+from memory_core.screen.view import Band
+
+
+def move(call: Call, old_project: str, yes: bool) -> Output | Question:
+    source = moving.source_of(call.workspace, old_project)
+    if source.project and (source.project / ".git").exists() and not yes:
+        return Question(
+            f"{source.project} is still there, so this looks like a second clone or a fork, not a move. "
+            "Copy its memory here all the same?",
+            declined="Nothing was moved.",
+        )
+    moved = moving.move(call.workspace, source)
+    rows = [*merge_rows(call, moved.arrived), *afterword(moved)]
+    if call.host:
+        call.host.wire.send(Band(slot="offer"))
+        rows.append(RELOAD)
+    return Output("\n".join(rows), runs=[Done(moved.folder, moved.arrived.run)])

@@ -1,0 +1,88 @@
+"""Every memory folder on the machine, at a glance."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from memory_core.actions import everywhere
+from memory_core.actions.everywhere import Visit
+from memory_core.base.text import size
+from memory_core.claude.machine import Place
+from memory_core.claude.workspace import Workspace
+from memory_core.folder import findings, index
+from memory_core.folder.names import INDEX
+from memory_core.store import backup, belonging, seen
+from memory_core.store.folder import Store
+
+# A whole check asks git and looks for secrets. Past this much, that would keep the user waiting for a list.
+_CHECKED_FOLDERS = 20
+_CHECKED_BYTES = 2_000_000
+_OF_A_DREAM = re.compile(rb'"kind": ?"(?:dream|repair)"')
+
+
+@dataclass(frozen=True)
+class Glance:
+    memories: int
+    bytes: int
+    # None if there is no index.
+    load: index.Load | None
+    findings: int
+    dreamt_at: datetime | None
+    moved_to: Path | None
+    # Whether `findings` is all that `check` finds, or only the index's faults and the files that cannot be read.
+    is_checked: bool = False
+
+
+def projects(workspace: Workspace) -> list[Visit[Glance]]:
+    visits = [everywhere.attempt(place, _glance) for place in everywhere.places(workspace)]
+    sizes = [each.result.bytes for each in visits if each.result and each.result.load]
+    if len(sizes) > _CHECKED_FOLDERS or sum(sizes) > _CHECKED_BYTES:
+        return visits
+    return [_checked(each, workspace) for each in visits]
+
+
+def _glance(place: Place) -> Glance:
+    store = Store(place.folder, project=place.project)
+    snapshot = store.read()
+    load = None
+    if INDEX in snapshot.notes:
+        load = index.measure(snapshot.notes[INDEX].text)
+    return Glance(
+        memories=len(snapshot.memories),
+        bytes=sum(size(note.text) for note in snapshot.memories.values()),
+        load=load,
+        findings=len(findings.structural(snapshot)) + len(snapshot.skipped),
+        dreamt_at=_last_dream(store),
+        moved_to=belonging.of(place.folder).load().moved_to,
+        is_checked=not snapshot.notes,
+    )
+
+
+def _checked(visit: Visit[Glance], here: Workspace) -> Visit[Glance]:
+    from memory_core.actions.check import check
+
+    checked = everywhere.attempt(visit.place, lambda place: check(everywhere.workspace_of(place, here))).result
+    if checked is None or visit.result is None:
+        return visit
+    return replace(visit, result=replace(visit.result, findings=len(checked.findings), is_checked=True))
+
+
+def _last_dream(store: Store) -> datetime | None:
+    """A dream that changed nothing is not in the history, and one that was given a plan is only there."""
+    times = [seen.of(store.folder).load().dreamt_at]
+    # Most runs are saves, and searching a record is far cheaper than parsing it.
+    for name in sorted(os.listdir(store.directory), reverse=True) if store.directory.is_dir() else ():
+        if name[0].isdigit() and _OF_A_DREAM.search(_start_of(os.path.join(store.directory, name, backup.RECORD))):
+            times.append(store.history.find(name).run.at)
+            break
+    return max(filter(None, times), default=None)
+
+
+def _start_of(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(200)
+    except OSError:
+        return b""

@@ -1,0 +1,58 @@
+"""One side of a merge: a folder's files, and the versions that each has had."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from memory_core.changes.merge import blocks
+from memory_core.changes.merge.lineage import GONE, NO_LINE, THERE, Line, Lines, content_of, file_of
+from memory_core.folder.snapshot import Note, Snapshot
+
+
+@dataclass(frozen=True)
+class Side:
+    snapshot: Snapshot
+    lines: Lines
+    # The names of the memories that the user has had forgotten there.
+    forgotten: frozenset[str] = frozenset()
+
+    def line(self, name: str) -> Line:
+        return self.lines.get(name, NO_LINE)
+
+
+def contents(snapshot: Snapshot) -> dict[str, str]:
+    """Of each file, and each block of an index."""
+    found = {name: content_of(note.text) for name, note in snapshot.notes.items()}
+    for main in set(map(blocks.main_of, snapshot.indexes)):
+        found |= dict.fromkeys(blocks.keys(blocks.family(snapshot, main)), THERE)
+    return found
+
+
+def contents_of_copy(note: Note) -> dict[str, str]:
+    """The same, for one text from the history."""
+    found = {note.name: content_of(note.text)}
+    if note.is_index:
+        found |= {block.key: THERE for block in blocks.cut(note.name, note.text, Counter()) if block.key}
+    return found
+
+
+def observed(lines: Lines, snapshot: Snapshot, earlier: Mapping[str, Collection[str]]) -> dict[str, Line]:
+    """The lines brought up to date. A file that cannot be read has not been deleted."""
+    present = contents(snapshot)
+    unread = set(map(blocks.main_of, snapshot.skipped))
+    # Nor has one behind a symbolic link, which we do not follow.
+    linked = tuple(f"{name}/" for name in snapshot.others)
+    found = dict(lines)
+    for name in present.keys() | lines.keys() | earlier.keys():
+        if name in present or not (blocks.main_of(file_of(name)) in unread or name.startswith(linked)):
+            found[name] = found.get(name, NO_LINE).observing(present.get(name, GONE), earlier.get(name, ()))
+    return found
+
+
+def as_received(lines: Lines, snapshot: Snapshot) -> dict[str, Line]:
+    """A zip may have been edited, and lacks what could not be read. Only its manifest can tell of a deletion."""
+    present = contents(snapshot)
+    found = {name: line for name, line in lines.items() if line.content == GONE and line.versions}
+    for name, content in present.items():
+        found[name] = lines.get(name, NO_LINE).observing(content)
+    return found

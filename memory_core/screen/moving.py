@@ -1,0 +1,48 @@
+"""The offer to bring a moved repository's memory over, its button, and what to say after a move."""
+
+from typing import TYPE_CHECKING
+
+from memory_core.actions import Done
+from memory_core.actions.move_offer import Offer
+from memory_core.base.text import count, one_line
+from memory_core.claude.workspace import Workspace
+from memory_core.screen.deeds import Outcome
+from memory_core.screen.view import Band, Button, Press, Text, line, row
+
+if TYPE_CHECKING:
+    from memory_core.actions.move import Moved
+
+RELOAD = "Claude reads the index after /clear, or in the next conversation."
+
+
+def offer_band(workspace: Workspace, offer: Offer) -> Band:
+    old = one_line(str(offer.project))
+    what = count(offer.memories, "memory", "memories") if offer.memories else "its memory"
+    press = Press(folder=str(workspace.folder), deed="move", file=str(offer.folder), slot="offer")
+    return Band(
+        slot="offer",
+        rows=[
+            line(f"This repository was at {old}, and left {what} behind.", "suggestion"),
+            row(
+                Button(key="offer-move", label="Bring it over", press=press),
+                Button(key="offer-hide", label="Hide"),
+                Text(text=f"or later: /dream move {old}", is_dim=True, fit="wrap"),
+            ),
+        ],
+    )
+
+
+def bring_over(workspace: Workspace, press: Press) -> Outcome:
+    from memory_core.actions import move
+
+    moved = move.move(workspace, move.source_of(workspace, press.file))
+    return Outcome([Done(moved.folder, moved.arrived.run)], [*afterword(moved), RELOAD])
+
+
+def afterword(moved: "Moved") -> list[str]:
+    rows = [f"{notice.what} stayed behind: {notice.why}." for notice in moved.left_behind]
+    along = {"earlier run": moved.runs, "rule": moved.rules}
+    if parts := [count(number, noun) for noun, number in along.items() if number]:
+        rows.append(f"{' and '.join(parts)} came along.")
+    rows.append(f"The old folder is as it was: {moved.source.folder}.")
+    return rows

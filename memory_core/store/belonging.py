@@ -1,0 +1,40 @@
+"""Which project and repository each memory folder belongs to, so that we know it again after a move."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import AwareDatetime
+
+from memory_core.base import state
+from memory_core.base.errors import FolderError
+from memory_core.base.records import Record
+from memory_core.base.values import Stored
+from memory_core.claude.identity import Identity
+
+_NAME = "belonging.json"
+
+
+class Belonging(Stored):
+    folder: Path | None = None
+    project: Path | None = None
+    repository: Identity | None = None
+    seen_at: AwareDatetime | None = None
+    # Folders that are not to be offered here: they have been, or they are those of another clone.
+    passed_over: frozenset[Path] = frozenset()
+    # The folder that `move` took this one's memory to.
+    moved_to: Path | None = None
+
+
+def of(folder: Path) -> Record[Belonging]:
+    return Record(state.of_folder(folder, _NAME), Belonging)
+
+
+def every() -> dict[Path, Belonging]:
+    """By folder. A record that cannot be read hides no other."""
+    found = {}
+    for path in sorted(state.directory().glob(f"folders/*/{_NAME}")):
+        with suppress(FolderError, OSError):
+            belonging = Record(path, Belonging).load()
+            if belonging.folder:
+                found[belonging.folder] = belonging
+    return found

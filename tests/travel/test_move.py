@@ -1,0 +1,176 @@
+"""The offer after a repository has moved, and `move`."""
+
+import json
+import shutil
+
+import pytest
+
+from memory_core.rules import book, following
+from memory_core.rules.pattern import Pattern
+from memory_core.store import archive
+from memory_core.store.folder import Store
+from tests.support.folders import contents, exactly, fill, git, memory, read, repository, write
+from tests.travel.conftest import on_posix
+
+OFFER = "This repository was at"
+ADDRESS = "https://example.com/team/shop.git"
+
+
+def start(machine, project, **facts):
+    with machine.using(project) as user:
+        return user.send({"kind": "hello"}, **facts).text
+
+
+@pytest.fixture
+def old(laptop):
+    """A repository with memory, in which a conversation has started."""
+    fill(laptop.folder, a="Alpha.", b="Beta.")
+    repository(laptop.project, "README.md")
+    git(laptop.project, "remote", "add", "origin", ADDRESS)
+    start(laptop, laptop.project)
+    return laptop.project
+
+
+def cloned(source, name, address):
+    git(source.parent, "clone", "-q", source, name)
+    git(source.parent / name, "remote", "set-url", "origin", address)
+    return source.parent / name
+
+
+def remove(project):
+    project.rename(project.parent.parent / "bin")  # Windows will not delete git's read-only files.
+
+
+def test_a_renamed_repository_is_offered_its_memory_once(laptop, old):
+    before = exactly(laptop.folder)
+    new = old.rename(old.with_name("store"))
+    assert OFFER not in start(laptop, new, is_interactive=False)
+    with laptop.using(new) as user:
+        offered = user.send({"kind": "hello"})
+        assert f"{OFFER} {old}, and left 2 memories behind" in offered.text
+        assert contents(user.folder) == {}
+        assert OFFER not in user.send({"kind": "hello"}).text
+        assert "Move: 2 added" in user.press("Bring it over", on=offered).text
+        assert contents(user.folder) == contents(laptop.folder)
+        assert exactly(user.folder)["a.md"] == before["a.md"]
+    assert exactly(laptop.folder) == before
+
+
+def test_it_is_known_although_its_remote_was_renamed_and_an_editor_remade_the_old_directory(laptop, old):
+    new = old.rename(old.with_name("store"))
+    git(new, "remote", "set-url", "origin", "https://example.com/team/store.git")
+    write(old, {".idea/workspace.xml": "<project/>"})
+    assert OFFER in start(laptop, new)
+
+
+def test_it_is_known_when_cloned_afresh_by_ssh(laptop, old):
+    new = cloned(old, "again", "git@example.com:Team/shop")
+    remove(old)
+    assert OFFER in start(laptop, new)
+
+
+def test_one_without_a_remote_is_known_on_another_disk_and_from_its_first_conversation(laptop):
+    start(laptop, laptop.project)
+    repository(laptop.project, "README.md")
+    fill(laptop.folder, a="Alpha.")
+    with laptop.using() as user:
+        user.say("Thanks.")
+    new = shutil.copytree(laptop.project, laptop.home / "disk" / "shop")
+    unrelated = repository(laptop.home / "unrelated", "OTHER.md")
+    remove(laptop.project)
+    assert OFFER not in start(laptop, unrelated)
+    assert OFFER in start(laptop, new)
+
+
+def test_a_second_clone_is_no_move_even_after_the_first_has_gone(laptop, old):
+    second = cloned(old, "second", ADDRESS)
+    assert OFFER not in start(laptop, second)
+    refused = laptop.shell("move", old, cwd=second, typed="\n")
+    assert (refused.code, "second clone" in refused.text, contents(laptop.folder_of(second))) == (1, True, {})
+    remove(old)
+    assert OFFER not in start(laptop, second)
+
+
+def test_a_fork_is_no_move(laptop, old):
+    fork = cloned(old, "fork", "https://example.com/someone/shop.git")
+    git(fork, "remote", "add", "upstream", ADDRESS)
+    remove(old)
+    assert OFFER not in start(laptop, fork)
+
+
+def test_a_project_with_memory_of_its_own_gets_no_offer(laptop, old):
+    new = old.rename(old.with_name("store"))
+    write(laptop.folder_of(new), {"MEMORY.md": "Only a line.\n"})
+    assert OFFER not in start(laptop, new)
+
+
+def test_history_archive_vetoes_and_rules_come_along(laptop):
+    fill(laptop.folder, a="Alpha.", b="Beta.", c="Use pnpm.", d="The vault code word is tangerine.")
+    write(laptop.folder, {"diagram.png": b"\x89PNG\0"})
+    plan = write(laptop.home, {"plan.json": json.dumps({"removed": [{"file": "b.md", "why": "Done."}]})}) / "plan.json"
+    laptop.do("forget", "d.md", "--yes")
+    laptop.do("run", "--plan", plan)
+    with laptop.using():
+        rule = following.new_rule(laptop.folder, "c.md", Pattern(tool="Bash", match="npm install"))
+        book.update(laptop.folder, lambda old: old.adding(rule.but(answer="remind")))
+    new = laptop.project.rename(laptop.project.with_name("store"))
+
+    assert "2 earlier runs and 1 rule came along" in laptop.do("move", laptop.project, cwd=new)
+    old_store, store = Store(laptop.folder), Store(laptop.folder_of(new))
+    assert contents(store.folder) == contents(laptop.folder)
+    assert store.vetoes.load() == old_store.vetoes.load()
+    assert [each.file for each in archive.listed(store)] == ["b.md"]
+    with laptop.using(new):
+        assert [(each.memory, each.answer) for each in following.standing(store.folder)] == [("c.md", "remind")]
+    assert "its memory has been brought over" in laptop.do("projects", cwd=new)
+
+    again = exactly(store.folder)
+    assert "nothing to change" in laptop.do("move", laptop.project, cwd=new)
+    assert exactly(store.folder) == again
+    laptop.do("undo", cwd=new)
+    assert "Beta." in read(store.folder, "b.md")
+
+
+def test_nothing_at_the_destination_is_overwritten(laptop):
+    gone = laptop.home / "gone"
+    write(fill(laptop.folder_of(gone), a="The old Alpha.", b="Beta."), {"photo.jpg": b"old"})
+    before = exactly(write(fill(laptop.folder, a="The new Alpha.", c="Gamma."), {"photo.jpg": b"new"}))
+    shown = laptop.do("move", gone)
+    assert "1 added · 1 held for review" in shown
+    assert "photo.jpg stayed behind" in shown
+    assert all(exactly(laptop.folder)[name] == before[name] for name in ("a.md", "c.md", "photo.jpg"))
+    assert [read(laptop.folder).count(f"({name}.md)") for name in "abc"] == [1, 1, 1]
+    laptop.do("undo", "--id", laptop.last_run().id)
+    assert exactly(laptop.folder) == before
+
+
+def test_what_was_forgotten_at_the_destination_comes_neither_in_a_file_nor_in_the_history(laptop):
+    gone, fact = laptop.home / "gone", "The vault code word is tangerine."
+    laptop.do("lock", "d.md", fill(laptop.folder_of(gone), b="Beta.", d=fact))
+    fill(laptop.folder, a="Alpha.", d=fact)
+    laptop.do("forget", "d.md", "--yes")
+    assert "you had it forgotten here" in laptop.do("move", gone)
+    assert "d.md" not in [*contents(laptop.folder), *read(laptop.folder).replace("(", " ").replace(")", " ").split()]
+    assert laptop.shell("forget", "d.md", "--yes").code == 2
+
+
+@pytest.mark.parametrize("typed", ["~/code/old_shop", "../old_shop/", "old_shop", "FOLDER"])
+def test_the_old_project_may_be_named_in_several_ways(laptop, typed):
+    folder = write(laptop.folder_of(laptop.home / "code" / "old_shop"), {"a.md": memory("a", "Alpha.")})
+    with laptop.using() as user:
+        assert user.slash(f"move {typed.replace('FOLDER', str(folder))}").code == 0
+    assert "(a.md)" in read(laptop.folder)
+
+
+def test_a_path_without_memory_and_the_project_itself_are_wrong_usage(laptop):
+    fill(laptop.folder, a="Alpha.")
+    assert [laptop.shell("move", path).code for path in (laptop.home / "never", laptop.project)] == [2, 2]
+
+
+@on_posix
+def test_a_link_that_leads_out_of_the_old_folder_still_leads_there(laptop):
+    folder = fill(laptop.folder_of(laptop.home / "gone"), a="Alpha.")
+    write(folder.parent, {"shared.md": "Shared."})
+    (folder / "shared.md").symlink_to("../shared.md")
+    laptop.do("move", laptop.home / "gone")
+    assert read(laptop.folder, "shared.md") == "Shared."
