@@ -128,6 +128,8 @@ class Planner:
     def _progress(self, part: Part, number: int, waiting: int) -> str:
         if self._request.is_deep:
             return f"reading part {number}, with {_memories(waiting)} to go …"
+        if len(part.notes) == len(self._snapshot.memories):
+            return "dreaming …"
         return f"reading {_memories(len(part.notes))} …"
 
     def _plan(self, part: Part, prompt: Prompt, glimpsed: Sequence[Note]) -> Proposal:
