@@ -8,8 +8,8 @@ import time
 from statistics import median
 
 from benchmarks.performance.latency import TURN, added_times
-from benchmarks.performance.rig import peak_memory, rig, timed, warmed, write_transcripts
-from tests.support.api import JUDGE, MAIN, WRITER
+from benchmarks.performance.rig import mark_as_read, peak_memory, rig, timed, warmed, write_transcripts
+from tests.support.api import JUDGE, MAIN, PLAN, WRITER
 from tests.support.folders import contents, memory, write
 
 NO_SAVES = {"MEMORY_FORK": "0"}
@@ -29,10 +29,10 @@ def sent(api, host_bytes):
         for request in api.ours
         if request.is_fork
     ]
-    return (
-        added / 1000,
-        f"whole folder {host_bytes / 1000:,.0f} KB; fork prefix {len(forks)} × {median(forks) / 1000:.0f} KB",
-    )
+    baseline = f"whole folder {host_bytes / 1000:,.0f} KB"
+    if forks:
+        baseline += f"; fork prefix {len(forks)} × {median(forks) / 1000:.0f} KB"
+    return added / 1000, baseline
 
 
 def dream(talk):
@@ -42,16 +42,22 @@ def dream(talk):
 
 
 def tokens():
-    for size, target in ((60, 40), (1_000, 300), (10_000, None)):
+    for size, target in ((60, 25), (1_000, 40), (10_000, 40)):
         with rig(size) as (host, api):
             whole = sum(map(len, contents(host.memory).values()))
-            dream(warmed(host, **NO_SAVES))
+            talk = warmed(host, **NO_SAVES)
+            dream(talk)
             added, baseline = sent(api, whole)
-            if target:
-                row(f"Bytes added by a dream, {size:,} memories", added, target, "KB", baseline)
-            else:
-                largest = max(len(request.prompt.encode()) for request in api.ours) / 1000
-                row(f"Largest request, {size:,} memories ({added:.0f} KB in all)", largest, 120, "KB", baseline)
+            row(f"Bytes added by a first dream, {size:,} memories", added, 250, "KB", baseline)
+
+            mark_as_read(host)
+            for path in sorted(host.memory.glob("project_*.md"))[:4]:
+                path.write_bytes(path.read_bytes() + b"One more fact, learnt today.\n")
+            api.on(PLAN, {})
+            api.requests.clear()
+            talk.say("/dream")
+            added, baseline = sent(api, whole)
+            row(f"Bytes added by a dream after four changes, {size:,} memories", added, target, "KB", baseline)
     for size, target in ((60, 25), (1_000, 40), (10_000, 40)):
         with rig(size) as (host, api):
             whole = sum(map(len, contents(host.memory).values()))

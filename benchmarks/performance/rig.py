@@ -1,6 +1,7 @@
 """The real host with an instant stand-in model, over a generated folder."""
 
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -8,9 +9,12 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.generate import generate
-from tests.support.api import PLAN, SURVEY, StandIn
+from memory_core.folder.snapshot import take
+from memory_core.store import seen
+from tests.support.api import PLAN, StandIn
 from tests.support.folders import read, typed_row
 from tests.support.host import Host
 from tests.support.tools import ROOT
@@ -27,7 +31,9 @@ def rig(size=0, *, plugin=ROOT):
             {"into": a, "from": [b], "content": read(host.memory, a) + read(host.memory, b).split("---\n")[2]}
             for a, b in pairs
         ]
-        api.on(SURVEY, {"groups": pairs})
+        # A dream over a large folder begins with the newest memories.
+        for pair in pairs:
+            (host.memory / pair[1]).touch()
         api.on(PLAN, {"merged": merges})
     try:
         yield host, api
@@ -35,6 +41,13 @@ def rig(size=0, *, plugin=ROOT):
         host.close()
         api.close()
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def mark_as_read(host):
+    """As if dreams had read every memory, which at this size would take many."""
+    read = {name: note.digest for name, note in take(host.memory).memories.items()}
+    with mock.patch.dict(os.environ, host.env, clear=True):
+        seen.of(host.memory).set(read=read)
 
 
 def warmed(host, *arguments, **env):
