@@ -1,39 +1,65 @@
-"""`review`: list, accept or reject what is held."""
+"""`review`: list what waits, and accept, reject or answer it."""
 
 from collections.abc import Callable
 
 from dream_pass.verbs import Call, Output
 from memory_core.actions import accept as accepting
+from memory_core.actions import answer as answering
+from memory_core.actions import offers
 from memory_core.actions import reject as rejecting
-from memory_core.actions.review import Held, if_accepted, waiting
-from memory_core.base.errors import DreamPassError
+from memory_core.actions.offers import Offer
+from memory_core.actions.review import Held, find, if_accepted, later_questions, waiting
+from memory_core.base.errors import DreamPassError, UsageError
 from memory_core.base.text import count
-from memory_core.changes.change import Change
+from memory_core.screen import held as wording
 from memory_core.screen import report
 
+Ask = Callable[[str], str]
 
-def review(call: Call, accept: str | None, reject: str | None) -> Output:
+
+def review(
+    call: Call,
+    accept: str | None,
+    reject: str | None,
+    show: str | None = None,
+    answer: str | None = None,
+    words: str | None = None,
+) -> Output:
+    if bool(answer) != (words is not None):
+        raise UsageError(f"To answer a question: `{_how_to_answer(call, 'ID')}`.")
+    if answer:
+        return _answer(call, answer, words or "")
     if accept:
         return _accept(call, accept)
     if reject:
         return _reject(call, reject)
+    if show:
+        return _show(call, show)
     if call.has_screen:
         return Output(page=call.press("inbox"))
-    everything = waiting(call.workspace)
+    everything: list[Held | Offer] = [*waiting(call.workspace), *offers.waiting(call.workspace)]
     if not everything:
         return Output("Nothing waits for review.")
     if call.ask:
         return _one_by_one(call, call.ask, everything)
+    paragraphs = [_describe(call, each) for each in everything]
+    if later := later_questions(call.workspace):
+        paragraphs.append(f"{count(later, 'more question')} will follow once these are answered or dismissed.")
     accept_it = call.command("review --accept ID", "review accept ID")
     reject_it = call.command("review --reject ID", "review reject ID")
     how = f"Answer with `{accept_it}` or `{reject_it}`. ID may be `all`."
-    return Output("\n\n".join([*map(_describe, everything), how]))
+    if any(isinstance(each, Offer) for each in everything):
+        how += " That leaves out rules and promotions, which each need a yes of their own."
+    return Output("\n\n".join([*paragraphs, how]))
 
 
 def _accept(call: Call, item_id: str) -> Output:
+    offer = offers.find(call.workspace, item_id)
     accepted = accepting.accept(call.workspace, item_id)
-    text = "\n".join(report.details(done.run) for done in accepted)
-    return Output(text, int(any(done.run.refused for done in accepted)), accepted)
+    rows = [report.details(done.run) for done in accepted]
+    if offer and offer.accepted:
+        rows.append(offer.accepted)
+    return Output("\n".join(rows), int(any(done.run.refused for done in accepted)), accepted)
 
 
 def _reject(call: Call, item_id: str) -> Output:
@@ -41,26 +67,77 @@ def _reject(call: Call, item_id: str) -> Output:
     return Output(f"Rejected {count(len(rejected), 'change')}, which will not be proposed again.")
 
 
-def _one_by_one(call: Call, ask: Callable[[str], str], everything: list[Held]) -> Output:
-    for held in everything:
-        letter = ask(f"{_describe(held)}\n\n[a]ccept, [r]eject, or Enter to skip: ").lower()[:1]
-        answer = {"a": _accept, "r": _reject}.get(letter)
-        try:
-            outcome = answer(call, held.item.id).text if answer else "Skipped."
-        except DreamPassError as error:
-            outcome = str(error)
-        call.progress(f"{outcome}\n")
-    return Output(f"Still waiting: {len(waiting(call.workspace))}.")
+def _answer(call: Call, item_id: str, words: str) -> Output:
+    done = answering.answer(call.workspace, item_id, words)
+    return Output(report.details(done.run), int(done.run.status != "applied"), [done])
 
 
-def _describe(held: Held) -> str:
-    item = held.item
-    rows = [f"{item.id}  {item.subject.label}"]
-    if not isinstance(item.subject, Change):
-        return "\n".join([*rows, f"  {item.reason}"])
-    draft = if_accepted(held)
-    rows.append(f"  Held because {item.reason}")
-    if item.subject.why:
-        rows.append(f"  The model's reason: {item.subject.why}")
-    rows += [f"  It no longer applies: {notice.why}" for notice in draft.run.refused]
-    return "\n".join([*rows, *report.diffs(draft.texts)])
+def _show(call: Call, item_id: str) -> Output:
+    found = offers.find(call.workspace, item_id) or find(call.workspace, item_id)
+    if found is None:
+        raise UsageError(f"Nothing called {item_id} waits for review.")
+    if call.has_screen:
+        return Output(page=call.press("held", found.id))
+    rows = [_describe(call, found)]
+    if isinstance(found, Held) and found.is_clean_up:
+        rows += report.diffs(if_accepted(found).texts)
+    return Output("\n".join(rows))
+
+
+def _one_by_one(call: Call, ask: Ask, everything: list[Held | Offer]) -> Output:
+    for each in everything:
+        _put_to_the_user(call, ask, each)
+    still = len(waiting(call.workspace)) + later_questions(call.workspace) + len(offers.waiting(call.workspace))
+    return Output(f"Still waiting: {still}.")
+
+
+def _put_to_the_user(call: Call, ask: Ask, each: Held | Offer) -> None:
+    is_question = isinstance(each, Held) and each.is_question
+    parts = each.parts if isinstance(each, Held) and each.is_clean_up else []
+    choices = "[a]ccept, [r]eject"
+    if is_question:
+        choices = "Type the answer, or [r]eject to dismiss it"
+    elif parts:
+        choices = "[a]ccept all of it, [r]eject all of it, go through its [p]arts"
+    typed = ask(f"{_describe(call, each)}\n\n{choices}, or Enter to skip: ").strip()
+    letter = typed.lower()[:1]
+    if parts and letter == "p":
+        for part in parts:
+            _put_to_the_user(call, ask, part)
+        return
+    try:
+        if is_question and typed.lower() not in {"", "r", "reject", "a", "accept"}:
+            outcome = _answer(call, each.id, typed).text
+        elif letter == "a":
+            outcome = _accept(call, each.id).text
+        elif letter == "r":
+            outcome = _reject(call, each.id).text
+        else:
+            outcome = "Skipped."
+    except DreamPassError as error:
+        outcome = str(error)
+    call.progress(f"{outcome}\n")
+
+
+def _describe(call: Call, each: Held | Offer) -> str:
+    rows = [f"{each.id}  {each.label}"]
+    if isinstance(each, Offer):
+        return "\n".join([*rows, *(f"  {line}" for line in each.lines)])
+    rows += [f"  {line}" for line in [wording.why_it_waits(each), *wording.background(each)]]
+    if each.is_question:
+        rows.append(f"  To settle it: `{_how_to_answer(call, each.id)}`")
+    if not each.item.can_be_accepted:
+        return "\n".join(rows)
+    draft = if_accepted(each)
+    if not each.is_clean_up:
+        rows += [f"  It no longer applies: {notice.why}" for notice in draft.run.refused]
+        return "\n".join([*rows, *report.diffs(draft.texts)])
+    rows += [f"    {part.id}  {part.label}  {wording.about_part(part)}".rstrip() for part in each.parts]
+    rows += [f"  A part no longer applies: {notice.why}" for notice in draft.run.refused]
+    show_it = call.command("review --show ID", "review show ID")
+    rows.append(f"  To accept or reject some parts, give their ids with commas between. `{show_it}` prints the diff.")
+    return "\n".join(rows)
+
+
+def _how_to_answer(call: Call, item_id: str) -> str:
+    return call.command(f'review --answer {item_id} --with "WHAT IS TRUE"', f"review answer {item_id} WHAT IS TRUE")

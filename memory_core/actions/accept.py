@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from memory_core.actions import Done, review
-from memory_core.base.errors import FolderError
+from memory_core.actions import Done, offers, review
+from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes.change import Unsaved
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
@@ -15,15 +15,23 @@ from memory_core.store.inbox import Waiting
 
 
 def accept(workspace: Workspace, item_id: str) -> list[Done]:
-    """`item_id` is an id, `all` or `preview`. A held change that is refused now stays in the inbox."""
+    """`item_id` is one or more ids, `all` or `preview`. A held change that is refused now stays in the inbox."""
     if item_id.lower() == "preview":
         return [_accept_preview(workspace)]
-    changes = [held for held in review.pick(workspace, item_id) if held.item.can_be_accepted]
+    if offer := offers.find(workspace, item_id):
+        return offer.accept()
+    if item_id.lower() == "all" and not review.waiting(workspace) and offers.waiting(workspace):
+        raise UsageError("Only offers wait, and `all` takes none of them. Accept each by its id.")
+    picked = review.pick(workspace, item_id)
+    changes = [held for held in picked if held.item.can_be_accepted]
+    if not changes and all(held.is_question for held in picked):
+        raise FolderError("A conflict has no change to accept. Answer it, or reject it to dismiss it.")
     if not changes:
-        raise FolderError("A conflict has no change to accept. Settle it in the files, then reject it to dismiss it.")
+        raise FolderError("A request to forget has no change to accept. Use `forget`, then reject it to dismiss it.")
     done = []
     for each in workspace.both():
-        for batch in _batches([held.item for held in changes if held.workspace.folder == each.folder]):
+        items = [item for held in changes if held.workspace.folder == each.folder for item in held.items]
+        for batch in _batches(review.with_needs(each, items)):
             done.append(_accept_held(each, batch))
     return done
 
@@ -60,5 +68,6 @@ def _batches(items: list[Waiting]) -> Iterator[list[Waiting]]:
             if item.author == items[0].author and taken.isdisjoint(item.subject.files):
                 batch.append(item)
                 taken.update(item.subject.files)
-        items = [item for item in items if item not in batch]
+        marks = {item.mark for item in batch}
+        items = [item for item in items if item.mark not in marks]
         yield batch

@@ -1,20 +1,28 @@
-"""Rejecting a held change, or dismissing a question, so that it is not proposed again."""
+"""Rejecting a held change or an offer, or dismissing a question, so that it is not proposed again."""
 
-from memory_core.actions import review
+from memory_core.actions import offers, review
+from memory_core.base.errors import UsageError
+from memory_core.changes.change import Unsaved
 from memory_core.claude.workspace import Workspace
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
 
 
-def reject(workspace: Workspace, item_id: str) -> list[Waiting]:
-    """`item_id` is an id, or `all`."""
-    chosen = review.pick(workspace, item_id)
-    for held in chosen:
-        _reject(Store.of(held.workspace), held.item)
-    return [held.item for held in chosen]
+def reject(workspace: Workspace, item_id: str) -> list[str]:
+    """`item_id` is one or more ids, or `all`. Returns the labels of what was rejected."""
+    if offer := offers.find(workspace, item_id):
+        offer.reject()
+        return [offer.label]
+    if item_id.lower() == "all" and not review.waiting(workspace) and offers.waiting(workspace):
+        raise UsageError("Only offers wait, and `all` takes none of them. Reject each by its id.")
+    return [label for held in review.pick(workspace, item_id) for label in _reject(held)]
 
 
-def _reject(store: Store, item: Waiting) -> None:
+def _reject(held: review.Held) -> list[str]:
+    labels = {item.mark: item.subject.label for item in held.items}
+    store = Store.of(held.workspace)
     with store.locked():
-        store.vetoes.update(lambda vetoes: vetoes.declining({item.mark: item.subject.label}))
-        store.inbox.update(lambda inbox: inbox.without({item.mark}))
+        # Nothing proposes a request again, so its words need not be kept.
+        if not isinstance(held.item.subject, Unsaved):
+            store.vetoes.update(lambda vetoes: vetoes.declining(labels))
+        store.inbox.update(lambda inbox: inbox.without(labels))
+    return list(labels.values())

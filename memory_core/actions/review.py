@@ -1,46 +1,134 @@
 """Seeing what waits for the user: held changes, questions, and the last preview."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes import own_words
-from memory_core.changes.change import Change, Proposal, Unsaved
+from memory_core.changes.change import Change, Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Draft, Run, RunKind
 from memory_core.claude.workspace import Workspace
-from memory_core.store import preview
+from memory_core.store import inbox, preview
 from memory_core.store.apply import rehearse
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting
 
+QUESTIONS_SHOWN = 3
+_WORST_FIRST = ("high", "medium", "low")
+
 
 @dataclass(frozen=True)
 class Held:
-    """An item of the inbox, with the workspace of the folder that it waits in."""
+    """One thing to review, with the workspace of the folder that it waits in."""
 
     workspace: Workspace
-    item: Waiting
+    # One item of the inbox, or the parts of a large clean-up.
+    items: Sequence[Waiting]
+
+    @property
+    def item(self) -> Waiting:
+        return self.items[0]
+
+    @property
+    def is_clean_up(self) -> bool:
+        return len(self.items) > 1
+
+    @property
+    def is_question(self) -> bool:
+        return isinstance(self.item.subject, Conflict)
+
+    @property
+    def id(self) -> str:
+        return self.item.clean_up[:6] if self.is_clean_up else self.item.id
+
+    @property
+    def label(self) -> str:
+        return inbox.label_of(self.items)
+
+    @property
+    def reason(self) -> str:
+        return inbox.reason_of(self.items)
+
+    @property
+    def parts(self) -> list["Held"]:
+        return [Held(self.workspace, [item]) for item in self.items]
 
 
 def waiting(workspace: Workspace) -> list[Held]:
-    return [Held(each, item) for each in workspace.both() for item in Store.of(each).inbox.load().items]
+    """What review shows: every held change, and the few questions that matter most."""
+    everything = _everything(workspace)
+    changes = [held for held in everything if not held.is_question]
+    return changes + _questions(everything)[:QUESTIONS_SHOWN]
 
 
-def pick(workspace: Workspace, item_id: str) -> list[Held]:
-    """The item with this id, or `all`."""
-    everything = waiting(workspace)
+def later_questions(workspace: Workspace) -> int:
+    """How many wait until those that are shown have been answered."""
+    return len(_questions(_everything(workspace))[QUESTIONS_SHOWN:])
+
+
+def pick(workspace: Workspace, typed: str) -> list[Held]:
+    """`all`, or ids with commas between them. An id is an item's, a clean-up's, or that of one of its parts."""
+    everything = _everything(workspace)
     if not everything:
         raise UsageError("Nothing waits for review.")
-    found = [held for held in everything if item_id.lower() in {held.item.id, "all"}]
-    if not found:
-        raise UsageError(f"Nothing called {item_id} waits for review.")
+    if typed.lower() == "all":
+        return waiting(workspace)
+    picked = []
+    for item_id in dict.fromkeys(typed.strip(", ").split(",")):
+        found = _called(item_id.strip().lower(), everything)
+        if not found:
+            raise UsageError(f"Nothing called {item_id} waits for review.")
+        picked += found
+    return picked
+
+
+def find(workspace: Workspace, item_id: str) -> Held | None:
+    return next(iter(_called(item_id.lower(), _everything(workspace))), None)
+
+
+def _called(item_id: str, everything: Sequence[Held]) -> list[Held]:
+    found = []
+    for held in everything:
+        if item_id and item_id == held.item.clean_up[:6]:
+            found.append(held)
+        else:
+            found += [part for part in held.parts if part.id == item_id]
     return found
+
+
+def _everything(workspace: Workspace) -> list[Held]:
+    found = []
+    for each in workspace.both():
+        found += [Held(each, group) for group in inbox.grouped(Store.of(each).inbox.load().items)]
+    return found
+
+
+def _questions(everything: Sequence[Held]) -> list[Held]:
+    """Worst first. One whose files have all gone needs no answer."""
+    ranked = []
+    for severity in _WORST_FIRST:
+        for held in everything:
+            question = held.item.subject
+            if not isinstance(question, Conflict) or question.severity != severity:
+                continue
+            if any(os.path.exists(held.workspace.folder / name) for name in question.files):
+                ranked.append(held)
+    return ranked
+
+
+def with_needs(workspace: Workspace, items: Sequence[Waiting]) -> list[Waiting]:
+    """A removal is accepted together with the held changes that take in its facts."""
+    needed = {mark for item in items for mark in item.needs}
+    others = [item for item in Store.of(workspace).inbox.load().items if item.mark in needed]
+    return list({item.mark: item for item in [*others, *items]}.values())
 
 
 def if_accepted(held: Held) -> Draft:
     """What accepting it would do today."""
-    proposal, context = as_proposed(held.workspace, [held.item])
+    proposal, context = as_proposed(held.workspace, with_needs(held.workspace, held.items))
     rehearsal = rehearse(Store.of(held.workspace).read(), proposal, context, run_for(held.workspace, held.item))
     if any(verdict.outcome == "applied" for verdict in rehearsal.verdicts):
         return rehearsal.draft

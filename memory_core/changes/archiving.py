@@ -62,7 +62,7 @@ def taken_out(before: Snapshot, writes: Sequence[Write]) -> list[Archived]:
         # A renamed file has gone nowhere.
         if old is None or old.is_index or write.changed.action == "renamed away" or old.text in arrived:
             continue
-        if write.after is None or write.changed.action == "split" or _is_cut_down(old, write.after):
+        if write.after is None or write.changed.action == "split" or is_cut_down(old, write.after):
             source, entry = _entry_of(old.name, known)
             why = write.changed.why or write.changed.action
             found.append(
@@ -81,7 +81,7 @@ def taken_out(before: Snapshot, writes: Sequence[Write]) -> list[Archived]:
     return found
 
 
-def _is_cut_down(old: Note, text: str) -> bool:
+def is_cut_down(old: Note, text: str) -> bool:
     return size(old.body) >= _LONG_FILE_BYTES and share(terms(old.body), terms(text)) < 2 / 3
 
 

@@ -1,6 +1,9 @@
 """The details that rewording cannot replace: URLs, paths, code, numbers, dates and identifiers."""
 
 import re
+from functools import cached_property
+
+from memory_core.folder import dates
 
 _LITERAL = re.compile(
     r"""
@@ -13,6 +16,8 @@ _LITERAL = re.compile(
 )
 _NOT_PROSE = re.compile(r"^[.~/-]|\w[._@]\w|[a-z][A-Z]|/.+/|/$|\d")
 _MEASURE = re.compile(r"(\d[\d.:/-]*?)-?[A-Za-z-]*")
+_ALTERNATIVES = re.compile(r"(?=.*(?:[A-Z\d]|\.js/))\w[\w.-]*(?:/\w[\w.-]*)+")
+_FILE_NAME = re.compile(r"(?<!/next)(?<!/node)(?<!/vue)(?<!/nuxt)\.[a-z]{1,5}$", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
 
@@ -30,8 +35,38 @@ def found_in(text: str) -> list[str]:
 
 def lost(source: str, result: str) -> list[str]:
     """The literals of `source` that `result` lacks."""
-    kept = _flat(result)
-    return [literal for literal in found_in(source) if not _holds(kept, _flat(literal))]
+    kept = Text(result)
+    return [literal for literal in found_in(source) if not kept.holds(literal)]
+
+
+def kind_of(literal: str) -> str:
+    """A value is corrected by another of its kind."""
+    if dates.meanings(literal):
+        return "date"
+    if not re.search("[A-Za-z]", literal):
+        return "number"
+    return "url" if "://" in literal else "name"
+
+
+class Text:
+    """A text in which to look for literals."""
+
+    def __init__(self, text: str) -> None:
+        self._flat = _flat(text)
+
+    @cached_property
+    def _days(self) -> set[dates.Day]:
+        return dates.stated_in(self._flat)
+
+    def holds(self, literal: str) -> bool:
+        if _holds(self._flat, _flat(literal)):
+            return True
+        if meanings := dates.meanings(literal):
+            return any(dates.is_among(day, self._days) for day in meanings)
+        # "Next.js/Vercel" is two names, and "Next.js on Vercel" has both. A path is one name.
+        if _ALTERNATIVES.fullmatch(literal) and not _FILE_NAME.search(literal):
+            return all(_holds(self._flat, _flat(piece)) for piece in literal.split("/"))
+        return False
 
 
 def _flat(text: str) -> str:

@@ -1,45 +1,60 @@
 """The panes that ask the user something: the inbox, a held change, a preview, and `forget`."""
 
-from memory_core.actions import review
+from memory_core.actions import offers, review
+from memory_core.actions.offers import Offer
+from memory_core.actions.review import Held
 from memory_core.base import secrets
 from memory_core.base.text import count, one_line
-from memory_core.changes.change import Change
 from memory_core.changes.runs import Draft
 from memory_core.claude.workspace import Workspace
+from memory_core.screen import held as wording
 from memory_core.screen import panes
 from memory_core.screen.panes import button, choice, close
-from memory_core.screen.view import Pane, Press, Row, Text, gap, line, row
+from memory_core.screen.view import Button, Diff, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 
 _LISTED = 100
 _DIFFS_SHOWN = 6
+_ROWS_IN_SIGHT = 22
+_NARROW_COLUMNS = 72
 
 
 def inbox_page(workspace: Workspace, at: Press) -> Pane:
     waiting = review.waiting(workspace)
-    items = [held.item for held in waiting]
-    if not items:
+    offered = offers.waiting(workspace)
+    everything: list[Held | Offer] = [*waiting, *offered]
+    if not everything:
         return Pane(title="Review", rows=[line("Nothing waits for review."), gap(), row(close())])
-    if len(items) == 1:
-        return _held(at, waiting[0], is_alone=True)
-    actions = row(
-        button(at, "Accept all", deed="accept", id="all", page="inbox"),
-        button(at, "Reject all", deed="reject", id="all", page="inbox"),
-        close(),
-    )
-    rows = [line(f"{count(len(items), 'change')} wait for review", is_bold=True), actions, gap()]
-    for number, item in enumerate(items[:_LISTED], 1):
-        rows.append(row(choice(at, number, one_line(item.subject.label, 56), page="held", id=item.id)))
-        rows.append(line(item.reason, is_dim=True, indent=3))
-    return Pane(title="Review", rows=rows)
+    if len(everything) == 1:
+        return _one(at, everything[0], None)
+    rows = [line(f"{count(len(everything), 'change')} wait for review", is_bold=True), gap()]
+    for number, each in enumerate(everything[:_LISTED], 1):
+        rows.append(row(choice(at, number, one_line(each.label, 56), page="held", id=each.id)))
+        about = each.lines[:1] if isinstance(each, Offer) else [each.reason, wording.gist(each)]
+        rows += [line(text, is_dim=True, indent=3) for text in about if text]
+    if later := review.later_questions(workspace):
+        rows.append(line(f"{count(later, 'more question')} will follow these.", is_dim=True))
+    actions = []
+    if any(held.item.can_be_accepted for held in waiting):
+        actions.append(button(at, "Accept all", deed="accept", id="all", page="inbox"))
+    if waiting:
+        actions.append(button(at, "Reject all", deed="reject", id="all", page="inbox"))
+    if waiting and offered:
+        rows.append(line("“All” leaves out rules and promotions. Open each to answer it.", is_dim=True))
+    return Pane(title="Review", rows=[*rows, gap(), row(*actions, close())])
 
 
 def held_page(workspace: Workspace, at: Press) -> Pane:
-    for held in review.waiting(workspace):
-        if held.item.id == at.id:
-            return _held(at, held, is_alone=False)
-    return inbox_page(workspace, at)
+    found = offers.find(workspace, at.id) or review.find(workspace, at.id)
+    if found is None:
+        return inbox_page(workspace, at)
+    back = button(at, "Back", "b", page="inbox")
+    if isinstance(found, Held) and found.item.clean_up and not found.is_clean_up:
+        whole = review.find(workspace, found.item.clean_up[:6])
+        if whole and whole.is_clean_up:
+            back = button(at, "Back", "b", page="held", id=whole.id)
+    return _one(at, found, back)
 
 
 def preview_page(workspace: Workspace, at: Press) -> Pane:
@@ -83,33 +98,58 @@ def forget_page(workspace: Workspace, at: Press) -> Pane:
     return Pane(title="Forget", rows=rows)
 
 
-def _held(at: Press, held: review.Held, *, is_alone: bool) -> Pane:
-    item = held.item
-    is_change = isinstance(item.subject, Change)
-    draft = review.if_accepted(held)
-    actions = row(
-        button(at, "Accept", "y", deed="accept", id=item.id, page="inbox")
-        if is_change and not draft.run.refused
-        else None,
-        button(at, "Reject" if is_change else "Dismiss", "n", deed="reject", id=item.id, page="inbox"),
-        None if is_alone else button(at, "Back", "b", page="inbox"),
-        close(),
-    )
-    rows = [
-        line(item.subject.label, is_bold=True),
-        line(f"Held because {item.reason}" if is_change else item.reason, "warning"),
-    ]
-    if isinstance(item.subject, Change) and item.subject.why:
-        rows.append(line(f"The model's reason: {item.subject.why}", is_dim=True))
-    if not is_change:
-        rows.append(line("Tell Claude which is right, or edit either file. Then dismiss this.", is_dim=True))
-    rows += [line(f"It no longer applies: {notice.why}", "error") for notice in draft.run.refused]
-    return Pane(title="Review", rows=[*rows, actions, *_diffs(draft)])
+def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
+    rows = [line(each.label, is_bold=True)]
+    accept, reject = "Accept", "Reject"
+    if isinstance(each, Offer):
+        rows += map(line, each.lines)
+    else:
+        rows.append(line(wording.why_it_waits(each), "warning"))
+        rows += [line(text, is_dim=True) for text in wording.background(each)]
+        if each.is_question:
+            rows.append(line(f"To settle it, type: /dream review answer {each.id} WHAT IS TRUE", is_dim=True))
+        if each.item.can_be_accepted:
+            draft = review.if_accepted(each)
+            rows += [line(f"It no longer applies: {notice.why}", "error") for notice in draft.run.refused]
+            rows += _parts(at, each) if each.is_clean_up else _diffs(draft)
+            if each.is_clean_up:
+                accept, reject = "Accept all parts", "Reject all parts"
+            if draft.run.refused and not draft.writes:
+                accept = ""
+        else:
+            accept, reject = "", "Dismiss"
+    actions = [button(at, reject, "n", deed="reject", id=each.id, page="inbox"), back, close()]
+    if accept:
+        # The buttons come after the text. A key works from anywhere, so Accept has one only if all the text shows.
+        hotkey = "y" if _height(rows) <= _ROWS_IN_SIGHT else None
+        actions.insert(0, button(at, accept, hotkey, deed="accept", id=each.id, page="inbox"))
+    return Pane(title="Review", rows=[*rows, row(*actions)])
+
+
+def _parts(at: Press, whole: Held) -> list[Row]:
+    rows = [line("Open a part to see its diff, and to accept or reject it alone.", is_dim=True)]
+    for number, part in enumerate(whole.parts[:_LISTED], 1):
+        rows.append(row(choice(at, number, one_line(part.label, 70), page="held", id=part.id)))
+        if about := wording.about_part(part):
+            rows.append(line(about, is_dim=True, indent=3))
+    if len(whole.items) > _LISTED:
+        rows.append(line(f"and {len(whole.items) - _LISTED:,} more, which `dream-pass review` lists", is_dim=True))
+    return rows
 
 
 def _diffs(draft: Draft) -> list[Row]:
     rows = []
     for name, texts in list(draft.texts.items())[:_DIFFS_SHOWN]:
-        rows += [gap(), row(Text(text=name, is_bold=True, fit="cut")), *panes.diff_rows(*texts)]
+        rows += [row(Text(text=name, is_bold=True, fit="cut")), *panes.diff_rows(*texts)]
     more = len(draft.writes) - _DIFFS_SHOWN
     return [*rows, line(f"and {count(more, 'more file')}", is_dim=True)] if more > 0 else rows
+
+
+def _height(rows: list[Row]) -> int:
+    """Roughly, in a narrow terminal."""
+    height = 0
+    for each in rows:
+        cell = each.cells[0]
+        text = cell.source if isinstance(cell, Diff) else getattr(cell, "text", "")
+        height += sum(1 + len(part) // _NARROW_COLUMNS for part in text.split("\n"))
+    return height

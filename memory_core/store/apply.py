@@ -1,5 +1,6 @@
 """The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -8,17 +9,18 @@ from memory_core.base import secrets
 from memory_core.base.text import digest, lines, one_line
 from memory_core.base.values import now
 from memory_core.changes import checks
-from memory_core.changes.change import Proposal, Unsaved
+from memory_core.changes.change import Author, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext, Verdict
 from memory_core.changes.compose import compose
-from memory_core.changes.runs import Draft, Mark, Notice, Quote, Run
+from memory_core.changes.runs import Draft, Mark, Notice, Quote, Run, Write
 from memory_core.changes.vetoes import Tombstone, tombstones
 from memory_core.changes.wording import Stamp
 from memory_core.claude.quotes import Said
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store import archive
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
+from memory_core.store.inbox import Waiting, grouped, label_of, reason_of
 from memory_core.store.prune import prune
 
 
@@ -35,7 +37,37 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
     verdicts = checks.decide(proposal.changes, snapshot, context)
     applied = [verdict for verdict in verdicts if verdict.outcome == "applied"]
     refused = [Notice(what=each.change.label, why=each.reason) for each in verdicts if each.outcome == "refused"]
-    waiting = [
+    waiting = _held(verdicts, author, run)
+    asked: Counter[str] = Counter()
+    for conflict in proposal.conflicts:
+        first_mark = conflict.mark(snapshot.notes)
+        # Two questions may be about the same files.
+        mark = digest(f"{first_mark}{asked[first_mark]}") if asked[first_mark] else first_mark
+        asked[first_mark] += 1
+        if snapshot.notes.keys().isdisjoint(conflict.files):
+            refused.append(Notice(what=conflict.label, why="it names no memory"))
+        elif mark in context.vetoes.declined:
+            refused.append(Notice(what=conflict.label, why="you dismissed this question before"))
+        else:
+            waiting.append(Waiting(mark=mark, author=author, subject=conflict, reason=one_line(conflict.why, 600)))
+    run = run.but(
+        held=tuple(map(_notice, grouped(waiting))),
+        refused=(*run.refused, *refused),
+        marks=tuple(
+            Mark(group=group, mark=each.change.mark(author), label=each.change.label)
+            for group, each in enumerate(applied)
+        ),
+    )
+    writes = compose(snapshot, applied, author, Stamp(run.session, now()))
+    if writes:
+        run = run.but(left=(*run.left, *_unlisted(snapshot, writes)))
+    return Rehearsal(Draft(run, writes), verdicts, waiting)
+
+
+def _held(verdicts: list[Verdict], author: Author, run: Run) -> list[Waiting]:
+    parts = sorted(each.change.mark(author) for each in verdicts if each.clean_up)
+    clean_up = digest(f"clean-up{parts}")
+    return [
         Waiting(
             mark=each.change.mark(author),
             author=author,
@@ -44,28 +76,30 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
             session=run.session,
             quotes=each.quotes,
             by_claude=run.by_claude,
+            clean_up=clean_up if each.clean_up else "",
+            clean_up_reason=each.clean_up,
+            needs=tuple(change.mark(author) for change in each.needs),
         )
         for each in verdicts
         if each.outcome == "held"
     ]
-    for conflict in proposal.conflicts:
-        mark = conflict.mark(snapshot.notes)
-        if snapshot.notes.keys().isdisjoint(conflict.files):
-            refused.append(Notice(what=conflict.label, why="it names no memory"))
-        elif mark in context.vetoes.declined:
-            refused.append(Notice(what=conflict.label, why="you dismissed this question before"))
-        else:
-            waiting.append(Waiting(mark=mark, author=author, subject=conflict, reason=one_line(conflict.why, 600)))
-    run = run.but(
-        held=tuple(Notice(what=item.subject.label, why=item.reason) for item in waiting),
-        refused=(*run.refused, *refused),
-        marks=tuple(
-            Mark(group=group, mark=each.change.mark(author), label=each.change.label)
-            for group, each in enumerate(applied)
-        ),
-    )
-    writes = compose(snapshot, applied, author, Stamp(run.session, now()))
-    return Rehearsal(Draft(run, writes), verdicts, waiting)
+
+
+def _notice(group: list[Waiting]) -> Notice:
+    why = reason_of(group)
+    if len(group) > 1:
+        files = dict.fromkeys(name for item in group for name in item.subject.files)
+        why += f" ({one_line(', '.join(files), 600)})"
+    return Notice(what=label_of(group), why=why)
+
+
+def _unlisted(snapshot: Snapshot, writes: list[Write]) -> list[Notice]:
+    """A new memory cannot be listed in an index that has conflict markers, and the user must know."""
+    new = [write.name for write in writes if write.changed.action == "added"]
+    main = snapshot.notes.get(INDEX)
+    if not new or not main or not main.has_conflict_markers:
+        return []
+    return [Notice(what=INDEX, why=f"it has git conflict markers. Resolve them, then list {', '.join(new)} there")]
 
 
 def apply_proposal(

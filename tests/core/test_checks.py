@@ -165,7 +165,7 @@ def test_many_removals_are_held(folder, apply, size, removed, is_held):
         path.unlink()
     fill(folder, **{f"m{number}": "An old preference." for number in range(size)})
     run = apply(removed=[{"file": f"m{number}.md"} for number in range(removed)])
-    assert (len(run.held), len(contents(folder)) - 1) == ((removed, size) if is_held else (0, size - removed))
+    assert (len(run.held), len(contents(folder)) - 1) == ((1, size) if is_held else (0, size - removed))
 
 
 @pytest.mark.parametrize("place", ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"])
@@ -210,4 +210,4 @@ def test_a_merge_keeps_the_facts_that_only_an_entry_has(folder, apply):
 def test_a_merge_is_no_way_round_the_hold_on_many_removals(folder, apply):
     fill(folder, **dict.fromkeys("vwxyz", "A rule."))
     run = apply(merged=[{"into": "v.md", "from": [f"{name}.md" for name in "wxyz"], "content": NEW}])
-    assert "5 memories into one" in run.held[0].why
+    assert "takes out 4 of 11" in run.held[0].why

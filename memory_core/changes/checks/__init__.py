@@ -1,15 +1,15 @@
 """Deciding whether each proposed change is applied, held for review, or refused."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from memory_core.base import secrets
 from memory_core.base.text import one_line
 from memory_core.changes.change import Change
-from memory_core.changes.checks import holds, refusals
-from memory_core.changes.checks.case import Case, CheckContext, Remedy
+from memory_core.changes.checks import holds, refusals, whole_plan
+from memory_core.changes.checks.case import Case, CheckContext
 from memory_core.changes.checks.rivals import rivals_of
+from memory_core.changes.checks.verdict import Verdict
 from memory_core.changes.runs import Quote
 from memory_core.claude.quotes import Said
 from memory_core.folder import index
@@ -19,39 +19,37 @@ from memory_core.folder.snapshot import Snapshot
 __all__ = ["CheckContext", "Verdict", "decide", "mendable"]
 
 
-@dataclass(frozen=True)
-class Verdict:
-    change: Change
-    outcome: Literal["applied", "held", "refused"]
-    reason: str = ""
-    remedy: Remedy = ""
-    # Those of its quotes that the user really typed.
-    quotes: tuple[Quote, ...] = ()
-
-
 def decide(changes: Sequence[Change], snapshot: Snapshot, context: CheckContext) -> list[Verdict]:
+    """One verdict for each change, in order. After them come those of any entries that were held by themselves."""
     known = Links(snapshot)
     entries = index.every_entry(known) if any(change.hook or change.sources for change in changes) else {}
-    verdicts = [
-        _verdict(Case(change, snapshot, context, rivals, known, entries))
-        for change, rivals in zip(changes, rivals_of(changes, snapshot), strict=True)
-    ]
-    removals = sum(each.change.kind == "removed" and each.outcome != "refused" for each in verdicts)
-    is_purge = removals > 15 or (removals > 3 and removals > len(snapshot.memories) / 4)
-    if not is_purge or context.review == "none":
-        return verdicts
-    reason = f"the plan removes {removals} of {len(snapshot.memories)} memories"
-    return [
-        replace(each, outcome="held", reason=reason)
-        if (each.change.kind, each.outcome) == ("removed", "applied")
-        else each
-        for each in verdicts
-    ]
+    cases = []
+    held_entries = []
+    for change, rivals in zip(changes, rivals_of(changes, snapshot), strict=True):
+        case = Case(change, snapshot, context, rivals, known, entries, changes)
+        if _is_held_only_for_its_entry(case):
+            entry = Change(kind="indexed", file=change.file, title=change.title, hook=change.hook, why=change.why)
+            held_entries.append(replace(case, change=entry))
+            case = _without_entry(case)
+        cases.append(case)
+    cases += held_entries
+    return whole_plan.reconsidered(cases, [_verdict(case) for case in cases])
 
 
 def mendable(verdicts: Sequence[Verdict]) -> list[str]:
     """The faults to put to the model."""
     return [f"{each.change.label}: {each.reason}" for each in verdicts if each.remedy == "mend"]
+
+
+def _is_held_only_for_its_entry(case: Case) -> bool:
+    """A doubt about the wording of an entry must not keep a stale fact in the file."""
+    if case.change.kind != "rewritten" or not case.change.hook:
+        return False
+    return _verdict(case).outcome == "held" and _verdict(_without_entry(case)).outcome == "applied"
+
+
+def _without_entry(case: Case) -> Case:
+    return replace(case, change=case.change.model_copy(update={"title": "", "hook": ""}))
 
 
 def _verdict(case: Case) -> Verdict:

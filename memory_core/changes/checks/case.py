@@ -43,6 +43,8 @@ class Case:
     rivals: Sequence[Change]
     known: Links
     entries: Mapping[str, Entry]
+    # Every change of its plan.
+    plan: Sequence[Change]
 
     @property
     def is_claudes(self) -> bool:

@@ -1,10 +1,11 @@
 """Changes that may be right, and wait for the user to say so."""
 
 import re
+from collections import Counter
 
 from memory_core.base import secrets
 from memory_core.base.text import size
-from memory_core.changes import phrases
+from memory_core.changes import phrases, progress
 from memory_core.changes.checks.case import Case, Rules
 from memory_core.folder import literals, names
 from memory_core.folder.frontmatter import is_true
@@ -18,23 +19,43 @@ def _loses_literals(case: Case) -> str | None:
     if case.change.kind not in {"merged", "split"}:
         return None
     allowed = "\n".join([case.result_text, *case.change.dropped, *case.change.files])
-    lost = [literal for part in case.parts for literal in literals.lost(secrets.mask(part.body), allowed)]
-    return f"the merge loses {', '.join(dict.fromkeys(lost))}" if lost else None
+    lost = []
+    for part in case.parts:
+        if not _is_folded(part, case):
+            lost += literals.lost(secrets.mask(part.body), allowed)
+    lost = _nowhere_else(lost, case)
+    noun = "merge" if case.change.kind == "merged" else "split"
+    return f"the {noun} loses {', '.join(lost)}" if lost else None
+
+
+def _is_folded(part: Note, case: Case) -> bool:
+    """A status note is full of dates and counts that folding it is meant to leave behind."""
+    return case.is_dreamt and case.change.kind == "merged" and progress.is_diary(part)
+
+
+def _nowhere_else(lost: list[str], case: Case) -> list[str]:
+    """Those that no other memory will have. A bare number in another memory is chance."""
+    if not lost:
+        return []
+    touched = {name for change in case.plan for name in change.files}
+    texts = [note.text for name, note in case.snapshot.memories.items() if name not in touched]
+    elsewhere = literals.Text("\n".join(texts))
+    return [each for each in dict.fromkeys(lost) if not (re.search("[A-Za-z]", each) and elsewhere.holds(each))]
 
 
 def _drops_most(case: Case) -> str | None:
-    for part in case.parts if case.change.has_text else ():
-        is_halved = size(case.result_body) < size(part.body) / 2
-        is_replaced = case.change.kind == "rewritten" and share(terms(part.body), terms(case.result_body)) < 1 / 3
-        if size(part.body) >= _LONG_FILE_BYTES and (is_halved or is_replaced):
+    """It may be a slip, unless a dream says what it drops, or is cutting a diary down to the present."""
+    if not case.change.has_text or (case.is_dreamt and (case.change.edits or case.change.dropped)):
+        return None
+    for part in case.parts:
+        is_cut = size(case.result_body) < size(part.body) / 2
+        if case.is_dreamt and case.change.kind != "split" and progress.is_diary(part):
+            is_cut = size(case.result_body) < size(part.body) / 10
+        elif case.change.kind == "rewritten":
+            is_cut = is_cut or share(terms(part.body), terms(case.result_body)) < 1 / 3
+        if size(part.body) >= _LONG_FILE_BYTES and is_cut:
             return f"it drops most of {part.name}"
     return None
-
-
-def _swallows_many(case: Case) -> str | None:
-    """Otherwise a merge would be a way round the hold on many removals."""
-    is_many = case.change.kind == "merged" and len(case.change.sources) > 3
-    return f"it merges {len(case.parts)} memories into one" if is_many else None
 
 
 def _drops_a_secret(case: Case) -> str | None:
@@ -53,14 +74,39 @@ def _loses_hook_literals(case: Case) -> str | None:
     going, staying = (listed, []) if change.hook else (listed[1:], listed[:1])
     texts = [change.title, change.hook, case.result_text, *change.dropped, *(note.text for note in case.parts)]
     kept = "\n".join([*texts, *(entry.hook for entry in staying)])
-    lost = [literal for entry in going for literal in literals.lost(secrets.mask(entry.hook), kept)]
+    lost = []
+    for entry in going:
+        if not _corrects(entry.hook, case):
+            lost += literals.lost(secrets.mask(entry.hook), kept)
+    lost = _nowhere_else(lost, case)
     return f"only the old index entry says {', '.join(lost)}" if lost else None
 
 
+def _corrects(old_hook: str, case: Case) -> bool:
+    """Whether the new hook has the file's value in place of each one that the old hook had."""
+    text = "\n".join([case.result_text, *(note.text for note in case.parts)])
+    stated = literals.Text(text)
+    arriving = [each for each in literals.lost(case.change.hook, old_hook) if stated.holds(each)]
+    leaving = literals.lost(old_hook, f"{case.change.hook}\n{text}")
+    return Counter(map(literals.kind_of, leaving)) <= Counter(map(literals.kind_of, arriving))
+
+
 def _is_not_said_twice(case: Case) -> str | None:
-    if case.is_dreamt and case.change.kind == "added" and len(case.backing) < 2:
+    if case.is_dreamt and case.change.kind == "added" and len(case.backing) < 2 and not _is_moved_text(case):
         return "you did not type its quotes on two occasions"
     return None
+
+
+def _is_moved_text(case: Case) -> bool:
+    """Whether a new memory only repeats the index, or memories that the plan changes, such as a diary's lesson."""
+    [new] = case.results
+    touched = {name for change in case.plan for name in change.files}
+    sources = [note for name, note in case.snapshot.notes.items() if name in touched or note.is_index]
+    if new.is_personal:
+        sources = [note for note in sources if note.is_personal]
+    text = "\n".join(note.text for note in sources)
+    own = terms(new.body)
+    return len(own) >= 3 and share(own, terms(text)) >= 0.8 and not literals.lost(new.body, text)
 
 
 def _speaks_for_the_user(case: Case) -> bool:
@@ -99,7 +145,8 @@ def _shares_with_the_team(case: Case) -> str | None:
     written = [note for note in case.results if names.is_shared(note.name)]
     is_into_team = bool(written) or (change.kind in {"renamed", "indexed"} and names.is_shared(change.file))
     if not is_into_team:
-        return None
+        leaving = [name for name in change.moves if names.is_shared(name)]
+        return f"it takes {leaving[0]} away from the team" if leaving else None
     for part in case.parts:
         if not names.is_shared(part.name):
             return f"it moves {part.name} into team/, which other people can read"
@@ -153,7 +200,6 @@ def _is_all_reviewed(case: Case) -> str | None:
 RULES: Rules = (
     (_loses_literals, "mend"),
     (_drops_most, ""),
-    (_swallows_many, ""),
     (_drops_a_secret, ""),
     (_loses_hook_literals, ""),
     (_is_not_said_twice, ""),

@@ -1,0 +1,60 @@
+"""The same day, however it is written: 29/04, 2026-04-29, 29 April, Apr 29th, 4月29日."""
+
+import re
+
+# Year, month and day. The year is 0 where none is given.
+Day = tuple[int, int, int]
+
+_MONTHS = (
+    "jan|ene|gen|янв",
+    "feb|fev|fév|фев",
+    "mar|mär|мар",
+    "apr|abr|avr|апр",
+    "may|mai|mag|мая|май",
+    "jun|juin|giu|июн",
+    "jul|juil|lug|июл",
+    "aug|ago|aoû|авг",
+    "sep|set|сен",
+    "oct|okt|out|ott|окт",
+    "nov|ноя",
+    "dec|dic|dez|déc|дек",
+)
+_MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[^\W\d_]{{0,7}})\.?"
+_DAY = r"(?<!\d)(?P<day>\d{1,2})(?!\d)(?:st|nd|rd|th|er|\.)?"
+_YEAR = r"(?:,? (?:de )?(?P<year>20\d\d))?"
+_IN_WORDS = (re.compile(rf"{_DAY} (?:of |de )?{_MONTH}{_YEAR}"), re.compile(rf"\b{_MONTH} {_DAY}{_YEAR}"))
+_YEAR_FIRST = re.compile(r"(20\d\d)[-/.](\d\d?)[-/.](\d\d?)")
+# With a dot and no year, only two pairs of digits: 3.11 is a version.
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](20\d\d)|(\d\d?)/(\d\d?)(?:/(\d\d))?|(\d\d)[.-](\d\d)()")
+_IN_CHINESE = re.compile(r"(?:(20\d\d) ?年 ?)?(\d\d?) ?月 ?(\d\d?)")
+_IN_DIGITS = re.compile(r"\d+(?:[-/.]\d+)+")
+
+
+def meanings(literal: str) -> set[Day]:
+    """The days that it may stand for: 03/04 can be read in two ways. Empty if it is no date."""
+    days: set[Day] = set()
+    if found := _YEAR_FIRST.fullmatch(literal):
+        days = {(int(found[1]), int(found[2]), int(found[3]))}
+    elif found := _YEAR_LAST.fullmatch(literal):
+        first, second, *rest = (int(part) for part in found.groups() if part)
+        year = 2000 + rest[0] % 100 if rest else 0
+        days = {(year, first, second), (year, second, first)}
+    return {(year, month, day) for year, month, day in days if 1 <= month <= 12 and 1 <= day <= 31}
+
+
+def stated_in(text: str) -> set[Day]:
+    """`text` is in lower case, with single spaces."""
+    days = {day for literal in _IN_DIGITS.findall(text) for day in meanings(literal)}
+    for year, month, day in _IN_CHINESE.findall(text):
+        days.add((int(year or 0), int(month), int(day)))
+    for pattern in _IN_WORDS:
+        for found in pattern.finditer(text):
+            number = next(at for at, starts in enumerate(_MONTHS, 1) if re.match(starts, found["month"]))
+            days.add((int(found["year"] or 0), number, int(found["day"])))
+    return days
+
+
+def is_among(day: Day, days: set[Day]) -> bool:
+    if day[0]:
+        return day in days or (0, *day[1:]) in days
+    return any(other[1:] == day[1:] for other in days)
