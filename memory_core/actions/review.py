@@ -153,7 +153,7 @@ def as_proposed(workspace: Workspace, items: list[Waiting]) -> tuple[Proposal, C
 
 
 def run_for(workspace: Workspace, item: Waiting) -> Run:
-    kind: RunKind = "dream" if item.author == "dream" else "save"
+    kind: RunKind = "save" if item.author == "claude" else item.author
     return Run(kind=kind, session=workspace.session, note="accepted in review", by_claude=item.by_claude)
 
 

@@ -15,7 +15,8 @@ from memory_core.folder.snapshot import Note
 # "indexed" words one file's entry. "index_edited" replaces any text of the index.
 Kind = Literal["merged", "rewritten", "removed", "added", "renamed", "split", "indexed", "index_edited"]
 # "claude" is a Write or an Edit of Claude's own, whose content is the whole file.
-Author = Literal["dream", "save", "claude"]
+# "import" is another machine's or an old folder's version of a file, which the user takes or leaves as it is.
+Author = Literal["dream", "save", "claude", "import"]
 
 
 class Edit(Value):

@@ -75,6 +75,9 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp
 def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Author, stamp: Stamp) -> Iterator[Write]:
     old = snapshot.notes.get(change.file)
     text = wording.results(change, snapshot, author)[change.file]
+    if author == "import":  # With a stamp of ours it would differ from the other machine's again.
+        yield Write(changed, old, text)
+        return
     if old and not change.sources and _is_same(text, old.text, author):
         return
     if old is None and author != "claude":

@@ -28,7 +28,7 @@ class Stamp:
 
 def results(change: Change, snapshot: Snapshot, author: Author) -> dict[str, str]:
     """The new text of each file that the change words."""
-    if author == "claude" and change.content is not None:
+    if author in {"claude", "import"} and change.content is not None:
         return {change.file: change.content}
     if change.kind == "index_edited":
         name = index_holding(change.edits[0], snapshot)

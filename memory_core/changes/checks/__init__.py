@@ -53,7 +53,7 @@ def _without_entry(case: Case) -> Case:
 
 
 def _verdict(case: Case) -> Verdict:
-    for rule, remedy in refusals.RULES:
+    for rule, remedy in refusals.FOR_IMPORTS if case.context.author == "import" else refusals.RULES:
         if reason := rule(case):
             return Verdict(case.change, "refused", _shown(reason), remedy)
     quotes = tuple(_quote(text, said) for text, said in case.backing)

@@ -76,7 +76,7 @@ def _shares_a_file(case: Case) -> str | None:
 
 
 def _lacks_a_file(case: Case) -> str | None:
-    may_be_any_note = case.is_claudes or case.change.kind == "index_edited"
+    may_be_any_note = case.context.author in {"claude", "import"} or case.change.kind == "index_edited"
     present = case.snapshot.notes if may_be_any_note else case.snapshot.memories
     for name in case.needed:
         if name in case.snapshot.skipped:
@@ -217,3 +217,5 @@ RULES: Rules = (
     (_was_declined, ""),
     (_was_forgotten, ""),
 )
+# An imported file is the user's own, and its name and text were checked as it arrived.
+FOR_IMPORTS: Rules = ((_exists, ""), (_lacks_a_file, ""), (_is_locked, ""), (_is_unseen, ""))
