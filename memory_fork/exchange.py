@@ -4,38 +4,90 @@ import re
 from collections.abc import Sequence
 
 from memory_core.base import secrets
-from memory_core.base.text import clip
+from memory_core.base.text import clip, count, one_line, size, within
 from memory_core.llm.prompts import block
-from memory_core.relay.jobs import ToolCall, Turn
-from memory_core.store.queue import Exchange
+from memory_core.relay.jobs import Prompted, ToolCall, Turn
+from memory_core.store.queue_file import Exchange
 
 _ANSWER_BYTES = 6_000
+_PREVIOUS_ANSWER_BYTES = 1_200
+# A long message says what it means by itself, and needs less of the answer before it.
+_SHORT_MESSAGE_BYTES = 600
+_GLIMPSE_BYTES = 400
+_WORK_BYTES = 900
+_CALL_CHARACTERS = 110
+_CHANGES_FILES = {"Write", "Edit", "NotebookEdit"}
 _READS_OUTSIDE = re.compile(r"Web(?:Fetch|Search)$|mcp__|\w*Mcp")
 _FETCHES = re.compile(r"\b(?:curl|wget|Invoke-WebRequest|gh (?:api|issue|pr) )")
 
 
-def exchange_of(turn: Turn, session: str, *, was_held_back: bool) -> Exchange:
+def exchange_of(turn: Turn, session: str, *, was_held_back: bool, is_a_persons: bool = True) -> Exchange:
     return Exchange(
         session=session,
         at=turn.at,
         said=tuple(turn.said(session)),
         answer=clip(secrets.mask(turn.answer), _ANSWER_BYTES),
+        previous_answer=clip(secrets.mask(turn.previous_answer), _PREVIOUS_ANSWER_BYTES),
+        work=_work(turn.calls),
         has_read_outside=any(map(reads_outside, turn.calls)),
         was_held_back=was_held_back,
+        is_a_persons=is_a_persons,
     )
+
+
+def exchange_begun(prompt: Prompted, session: str, *, was_held_back: bool) -> Exchange:
+    turn = Turn(kind="turn", at=prompt.at, typed=(prompt.typed,), answer="", previous_answer=prompt.previous_answer)
+    return exchange_of(turn, session, was_held_back=was_held_back).but(prompt_id=prompt.id)
 
 
 def reads_outside(call: ToolCall) -> bool:
     return not call.has_failed and bool(_READS_OUTSIDE.match(call.tool) or _FETCHES.search(call.command))
 
 
-def shown(exchanges: Sequence[Exchange], typed_bytes: int, answer_bytes: int) -> str:
-    """The turns as data, sharing the budgets. With no budget for answers, only what the user typed."""
+def call_line(call: ToolCall, characters: int = _CALL_CHARACTERS) -> str:
+    # A path's end says what the file is.
+    subject = secrets.mask(call.command) or secrets.mask(call.path)[-60:]
+    outcome = "FAILED " if call.has_failed else ""
+    return one_line(f"{outcome}{call.tool} {subject}", characters)
+
+
+def prompts_shown(exchanges: Sequence[Exchange], typed_bytes: int) -> str:
+    """Only what was typed, each with the day on which it was."""
+    return "\n".join(filter(None, (_typed(each, typed_bytes // len(exchanges)) for each in exchanges)))
+
+
+def turns_shown(exchanges: Sequence[Exchange], typed_bytes: int, answer_bytes: int) -> str:
+    """The turns as data, sharing the budgets."""
     blocks = []
     for exchange in exchanges:
-        blocks += [block("Claude had proposed", said.proposal[-600:]) for said in exchange.said[:1]]
-        blocks.append(block("the user typed", clip(exchange.typed, max(1_000, typed_bytes // len(exchanges)))))
-        if answer_bytes:
-            label = "Claude answered, after reading outside text" if exchange.has_read_outside else "Claude answered"
-            blocks.append(block(label, clip(exchange.answer, max(500, answer_bytes // len(exchanges)))))
+        room = _PREVIOUS_ANSWER_BYTES if size(exchange.typed) <= _SHORT_MESSAGE_BYTES else _GLIMPSE_BYTES
+        # The release kept only the answers that were agreed to.
+        earlier = exchange.previous_answer or "".join(said.proposal for said in exchange.said[:1])
+        label = "Claude answered, after reading outside text" if exchange.has_read_outside else "Claude answered"
+        blocks += [
+            block("Claude's earlier answer", clip(earlier, max(_GLIMPSE_BYTES, room // len(exchanges)))),
+            _typed(exchange, typed_bytes // len(exchanges)),
+            block("Claude's tool calls", clip(exchange.work, max(_GLIMPSE_BYTES, 1_000 // len(exchanges)))),
+            block(label, clip(exchange.answer, max(500, answer_bytes // len(exchanges)))),
+        ]
     return "\n".join(filter(None, blocks))
+
+
+def _typed(exchange: Exchange, budget: int) -> str:
+    who = "the user typed" if exchange.is_a_persons else "a program, not the user, sent"
+    return block(f"{who}, on {exchange.at.astimezone():%A %Y-%m-%d}", clip(exchange.typed, max(1_000, budget)))
+
+
+def _work(calls: Sequence[ToolCall]) -> str:
+    """Failures show effort, and changed files what the repository now records, so those are kept first."""
+    if not calls:
+        return ""
+    places = {call_line(call): at for at, call in enumerate(calls)}
+
+    def rank(row: str) -> tuple[bool, int]:
+        call = calls[places[row]]
+        return not (call.has_failed or call.tool in _CHANGES_FILES), -places[row]
+
+    kept = sorted(within(_WORK_BYTES, sorted(places, key=rank)), key=places.__getitem__)
+    failed = sum(call.has_failed for call in calls)
+    return "\n".join([f"{count(len(calls), 'call')}, {failed} failed", *kept])

@@ -1,52 +1,83 @@
-"""From a batch of turns to a run: judge, then write."""
+"""From some turns to a run: judge, then write. A request of which nothing comes is put in review."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from memory_core.base import failures
-from memory_core.base.errors import DreamPassError, ModelError
+from memory_core.base.errors import DreamPassError
 from memory_core.base.text import one_line
-from memory_core.changes.runs import Run
+from memory_core.changes.runs import Notice, Run
+from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
-from memory_core.store.queue import Exchange
+from memory_core.store.folder import Store
+from memory_core.store.queue_file import Exchange
+from memory_fork import written
 from memory_fork.judge import judge
-from memory_fork.writer import Writer
+from memory_fork.notes import IN_REVIEW, NOTHING
+from memory_fork.verdict import Lesson
 
-NOTHING = "nothing to remember"
+
+@dataclass(frozen=True)
+class Outcome:
+    # A failure is a run too, and has written nothing.
+    run: Run
+    lesson: Lesson | None = None
+    error: Exception | None = None
 
 
-def save(
+def attempt(
     workspace: Workspace,
     model: Model,
     exchanges: Sequence[Exchange],
     on_update: Callable[[str], None] = lambda _: None,
-) -> Run:
-    """A failure is a run too, and has written nothing."""
+) -> Outcome:
+    run = Run(kind="save", session=workspace.session, note=NOTHING)
+    lesson = None
     try:
-        lesson = _lesson(workspace, model, exchanges)
+        by_claude = written.by_claude(workspace, exchanges)
+        lesson = _lesson(workspace, model, exchanges, by_claude)
         if lesson is None:
-            return Run(kind="save", session=workspace.session, note=NOTHING, tokens=model.tokens)
-        on_update(lesson)
-        run = Writer(workspace, model, exchanges, lesson).save()
+            return Outcome(run.but(tokens=model.tokens, models=model.by_model))
+        on_update(lesson.text)
+        return Outcome(_write(workspace, model, exchanges, lesson, by_claude), lesson)
     except (DreamPassError, OSError) as error:
-        note = failures.explain(error)
-        return Run(kind="save", status="failed", session=workspace.session, note=note, tokens=model.tokens)
-    if run.files or run.held or run.refused:
+        failed = run.but(status="failed", note=failures.explain(error), tokens=model.tokens, models=model.by_model)
+        return Outcome(failed, lesson, error)
+
+
+def hold(workspace: Workspace, exchanges: Sequence[Exchange], reason: str, *, is_to_forget: bool) -> tuple[Notice, ...]:
+    """Put what the user typed in review, as they typed it."""
+    from memory_core.store.apply import hold_request
+
+    store = Store.of(workspace)
+    messages = [said for exchange in exchanges for said in _asking(exchange)]
+    return tuple(hold_request(store, said, reason, is_to_forget=is_to_forget) for said in messages)
+
+
+def _asking(exchange: Exchange) -> Sequence[Said]:
+    """A turn can have several prompts, of which one asks."""
+    asking = [said for said in exchange.said if exchange.but(said=(said,)).may_be_request]
+    return asking or exchange.said
+
+
+def _lesson(workspace: Workspace, model: Model, exchanges: Sequence[Exchange], by_claude: str) -> Lesson | None:
+    if all(each.is_request for each in exchanges):
+        words = " · ".join(one_line(each.typed, 300) for each in exchanges)
+        return Lesson(words, "forget" if any(each.asks_to_forget for each in exchanges) else "remember")
+    lesson = judge(model, exchanges, workspace.folder, by_claude)
+    if lesson and not any(each.is_a_persons and each.said for each in exchanges):
+        return Lesson(lesson.text)  # Only a person can ask, or repeat themselves.
+    return lesson
+
+
+def _write(workspace: Workspace, model: Model, exchanges: Sequence[Exchange], lesson: Lesson, by_claude: str) -> Run:
+    from memory_fork.writer import Writer  # Most turns teach nothing, and need none of what this imports.
+
+    run, why_unsaved = Writer(workspace, model, exchanges, lesson, by_claude).save()
+    if lesson.is_asked_for and why_unsaved:
+        held = hold(workspace, exchanges, why_unsaved, is_to_forget=lesson.is_to_forget)
+        return run.but(held=(*run.held, *held), note=IN_REVIEW)
+    if run.files or run.held or run.refused or run.note:
         return run
-    is_asked = any(exchange.is_request for exchange in exchanges)
-    return run.but(
-        note="nothing changed: it is so in memory already, or is only for this conversation" if is_asked else NOTHING
-    )
-
-
-def _lesson(workspace: Workspace, model: Model, exchanges: Sequence[Exchange]) -> str | None:
-    """A plain request goes to the writer whatever the judge would say, and whether or not the judge answers."""
-    lessons = [one_line(exchange.typed, 300) for exchange in exchanges if exchange.is_request]
-    if len(lessons) < len(exchanges):
-        try:
-            lessons += filter(None, [judge(model, exchanges, workspace.folder)])
-        except ModelError:
-            if not lessons:
-                raise
-            lessons.append("and anything else of lasting value in these turns")
-    return " · ".join(lessons) or None
+    return run.but(note="Claude has seen to that itself" if lesson.is_asked_for else NOTHING)

@@ -13,15 +13,21 @@ from memory_core.base.values import Value
 
 _ASSENT = re.compile(
     r"\W*(?:(?:yes|yep|yeah|yup|sure|ok|okay|agreed|exactly|correct|please do|do that|do it|go ahead"
-    r"|sounds good|good idea|always do|ja|oui|sí|sim|да)\b|好|是的|对|可以|はい)",
+    r"|sounds good|good idea|always do|perfect|great|excellent|nice|love it|keep doing"
+    r"|ja|genau|perfekt|oui|parfait|sí|sim|perfecto|да|отлично)\b|好|很好|完美|是的|对|可以|はい)",
     re.IGNORECASE,
 )
+_PRAISE = re.compile(r"\W*(?:perfe[ck]t|great|excellent|nice|love it|parfait|отлично|很好|完美)", re.IGNORECASE)
 _RESERVATION = re.compile(r"\b(?:but|no|not|don'?t|never|instead|except)\b|[不但?？]", re.IGNORECASE)
 # "ok, now run the tests" agrees to nothing. After the yes comes little, or words that make it a rule.
 _AFTER_ASSENT = re.compile(
     r"(?:\W|please|do|that|it|so|thanks|thank you|good|great|idea|yes|go ahead|[的啊吧呀])*", re.I
 )
-_MAKES_A_RULE = re.compile(r"always|from now|every time|going forward|in future|as a rule|以后|总是|всегда", re.I)
+_MAKES_A_RULE = re.compile(
+    r"always|from now|every time|going forward|in future|as a rule|keep (?:doing|it (?:that|this) way|it like)"
+    r"|immer|toujours|siempre|sempre|以后|总是|保持|всегда",
+    re.IGNORECASE,
+)
 _NOT_TYPED = re.compile(
     r"<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\1\b[^>]*>|\Z)"
     r"|</?command-args>",
@@ -56,7 +62,12 @@ def typed_part(message: str) -> str:
 
 def is_assent(text: str) -> bool:
     yes = _ASSENT.match(text) if len(text) < 200 and not _RESERVATION.search(text) else None
-    return bool(yes and (_AFTER_ASSENT.fullmatch(text, yes.end()) or _MAKES_A_RULE.search(text)))
+    if yes is None:
+        return False
+    if _MAKES_A_RULE.search(text):
+        return True
+    # Praise alone is thanks for the work, and agrees to nothing.
+    return not _PRAISE.match(text) and _AFTER_ASSENT.fullmatch(text, yes.end()) is not None
 
 
 def proposal_in(answer: str) -> str:

@@ -1,96 +1,238 @@
 """Turns that wait to be saved. They are on disk, so that a save that is interrupted is not lost."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+import os
+import re
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
 
 from filelock import FileLock
-from pydantic import AwareDatetime
 
 from memory_core.base import state
-from memory_core.base.records import Record
-from memory_core.base.values import Stored, Value, now
-from memory_core.claude import requests
+from memory_core.base.files import lock_at
+from memory_core.base.values import now
+from memory_core.changes.vetoes import Tombstone
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.store.folder import is_held
+from memory_core.store.queue_file import DAMAGED, Exchange, Queued, QueueFile, Trouble
 
 ATTEMPTS = 3
 _BATCH = 10
-# After this, a turn whose conversation is not at work on it is taken over by the next one to save.
-_ORPHANED_AFTER = timedelta(minutes=5)
-
-
-class Exchange(Value):
-    """One turn: what the user typed, and what Claude answered."""
-
-    session: str
-    at: AwareDatetime
-    said: tuple[Said, ...]
-    answer: str
-    has_read_outside: bool = False
-    # Whether Claude had been told to leave the saving to us.
-    was_held_back: bool = False
-    attempts: int = 0
-
-    @property
-    def key(self) -> tuple[str, str, AwareDatetime]:
-        return self.session, self.typed, self.at
-
-    @property
-    def typed(self) -> str:
-        return "\n".join(said.text for said in self.said)
-
-    @property
-    def asks_to_forget(self) -> bool:
-        return requests.asks_to_forget(self.typed)
-
-    @property
-    def is_request(self) -> bool:
-        return self.asks_to_forget or requests.asks_to_remember(self.typed)
-
-
-class _Waiting(Stored):
-    exchanges: tuple[Exchange, ...] = ()
+_IDS_KEPT = 40
+_CONVERSATIONS_KEPT = 30
+# After this, a turn that its conversation is not at work on is taken over, although that Claude Code still runs.
+_IDLE_AFTER = timedelta(minutes=5)
+# The process may be another that has the same number, so even a turn that seems to run is not waited for for ever.
+_LONGEST_TURN = timedelta(hours=6)
+_FAILURES_TO_PAUSE = 3
+_LONGEST_WAIT = timedelta(hours=1)
+_SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。\n])")
 
 
 class Queue:
     def __init__(self, workspace: Workspace) -> None:
         self._session = workspace.session
-        self._record = Record(state.of_folder(workspace.folder, "queue.json"), _Waiting)
+        self._file = QueueFile(workspace.folder)
+        self._host = _host()
 
     def turn(self) -> FileLock:
         """Held while a conversation's turns are being saved, which keeps them one at a time and in order."""
-        return FileLock(state.of_conversation(self._session, "saving.lock"))
+        return lock_at(state.of_conversation(self._session, "saving.lock"))
 
-    def add(self, exchange: Exchange) -> None:
-        self._record.update(lambda old: _Waiting(exchanges=(*old.exchanges, exchange)))
+    def waiting(self) -> FileLock:
+        """Held by the one job of a conversation that sits out a rate limit."""
+        return lock_at(state.of_conversation(self._session, "waiting.lock"), timeout=0)
 
-    def take(self, *, only_requests: bool) -> list[Exchange]:
-        """The oldest turns. Each try is counted now, so that one that is killed counts too."""
+    def has_throttled(self) -> bool:
+        """Whether a turn of this conversation's waits for a rate limit to pass."""
+        return any(each.is_throttled and each.session == self._session for each in self._file.load().exchanges)
+
+    def add_prompt(self, exchange: Exchange) -> None:
+        """A request whose turn has only begun."""
+
+        def add(old: Queued) -> Queued:
+            if exchange.prompt_id in old.ended:
+                return old
+            return old.but(exchanges=(*old.exchanges, exchange.but(host=self._host)))
+
+        self._file.update(add)
+
+    def add(self, exchange: Exchange, prompt_ids: Collection[str] = ()) -> None:
+        """A turn that has ended. It takes the place of its prompts. Adding it a second time does nothing."""
+
+        def add(old: Queued) -> Queued:
+            if exchange.id in old.ended:
+                return old
+            ends = dict(old.turn_ends)
+            turn = exchange.but(host=self._host, began=ends.pop(self._session, None))
+            ends[self._session] = exchange.at
+            rest = _without_prompts(old, [*prompt_ids, exchange.id])
+            latest = dict(list(ends.items())[-_CONVERSATIONS_KEPT:])
+            return rest.but(exchanges=(*rest.exchanges, turn), turn_ends=latest)
+
+        self._file.update(add)
+
+    def drop_prompts(self, prompt_ids: Collection[str]) -> None:
+        """Their turn is not ours to save after all."""
+        if prompt_ids:
+            self._file.update(lambda old: _without_prompts(old, prompt_ids))
+
+    def take(self, wanted: Callable[[Exchange], bool] = lambda _: True, *, adopts: bool = True) -> list[Exchange]:
+        """The oldest turns that are this conversation's, or that were left behind, less those that Claude saw to."""
         batch: list[Exchange] = []
 
-        def count_try(old: _Waiting) -> _Waiting:
+        def claim(old: Queued) -> Queued:
             kept = []
             for each in sorted(old.exchanges, key=lambda each: each.at):
-                is_orphan = each.session != self._session and _is_orphan(each)
-                if is_orphan and not (each.was_held_back or each.is_request):
+                is_own = self._is_own(each, old)
+                is_left = not is_own and self._is_left_behind(each)
+                if is_left and each.session != self._session and not (each.was_held_back or each.is_request):
                     continue  # Claude was free to save this one itself.
-                is_ours = is_orphan or each.session == self._session
-                if is_ours and len(batch) < _BATCH and (each.is_request or not only_requests):
-                    each = each.model_copy(update={"session": self._session, "attempts": each.attempts + 1})
+                may_adopt = adopts or each.session == self._session
+                if (is_own or (is_left and may_adopt)) and len(batch) < _BATCH and wanted(each):
+                    is_late = each.is_late or is_left or bool(each.prompt_id) or now() - each.at > _IDLE_AFTER
+                    each = each.but(session=self._session, host=self._host, prompt_id="", is_late=is_late)
                     batch.append(each)
                 kept.append(each)
-            return _Waiting(exchanges=tuple(kept))
+            return old.but(exchanges=tuple(kept))
 
-        self._record.update(count_try)
+        if self._file.path.exists():
+            self._file.update(claim)
         return batch
+
+    def put_back(self, changed: Sequence[Exchange]) -> None:
+        """The same turns, with what has become of them."""
+        by_key = {each.key: each for each in changed}
+        self._file.update(lambda old: old.but(exchanges=tuple(by_key.get(each.key, each) for each in old.exchanges)))
 
     def remove(self, done: Sequence[Exchange]) -> None:
         keys = {each.key for each in done}
-        self._record.update(
-            lambda old: _Waiting(exchanges=tuple(each for each in old.exchanges if each.key not in keys))
+        self._file.update(lambda old: old.but(exchanges=tuple(each for each in old.exchanges if each.key not in keys)))
+
+    def note_failure(self, reason: str, *, is_writers: bool) -> None:
+        def count(old: Queued) -> Queued:
+            times = old.trouble.times + 1 if old.trouble else 1
+            return old.but(trouble=Trouble(times=times, reason=reason, at=now(), is_writers=is_writers))
+
+        self._file.update(count)
+
+    def note_success(self, *, has_written: bool) -> None:
+        """A judge that answers says nothing of a writer that failed, so that trouble takes an hour to pass."""
+        trouble = self._file.load().trouble
+        if trouble and (has_written or not trouble.is_writers or now() - trouble.at > _LONGEST_WAIT):
+            self._file.update(lambda old: old.but(trouble=None))
+
+    def is_trial_due(self) -> bool:
+        """While saving keeps failing, a turn is tried now and then, which is the way back. The waits double."""
+        trouble = self._file.load().trouble
+        if trouble is None or trouble.times <= _FAILURES_TO_PAUSE:
+            return True
+        wait = timedelta(minutes=2 ** min(trouble.times - _FAILURES_TO_PAUSE - 1, 10))
+        return now() - trouble.at >= min(wait, _LONGEST_WAIT)
+
+    def _is_own(self, exchange: Exchange, everything: Queued) -> bool:
+        if exchange.session != self._session or exchange.host != self._host:
+            return False
+        # A prompt's turn is still running, unless one has ended since.
+        last_end = everything.turn_ends.get(self._session)
+        return not exchange.prompt_id or (last_end is not None and exchange.at < last_end)
+
+    def _is_left_behind(self, exchange: Exchange) -> bool:
+        if exchange.failure == DAMAGED:
+            return True
+        if exchange.session == self._session:
+            # It was queued before this conversation was resumed, or it is our own running turn's.
+            return exchange.host != self._host
+        if is_held(state.of_conversation(exchange.session, "saving.lock")):
+            return False
+        if exchange.host and not _is_running(exchange.host):
+            return True
+        patience = _LONGEST_TURN if exchange.prompt_id else _IDLE_AFTER
+        return now() - exchange.at > patience
+
+
+def queued(folder: Path) -> list[Exchange]:
+    """What waits to be saved, oldest first."""
+    return sorted(QueueFile(folder).load().exchanges, key=lambda each: each.at)
+
+
+def note_saved(folder: Path, run_id: str, said_at: datetime) -> None:
+    def add(old: Queued) -> Queued:
+        return old.but(said_at=dict([*old.said_at.items(), (run_id, said_at)][-_IDS_KEPT:]))
+
+    with suppress(OSError):  # The run has landed, and must not be made a second time.
+        QueueFile(folder).update(add)
+
+
+def when_said(folder: Path) -> dict[str, datetime]:
+    """By the id of a save's run."""
+    return QueueFile(folder).load().said_at
+
+
+def right_of_way(folder: Path) -> FileLock:
+    """Held by a save while it commits, and by one that was overtaken while it drafts again."""
+    return lock_at(state.of_folder(folder, "writers.lock"))
+
+
+def why_failing(folder: Path) -> str | None:
+    """Why saving keeps failing, if it does. It stands until a turn has been seen through again."""
+    trouble = QueueFile(folder).load().trouble
+    if trouble is None or trouble.times < _FAILURES_TO_PAUSE:
+        return None
+    return f"saves keep failing ({trouble.reason.rstrip('.')})"
+
+
+def scrub(folder: Path, stones: Sequence[Tombstone]) -> None:
+    """Take each sentence that states something forgotten out of the queue, so that no late save brings it back."""
+
+    def clean(text: str) -> str:
+        sentences = _SENTENCE_END.split(text)
+        return "".join(each for each in sentences if not any(stone.is_stated_in(each) for stone in stones))
+
+    def cleaned(exchange: Exchange) -> Exchange:
+        said = [
+            Said(text=clean(each.text), at=each.at, session=each.session, proposal=clean(each.proposal))
+            for each in exchange.said
+        ]
+        return exchange.but(
+            said=tuple(each for each in said if each.text.strip()),
+            answer=clean(exchange.answer),
+            previous_answer=clean(exchange.previous_answer),
+            work=clean(exchange.work),
+            writes=tuple(map(clean, exchange.writes)),
         )
 
+    def without(old: Queued) -> Queued:
+        pairs = [(each, cleaned(each)) for each in old.exchanges]
+        return old.but(exchanges=tuple(after for before, after in pairs if after.said or not before.said))
 
-def _is_orphan(exchange: Exchange) -> bool:
-    return now() - exchange.at > _ORPHANED_AFTER and not is_held(state.of_conversation(exchange.session, "saving.lock"))
+    file = QueueFile(folder)
+    if file.path.exists():
+        file.update(without)
+
+
+def _without_prompts(old: Queued, prompt_ids: Collection[str]) -> Queued:
+    return old.but(
+        exchanges=tuple(each for each in old.exchanges if each.prompt_id not in prompt_ids),
+        ended=(*old.ended, *prompt_ids)[-_IDS_KEPT:],
+    )
+
+
+def _host() -> int:
+    """The process of the Claude Code that started this job."""
+    stated = os.environ.get("CLAUDE_PID", "")
+    return int(stated) if stated.isdecimal() else os.getppid()
+
+
+def _is_running(host: int) -> bool:
+    """A wrong answer only makes a save early or late, since the lock says who is at work."""
+    import psutil  # Slow to import, and the queue seldom holds another conversation's turn.
+
+    try:
+        return psutil.Process(host).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+    except psutil.Error:
+        return True

@@ -1,7 +1,6 @@
-"""The judge, the writer and the queue."""
+"""The judge and the writer."""
 
-from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -9,43 +8,18 @@ from benchmarks.generate import generate
 from memory_core.actions.accept import accept
 from memory_core.actions.saving import why_unable
 from memory_core.base.values import now
+from memory_core.changes.runs import ChangedFile, ClaudesWrite, Draft, Run, Write
 from memory_core.changes.vetoes import Vetoes, tombstones
-from memory_core.claude import requests
 from memory_core.folder import index
-from memory_core.llm.model import Answer, Model
-from memory_core.relay.jobs import ToolCall, Turn
+from memory_core.llm.model import Model
+from memory_core.relay.jobs import ToolCall
 from memory_core.store import undo
-from memory_core.store.queue import Queue
 from memory_fork import saving
-from memory_fork.exchange import exchange_of
 from memory_fork.guard import wrote_memory
 from tests.core.test_compose import crowded
-from tests.support.folders import contents, entry, fill, memory, read, write
+from tests.fork.turns import TABS, UPDATE, exchange, writing
+from tests.support.folders import SECRET, contents, entry, fill, memory, read, write
 from tests.support.scripted import Scripted
-
-TABS = "I always want tabs, not spaces."
-UPDATE = "UPDATE: tabs"
-
-
-def exchange(typed, session="this-session", at=None, tools=(), previous_answer=""):
-    calls = tuple(ToolCall(tool=tool) for tool in tools)
-    turn = Turn(
-        kind="turn", at=at or now(), typed=(typed,), answer="Done.", calls=calls, previous_answer=previous_answer
-    )
-    return exchange_of(turn, session, was_held_back=True)
-
-
-def writing(body="Use tabs, not spaces.", type="feedback", quote=TABS, name="tabs.md"):
-    return {"write": [{"name": name, "content": memory("tabs", body, type), "quote": quote}]}
-
-
-@pytest.fixture
-def save(workspace):
-    def run(typed, *replies, **how):
-        model = Scripted(*replies)
-        return saving.save(workspace, Model(model), [exchange(typed, **how)]), model.prompts
-
-    return run
 
 
 @pytest.mark.parametrize("reply", ["SKIP", "skip.", "`SKIP`", "**SKIP** - routine"])
@@ -61,54 +35,6 @@ def test_an_update_is_written(save, reply):
 def test_repeating_a_memory_saves_nothing(folder, save):
     fill(folder, tabs=memory("tabs", "Use tabs, not spaces.", "feedback"))
     assert save(TABS, UPDATE, writing())[0].files == ()
-
-
-@pytest.mark.parametrize(
-    ("typed", "remember", "forget"),
-    [
-        *(
-            (text, True, False)
-            for text in [
-                "Remember that X.",
-                "Thanks. please remember: X",
-                "Can you remember this?",
-                "Don't forget X",
-                "keep in mind X",
-                "请记住这个",
-                "Запомни это",
-                "Add that to your memory",
-            ]
-        ),
-        *(
-            (text, False, True)
-            for text in ["Forget that.", "ok, forget what I said about X", "Remove it from memory.", "忘掉这个"]
-        ),
-        *(
-            (text, False, False)
-            for text in [
-                "I remember that bug",
-                "Do you remember the port?",
-                "I always forget the flag",
-                "Remove the memory leak",
-                "Store the rows in memory",
-                "Fix the remember-me box",
-            ]
-        ),
-    ],
-)
-def test_plain_requests(typed, remember, forget):
-    assert (requests.asks_to_remember(typed), requests.asks_to_forget(typed)) == (remember, forget)
-
-
-def test_a_request_that_changes_nothing_says_so(save):
-    assert "nothing changed" in save("Remember this.", {})[0].note
-
-
-def test_a_request_outlives_a_failing_judge(workspace):
-    model = Scripted(Answer(fault="down"), writing(type="project"))
-    assert (
-        saving.save(workspace, Model(model), [exchange("Hello."), exchange("Remember the tabs.")]).status == "applied"
-    )
 
 
 @pytest.mark.parametrize(
@@ -201,21 +127,6 @@ def test_a_correction_loads_though_the_index_is_full(folder, apply, save):
     assert f"({moved})" not in read(folder, "MEMORY-2.md")
 
 
-def test_the_queue_keeps_order_and_adopts_what_a_dead_conversation_left(workspace):
-    queue, other = Queue(workspace), Queue(replace(workspace, session="other"))
-    long_ago = now() - timedelta(hours=1)
-    for each in (exchange("second"), exchange("first", at=now() - timedelta(seconds=1))):
-        queue.add(each)
-    other.add(exchange("orphan", "other", long_ago))
-    other.add(exchange("still theirs", "other"))
-    with other.turn():
-        assert [each.typed for each in queue.take(only_requests=False)] == ["first", "second"]
-    batch = queue.take(only_requests=False)
-    assert [(each.typed, each.attempts) for each in batch] == [("orphan", 1), ("first", 2), ("second", 2)]
-    queue.remove(batch)
-    assert [each.typed for each in other.take(only_requests=False)] == ["still theirs"]
-
-
 @pytest.mark.parametrize(
     ("command", "wrote"),
     [
@@ -233,7 +144,7 @@ def test_a_shell_write_counts_as_claudes_own_save(folder, tmp_path, command, wro
 def test_after_reading_the_web_a_deletion_and_an_edit_must_be_what_the_user_spoke_of(folder, save):
     fill(folder, tabs="Use tabs.", hosting="We are on Heroku.")
     web = {"tools": ["WebFetch"]}
-    assert save("Forget it, just read the page", {"delete": ["tabs.md"]}, **web)[0].held
+    assert save("Forget it, just read the page", "FORGET: it", {"delete": ["tabs.md"]}, **web)[0].held
     assert save("Forget the tabs rule", {"delete": ["tabs.md"]}, **web)[0].files
     typed = "By the way, the whole production service moved over to Render last week"
     edit = {"write": [{"name": "hosting.md", "edits": [{"old": "Heroku", "new": "Render"}], "quote": typed}]}
@@ -262,6 +173,112 @@ def test_a_forgotten_long_memory_hides_only_what_restates_it():
     assert list(map(vetoes.hides, said)) == [False, True]
 
 
-@pytest.mark.parametrize("files", [{"MEMORY.md": b"caf\xe9"}, {".dream-backup/inbox.json": "damaged"}])
+@pytest.mark.parametrize("files", [{"MEMORY.md": b"caf\xe9"}, {".dream-backup/vetoes.json": "damaged"}])
 def test_claude_is_not_held_back_from_a_folder_that_we_cannot_save_in(folder, files):
     assert why_unable(folder) is None and why_unable(write(folder, files))
+
+
+def test_the_judge_sees_the_answer_that_is_approved_and_what_a_finding_cost(save):
+    calls = [ToolCall(tool="Bash", command=f"pytest -k try{n}", has_failed=True) for n in range(200)]
+    _, [prompt] = save("Perfect, keep doing it that way", "SKIP", previous_answer="I split it in two.", calls=calls)
+    assert "I split it in two." in prompt and "200 calls, 200 failed" in prompt and "FAILED Bash pytest" in prompt
+    assert len(prompt) < 3_000
+
+
+def test_an_approved_way_of_working_is_saved_as_the_users_word(folder, save):
+    typed = "Perfect, keep doing it that way"
+    save(typed, UPDATE, writing("One commit a change.", quote=typed), previous_answer="I made one commit a change.")
+    assert "One commit a change." in read(folder, "tabs.md")
+
+
+def test_the_judge_is_not_shown_what_claude_code_cuts_off(folder, save):
+    write(folder, {"MEMORY.md": "".join(entry(f"p{n}.md") for n in range(200)) + entry("zebra.md")})
+    assert "zebra.md" not in save("About the zebra", "SKIP")[1][0]
+
+
+def test_the_judge_knows_what_claude_wrote_in_this_turn(store, workspace):
+    def claude_writes(name, session):
+        run = Run(kind="save", session=session, by_claude=ClaudesWrite())
+        added = Write(ChangedFile(file=f"{name}.md", action="added"), None, memory(name, f"The {name} fact."))
+        store.commit(lambda _: Draft(run, [added]))
+
+    claude_writes("earlier", workspace.session)
+    began = now()
+    claude_writes("own", workspace.session)
+    claude_writes("elsewhere", "other")
+    model = Scripted("SKIP")
+    saving.attempt(workspace, Model(model), [exchange("Go.").but(began=began, writes=("Bash echo x >> a.md",))])
+    [prompt] = model.prompts
+    assert "own.md: The own fact." in prompt and "echo x >> a.md" in prompt
+    assert "earlier" not in prompt and "elsewhere" not in prompt
+
+
+def test_a_fact_that_stands_only_in_the_index_is_corrected(folder, save):
+    write(folder, {"MEMORY.md": "# Notes\r\n\r\nDeploys go to Heroku\r\n"})
+    typed = "We deploy to Fly.io now."
+    _, prompts = save(typed, UPDATE, {"index_edits": [{"old": "Heroku", "new": "Fly.io", "quote": typed}]})
+    assert "Deploys go to Heroku" in prompts[1] and read(folder) == "# Notes\r\n\r\nDeploys go to Fly.io\r\n"
+
+
+def test_a_new_memory_joins_its_neighbours_in_a_subfolder(folder, save):
+    listing = f"## Ops\n{entry('ops/a.md')}\n## People\n{entry('b.md')}"
+    write(folder, {"ops/a.md": memory("a", "Alpha."), "b.md": memory("b", "Beta."), "MEMORY.md": listing})
+    save(TABS, UPDATE, writing(name="ops/tabs.md"))
+    assert "(ops/tabs.md)" in read(folder).partition("## People")[0]
+
+
+def test_a_late_save_is_told_the_day_on_which_it_was_said(workspace):
+    model = Scripted(writing(type="project"))
+    said = exchange("Remember this: the demo is tomorrow", at=datetime(2026, 3, 2, 12).astimezone())
+    saving.attempt(workspace, Model(model), [said.but(is_late=True)])
+    assert "Monday 2026-03-02" in model.prompts[0] and model.askees == ["sonnet"]
+    assert str(workspace.today) not in model.prompts[0]
+
+
+@pytest.mark.parametrize("reply", [{}, writing(name="../up.md"), {"known": [{"name": "no-such.md"}]}])
+@pytest.mark.parametrize(
+    "asking", [("Remember this: I use tabs",), ("Merk dir bitte, ich nutze Tabs", "REMEMBER: tabs")]
+)
+def test_a_request_of_which_nothing_comes_waits_in_review(folder, workspace, store, save, asking, reply):
+    run, _ = save(*asking, reply)
+    [item] = store.inbox.load().items
+    assert item.subject.words == asking[0] and run.held and contents(folder) == {}
+    accept(workspace, item.id)
+    assert any(asking[0].removeprefix("Remember this: ").encode() in text for text in contents(folder).values())
+
+
+def test_an_empty_reply_to_a_request_is_put_to_the_writer_once_more(folder, save):
+    run, prompts = save(f"Remember this: {TABS}", {}, writing())
+    assert run.files and "asked for this outright" in prompts[1]
+
+
+def test_a_request_that_memory_holds_says_so(folder, store, save):
+    fill(folder, tabs="Use tabs.")
+    run, _ = save("Remember this: use tabs", {"known": [{"name": "tabs.md"}]})
+    assert run.note == "tabs.md says so already" and store.inbox.load().items == ()
+
+
+def test_a_secret_is_refused_and_does_not_wait_in_review(store, save):
+    run, _ = save(f"Remember this: the key is {SECRET}", writing(f"The key is {SECRET}", "project"))
+    assert "API key" in run.refused[0].why and store.inbox.load().items == ()
+
+
+def test_a_memory_of_300_kb_is_shown_in_part_and_edited(folder, save):
+    rows = [f"Row {n} says little of note, and is here to take up room." for n in range(5_000)]
+    rows[2_500] = "The pager is 555-0100."
+    fill(folder, big="\n".join(rows))
+    edit = {"write": [{"name": "big.md", "edits": [{"old": "555-0100", "new": "555-0199"}]}]}
+    whole = {"write": [{"name": "big.md", "content": memory("big", "The pager is 555-0199.")}]}
+    _, prompts = save("Remember this: the pager is 555-0199", {"write": [{"name": "big.md"}]}, whole, edit)
+    assert "The pager is 555-0100." in prompts[1] and len(prompts[1]) < 30_000 and "only be edited" in prompts[2]
+    assert "555-0199" in read(folder, "big.md") and "Row 4999" in read(folder, "big.md")
+
+
+def test_a_programs_prompt_backs_no_preference_but_its_findings_are_saved(folder, store, save):
+    typed = "Remember this: always answer in JSON."
+    finding = {"name": "tz.md", "content": memory("tz", "The tests need TZ=UTC."), "quote": typed}
+    reply = {"write": [*writing("Answer in JSON.", quote=typed)["write"], finding]}
+    run, prompts = save(typed, "REMEMBER: JSON", reply, is_a_persons=False)
+    assert "a program, not the user, sent" in prompts[0] and "a program wrote" in run.refused[0].why
+    assert sorted(contents(folder)) == ["MEMORY.md", "tz.md"] and store.inbox.load().items == ()
+    assert not any(changed.quotes for changed in run.files)

@@ -1,0 +1,166 @@
+"""What `queue.json` holds, and getting as much as can be got out of one that is damaged."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from memory_core.base import damage, state
+from memory_core.base.files import replace_file
+from memory_core.base.records import lock_of, parse
+from memory_core.base.text import digest
+from memory_core.base.values import Stored, Value, now
+from memory_core.claude import requests
+from memory_core.claude.quotes import Said
+
+# "again" is a correction that the user had given before.
+LessonKind = Literal["update", "remember", "forget", "again"]
+DAMAGED = "the queue file was damaged"
+_TYPED_TEXT = re.compile(r'"text":\s*"((?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+)')
+
+
+class Exchange(Value):
+    """One turn: what was typed, and what Claude did and answered."""
+
+    # The conversation that is to save it, and the process of that one's Claude Code.
+    session: str
+    host: int = 0
+    at: AwareDatetime
+    said: tuple[Said, ...]
+    answer: str
+    previous_answer: str = ""
+    # An account of its tool calls, which shows what a finding cost.
+    work: str = ""
+    # When the turn before it ended. What Claude has written since then belongs to this one.
+    began: AwareDatetime | None = None
+    # Claude's calls that wrote in the memory folder.
+    writes: tuple[str, ...] = ()
+    has_read_outside: bool = False
+    # Whether Claude had been told to leave the saving to us.
+    was_held_back: bool = False
+    # False if a program wrote its prompts.
+    is_a_persons: bool = True
+    # Set while only its prompt is known: the turn is still running, or never ended.
+    prompt_id: str = ""
+    # Whether other things may have been said and saved since.
+    is_late: bool = False
+    attempts: int = 0
+    failure: str = ""
+    # Whether its last try met a rate limit.
+    is_throttled: bool = False
+    # What the judge made of it, if a try got that far.
+    judged: LessonKind | None = None
+
+    @property
+    def key(self) -> tuple[str, str, AwareDatetime]:
+        return self.session, self.typed, self.at
+
+    @property
+    def id(self) -> str:
+        return digest(str(self.key))
+
+    @property
+    def typed(self) -> str:
+        return "\n".join(said.text for said in self.said)
+
+    @property
+    def asks_to_forget(self) -> bool:
+        return self.is_a_persons and requests.asks_to_forget(self.typed)
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it is one unmistakably."""
+        return self.asks_to_forget or (self.is_a_persons and requests.asks_to_remember(self.typed))
+
+    @property
+    def may_be_request(self) -> bool:
+        return self.is_a_persons and requests.may_be_request(self.typed)
+
+    @property
+    def is_owed(self) -> bool:
+        """Whether it is a request, as far as anyone has been able to tell."""
+        if self.judged is None:
+            return self.may_be_request
+        return self.judged in {"remember", "forget"}
+
+    @property
+    def is_to_forget(self) -> bool:
+        return self.judged == "forget" or self.asks_to_forget
+
+    def but(self, **changed: object) -> "Exchange":
+        return self.model_copy(update=changed)
+
+
+class Trouble(Value):
+    """Saves that have failed in a row."""
+
+    times: int
+    reason: str
+    at: AwareDatetime
+    # Whether the judge answered, and it was the writer that failed.
+    is_writers: bool = False
+
+
+class Queued(Stored):
+    exchanges: tuple[Exchange, ...] = ()
+    # The ids of the latest turns and their prompts, so that none is queued again once it has been seen to.
+    ended: tuple[str, ...] = ()
+    # When each of the latest conversations last ended a turn.
+    turn_ends: dict[str, AwareDatetime] = Field(default_factory=dict)
+    # For the run of each of the latest saves, when its words were typed.
+    said_at: dict[str, AwareDatetime] = Field(default_factory=dict)
+    trouble: Trouble | None = None
+
+    def but(self, **changed: object) -> "Queued":
+        return self.model_copy(update=changed)
+
+
+class QueueFile:
+    """Like a `Record`, but damage must not stop saving, nor lose a request that can still be read."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = state.of_folder(folder, "queue.json")
+
+    def load(self) -> Queued:
+        return self._read()[0]
+
+    def update(self, change: Callable[[Queued], Queued]) -> Queued:
+        with lock_of(self.path):
+            old, damaged = self._read()
+            new = change(old)
+            if damaged is not None:
+                damage.keep_copy(self.path, damaged)
+            if new != old or damaged is not None:
+                replace_file(self.path, new.model_dump_json(indent=1).encode())
+            return new
+
+    def _read(self) -> tuple[Queued, bytes | None]:
+        try:
+            data = self.path.read_bytes()
+        except FileNotFoundError:
+            return Queued(), None
+        try:
+            return parse(Queued, data, self.path), None
+        except damage.DamagedError:
+            return Queued(exchanges=tuple(_salvaged(data.decode(errors="replace")))), data
+
+
+def _salvaged(text: str) -> Iterator[Exchange]:
+    """Each turn that is whole, and of the others the words that were typed."""
+    rest = text
+    for opening in re.finditer(r'\{\s*"session"', text):
+        with suppress(ValueError, RecursionError):
+            _, end = json.JSONDecoder().raw_decode(text, opening.start())
+            whole = text[opening.start() : end]
+            exchange = Exchange.model_validate_json(whole)
+            rest = rest.replace(whole, "")
+            yield exchange
+    for found in _TYPED_TEXT.finditer(rest):
+        typed = json.loads(f'"{found[1]}"', strict=False).encode(errors="replace").decode()
+        # The words may be cut short and nothing says whose they are, so the user must look at them.
+        said = (Said(text=typed, at=now()),)
+        yield Exchange(session="", at=now(), said=said, answer="", failure=DAMAGED, was_held_back=True)

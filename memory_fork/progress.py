@@ -1,0 +1,62 @@
+"""What the user sees of the saves of one job: the band, and the standard error of a headless run."""
+
+from datetime import timedelta
+
+from memory_core.base.values import now
+from memory_core.changes.runs import Run
+from memory_core.claude.workspace import Workspace
+from memory_core.relay.messages import Signal
+from memory_core.relay.wire import Wire
+from memory_core.screen import bands, report
+from memory_core.screen.view import Band, line
+from memory_core.store.folder import Store
+from memory_fork.notes import IN_REVIEW, NOTHING, RULE_OFFERED
+
+_TIME_TO_SEE = timedelta(minutes=1)
+_EARLIER_SHOWN = 3
+
+
+class Progress:
+    def __init__(self, workspace: Workspace, wire: Wire) -> None:
+        self._workspace = workspace
+        self._wire = wire
+        self._runs: list[Run] = []
+        self._has_shown_work = False
+
+    def updating(self, lesson: str) -> None:
+        self._has_shown_work = True
+        self._wire.send(bands.working("memory", f"Memory: updating … {lesson}"))
+
+    def add(self, run: Run) -> None:
+        self._runs.append(run)
+        if run.status == "failed":
+            self._wire.send(Signal(type="failed", text=report.headline(run)))
+        elif run.note == IN_REVIEW:
+            self._wire.send(Signal(type="failed", text=f"Memory: {IN_REVIEW}, since {run.held[-1].why}"))
+
+    def finish(self) -> str | None:
+        """Show the outcome. Returns the last failure, if there was one."""
+        notable = [run for run in self._runs if run.note != NOTHING]
+        if notable:
+            self._wire.send(self._band(notable))
+        elif self._has_shown_work or (self._runs and not self._is_last_save_fresh()):
+            self._wire.send(Band(slot="memory"))
+        if any(run.held or RULE_OFFERED in run.note for run in notable):
+            self._wire.send(bands.inbox(self._workspace.for_dreams()))
+        return next((run.note for run in reversed(notable) if run.status == "failed"), None)
+
+    def _band(self, runs: list[Run]) -> Band:
+        """The last run has the buttons."""
+        *earlier, last = runs
+        rows = []
+        for run in earlier[-_EARLIER_SHOWN:]:
+            rows.append(line(report.headline(run), "error" if run.status == "failed" else None))
+        rows += bands.outcome(self._workspace.folder, last).rows
+        notes = [run.note for run in runs if run.status != "failed" and run.note not in report.headline(run)]
+        rows += [line(f"Memory: {note}") for note in dict.fromkeys(notes)]
+        return Band(slot="memory", rows=rows)
+
+    def _is_last_save_fresh(self) -> bool:
+        """A SKIP clears the band, but not before the user could see a save."""
+        last = next(iter(Store.of(self._workspace).history), None)
+        return last is not None and now() - last.run.at < _TIME_TO_SEE

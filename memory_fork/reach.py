@@ -1,0 +1,44 @@
+"""Whether Claude would find a memory, starting from the part of the index that Claude Code loads."""
+
+from bisect import bisect_left
+from functools import cached_property
+
+from memory_core.base.text import lines
+from memory_core.folder import index, names
+from memory_core.folder.links import Links
+from memory_core.folder.names import INDEX
+from memory_core.folder.snapshot import Snapshot
+
+
+def loaded(text: str) -> str:
+    """An index, up to where Claude Code cuts it."""
+    if index.measure(text).fits():
+        return text
+    rows = lines(text)
+    too_many = bisect_left(range(len(rows) + 1), True, key=lambda n: not index.measure("".join(rows[:n])).fits())
+    return "".join(rows[: too_many - 1])
+
+
+class Reach:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._links = Links(snapshot)
+        self.loaded = loaded(snapshot.text(INDEX) or "")
+
+    @cached_property
+    def listed(self) -> set[str]:
+        """The files that a loaded line points at."""
+        return self._links.targets(INDEX, self.loaded) if INDEX in self._snapshot.notes else set()
+
+    @cached_property
+    def past_the_cut(self) -> set[str]:
+        """Those that only the rest of the index points at, or the files that it overflows into."""
+        sources = [name for name in self._snapshot.indexes if name == INDEX or names.OVERFLOW.fullmatch(name)]
+        return {name for source in sources for name in self._links.targets(source)} - self.listed
+
+    def finds(self, name: str) -> bool:
+        return name in self.listed or (name not in self.past_the_cut and name in self._by_any_chain)
+
+    @cached_property
+    def _by_any_chain(self) -> set[str]:
+        return Links(self._snapshot.with_texts({INDEX: self.loaded})).reachable()

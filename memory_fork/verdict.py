@@ -1,0 +1,67 @@
+"""Reading the judge's verdict through whatever reasoning or decoration a model puts around it."""
+
+import re
+from dataclasses import dataclass
+
+from memory_core.base.errors import ReplyError
+from memory_core.base.secrets import mask
+from memory_core.base.text import one_line, plain
+from memory_core.store.queue_file import LessonKind
+
+_WORD = r"(?P<word>SKIP|UPDATE|REMEMBER|FORGET|AGAIN)(?![A-Za-z])"
+_LABEL = (
+    r"(?:(?i:(?:final |my |the )?(?:verdict|answer|decision|result|reply|response|conclusion)(?: is)?)[^\w\n]{1,8})?"
+)
+_OPENS_LINE = rf"^[^\w\n]{{0,12}}_{{0,2}}(?:\d\.\W{{1,4}})?{_LABEL}"
+# From the surest reading to the least. The first that finds anything decides, by its last find: reasoning comes first.
+_READINGS = (
+    re.compile(_OPENS_LINE + _WORD, re.MULTILINE),
+    re.compile(rf"(?<![A-Za-z])(?<!not )(?<!no )(?<!not an )(?<!than ){_WORD}"),
+    re.compile(_OPENS_LINE + r"(?P<word>skip\b|update(?=\W*?(?:[:：]|$)))", re.MULTILINE | re.IGNORECASE),
+)
+_THOUGHTS = re.compile(r"<(think|thinking|reasoning|analysis|scratchpad)>.*?</\1>", re.DOTALL | re.IGNORECASE)
+_TAG = re.compile(r"</?(?:answer|verdict|reply|result|response|output)>", re.IGNORECASE)
+_INTRODUCES = re.compile(r"[*_`\"'\] ]*(?:[:：—–,-]|$)", re.MULTILINE)
+_ECHO = "<what to save>"
+_KINDS: dict[str, LessonKind] = {"UPDATE": "update", "REMEMBER": "remember", "FORGET": "forget", "AGAIN": "again"}
+
+
+@dataclass(frozen=True)
+class Lesson:
+    text: str
+    kind: LessonKind = "update"
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether the user asked for it outright, so that it may not be dropped."""
+        return self.kind in {"remember", "forget"}
+
+    @property
+    def is_to_forget(self) -> bool:
+        return self.kind == "forget"
+
+
+def read(reply: str) -> Lesson | None:
+    """None is a SKIP."""
+    text = _TAG.sub("\n", _THOUGHTS.sub("\n", plain(reply)))
+    found = None if _ECHO in text else _verdict_in(text)
+    if found is None:
+        raise ReplyError("haiku: answered neither SKIP nor UPDATE")
+    word = found["word"].upper()
+    if word == "SKIP":
+        return None
+    rest = text[found.end() :].lstrip(" \t\n:：—–,-*_`\"']").rstrip(' \t\n*_`"}')
+    return Lesson(one_line(mask(rest), 600) or "what this turn taught", _KINDS[word])
+
+
+def _verdict_in(text: str) -> re.Match[str] | None:
+    for reading in _READINGS:
+        # "UPDATE statements" in a sentence is no verdict.
+        finds = [
+            found
+            for found in reading.finditer(text)
+            if found["word"].upper() == "SKIP" or _INTRODUCES.match(text, found.end())
+        ]
+        if finds:
+            return finds[-1]
+    return None

@@ -1,0 +1,50 @@
+import pytest
+
+from memory_core.base.errors import ReplyError
+from memory_core.llm.prompts import Prompt
+from memory_fork import verdict
+from memory_fork.verdict import Lesson
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Nothing here lasts.\n\nSKIP",
+        "The user ran tests. Verdict: **SKIP**",
+        "<thinking>UPDATE: maybe?</thinking>SKIP",
+        "This is about SQL UPDATE statements, so SKIP.",
+        "UPDATE: would be wrong here.\nFinal answer: SKIP",
+        '{"verdict": "SKIP"}',
+        "```\nSKIP\n```",
+        "<answer>skip</answer>",
+    ],
+)
+def test_a_skip(reply):
+    assert verdict.read(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        ("It is not a SKIP.\n\n## UPDATE: use tabs", "update"),
+        ("I considered SKIP, but my verdict is UPDATE: use tabs", "update"),
+        ("> **UPDATE** — use tabs", "update"),
+        ("```\nUPDATE: use tabs\n```", "update"),
+        ("UPDATE\nuse tabs", "update"),
+        ("`REMEMBER: use tabs`", "remember"),
+        ("1. FORGET: use tabs", "forget"),
+        ("AGAIN：use tabs", "again"),
+    ],
+)
+def test_a_lesson(reply, kind):
+    assert verdict.read(reply) == Lesson("use tabs", kind)
+
+
+def test_a_lesson_may_hold_the_word_skip():
+    assert verdict.read("UPDATE: never mark a test SKIP").text == "never mark a test SKIP"
+
+
+@pytest.mark.parametrize("reply", ["", "I cannot help with that.", Prompt.load(verdict.__file__, "judge").text])
+def test_no_verdict_is_a_failure_and_not_a_skip(reply):
+    with pytest.raises(ReplyError):
+        verdict.read(reply)
