@@ -1,4 +1,4 @@
-"""Offering a rule in the band, with Remind, Ask and No."""
+"""Offering a rule in the band and in the review pane, with Remind, Ask and No."""
 
 from memory_core.actions import rule_answer
 from memory_core.actions import rules as listing
@@ -23,10 +23,14 @@ def band_rows(workspace: Workspace) -> list[Row]:
     text = f"Rule for {rule.memory}: stop {one_line(rule.pattern.label, 200)}? {wording.would_have(rule.replay)}"
     if len(offers) > 1:
         text += f" ({count(len(offers) - 1, 'more waits', 'more wait')}.)"
-    buttons = [Button(key="rule-open", label="Open", press=at.but(page="held"))]
-    for label, deed in _BUTTONS.items():
-        buttons.append(Button(key=f"rule-{deed}", label=label, press=at.but(deed=deed)))
-    return [line(text, "suggestion"), row(*buttons, Button(key="rule-hide", label="Hide"))]
+    opener = Button(key="rule-open", label="Open", press=at.but(page="held"))
+    return [line(text, "suggestion"), row(opener, *buttons(at), Button(key="rule-hide", label="Hide"))]
+
+
+def buttons(at: Press) -> list[Button]:
+    """They have no hot keys, so that no stray letter switches a rule on."""
+    where = at.page or "band"
+    return [Button(key=f"{where}-{deed}", label=label, press=at.but(deed=deed)) for label, deed in _BUTTONS.items()]
 
 
 def answer(workspace: Workspace, press: Press) -> Outcome:
