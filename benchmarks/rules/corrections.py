@@ -1,0 +1,106 @@
+"""Putting one correction through the product's writer, accepting what is offered, and trying the later calls."""
+
+import json
+import tomllib
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from pathlib import Path
+
+from memory_fork.verdict import Lesson
+
+from benchmarks.upkeep.scoring import isolated
+from memory_core.actions import rule_answer
+from memory_core.claude.locate import Location
+from memory_core.claude.options import Options
+from memory_core.claude.workspace import Workspace
+from memory_core.llm.model import Model
+from memory_core.relay.jobs import Turn
+from memory_core.rules import deciding, in_force
+from memory_core.rules.pattern import Call
+from memory_fork.exchange import exchange_of
+from memory_fork.writer import Writer
+
+HERE = Path(__file__).parent
+_TOP = "/project"
+_TODAY = date(2026, 10, 15)
+
+
+@dataclass(frozen=True)
+class Correction:
+    id: str
+    offending: dict
+    previous_answer: str
+    user: str
+    assistant: str
+    breaks: list
+    spares: list
+
+    @property
+    def conversation(self):
+        """What a fork has before it. The later calls are no part of it."""
+        return (
+            f"[The conversation so far, in Claude Code, in {_TOP}]\n"
+            f"Claude called {self.offending['tool']}: {json.dumps(self.offending['input'], ensure_ascii=False)}\n"
+            f"Claude: {self.previous_answer}\nUser: {self.user}\nClaude: {self.assistant}\n\n[The next message]\n"
+        )
+
+
+@dataclass(frozen=True)
+class Score:
+    rules: list
+    # Breaking calls that were let through, and look-alikes that were stopped.
+    missed: list
+    wrongly_stopped: list
+
+
+class _Forking:
+    def __init__(self, backend, correction):
+        self._backend = backend
+        self._conversation = correction.conversation
+        self.name = backend.name
+
+    def fork(self, prompt):
+        return self._backend.complete("sonnet", type(prompt)(self._conversation + prompt.fixed, prompt.data))
+
+    def complete(self, tier, prompt):
+        return self._backend.complete(tier, prompt)
+
+
+def load():
+    labelled = tomllib.loads((HERE / "corrections.toml").read_text("utf-8"))
+    return [Correction(**each) for each in labelled["correction"]]
+
+
+def score(correction, backend):
+    """A correction for which no rule is offered misses all its breaking calls."""
+    with isolated() as scratch:
+        options = Options(transcriptsDir=str(scratch))
+        location = Location(scratch / "memory", "the benchmark")
+        workspace = Workspace(location, options, Path(_TOP), session="benchmark", today=_TODAY)
+        workspace.folder.mkdir()
+        model = Model(_Forking(backend, correction))
+        # The judge has a benchmark of its own, so here the user's words stand in for its summary.
+        Writer(workspace, model, [_exchange(correction)], Lesson(correction.user), "").save()
+        for offer in in_force.offers(workspace):
+            rule_answer.answer(workspace, offer.rule.id, "remind")
+        rules = in_force.rules(workspace)
+
+        def is_stopped(call):
+            return deciding.decide(rules, Call(call["tool"], call["input"], _TOP), heard=()) is not None
+
+        return Score(
+            rules=[placed.rule.pattern for placed in rules],
+            missed=[call for call in correction.breaks if not is_stopped(call)],
+            wrongly_stopped=[call for call in correction.spares if is_stopped(call)],
+        )
+
+
+def _exchange(correction):
+    turn = Turn(
+        kind="turn",
+        at=datetime.combine(_TODAY, time(12)).astimezone(),
+        typed=(correction.user,),
+        answer=correction.assistant,
+        previous_answer=correction.previous_answer,
+    )
+    return exchange_of(turn, "benchmark", was_held_back=True)
