@@ -50,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _perform(verb: Verb, values: dict[str, Any]) -> Output:
     folder = values.pop("folder", None)
+    if folder and values.get("is_for_all"):
+        raise UsageError("Give either a folder or --all.")
     if folder is None and verb.word:
         folder = _folder_of(values.get("file", ""))
     is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
@@ -75,10 +77,12 @@ def _workspace(named: Path | None) -> Workspace:
     folder = Path(os.path.abspath(named.expanduser()))
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder.")
+    if folder.parent.name in {"agent-memory", "agent-memory-local"}:
+        from memory_core.actions import everywhere
+
+        return everywhere.of_subagent(folder, workspace)
     is_another_projects = folder.parent.parent.name == "projects" and folder.resolve() != own.folder.resolve()
-    return replace(
-        workspace, location=Location(folder, "the command line"), project=None if is_another_projects else cwd
-    )
+    return replace(workspace, location=Location(folder, locate.NAMED), project=None if is_another_projects else cwd)
 
 
 def _configured() -> dict[str, object]:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from dream_pass.verbs import Call, Output, Question
+from memory_core.base.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Flag:
     short: str = ""
     is_required: bool = False
     is_shell_only: bool = False
+    # It means something only beside `--all`.
+    needs_all: bool = False
 
     @property
     def unset(self) -> Any:
@@ -61,6 +64,8 @@ class Verb:
     phrases: tuple[Phrase, ...] = ()
     only_in: Literal["shell", "slash"] | None = None
     takes_folder: bool = True
+    # Takes the place of `handler` when `--all` is given.
+    handler_for_all: str = ""
 
     @property
     def slash_phrases(self) -> tuple[Phrase, ...]:
@@ -77,13 +82,22 @@ class Verb:
 
     @property
     def function(self) -> Callable[..., Output | Question]:
-        module, _, name = self.handler.partition(".")
-        function: Callable[..., Output | Question] = getattr(import_module(f"dream_pass.verbs.{module}"), name)
-        return function
+        return _imported(self.handler)
 
     def perform(self, call: Call, values: Mapping[str, Any]) -> Output | Question:
-        defaults = {flag.name: flag.unset for flag in self.flags}
-        return self.function(call, **{**defaults, **values})
+        arguments = {flag.name: flag.unset for flag in self.flags} | dict(values)
+        if arguments.pop("is_for_all", False):
+            return _imported(self.handler_for_all)(call, **arguments)
+        for flag in self.flags:
+            if flag.needs_all and arguments.pop(flag.name):
+                raise UsageError(f"{flag.spelling} needs --all.")
+        return self.function(call, **arguments)
+
+
+def _imported(handler: str) -> Callable[..., Output | Question]:
+    module, _, name = handler.partition(".")
+    function: Callable[..., Output | Question] = getattr(import_module(f"dream_pass.verbs.{module}"), name)
+    return function
 
 
 def whole_number(text: str) -> int:

@@ -1,6 +1,6 @@
 // Generated from memory_core/relay/ by `python -m tests.support.protocol`. Do not edit.
 
-export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "where", "doctor"]
+export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
 export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
 
@@ -77,7 +77,7 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
+  deed: "undo" | "move" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string

@@ -75,14 +75,18 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
 
 
 def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
-    from memory_core.actions import welcome
-    from memory_core.screen import promotion
+    from memory_core.actions import move_offer, welcome
+    from memory_core.screen import moving, promotion
     from memory_core.screen.welcome import greeting
 
     dreams = workspace.for_dreams()
     wire.send(*rules.watch(dreams), _orders(workspace, facts))
     if workspace.location.off:
         return
+    with suppress(DreamPassError, OSError):
+        move_offer.remember(workspace)
+        if facts.is_attended and (offer := move_offer.offer(workspace)):
+            wire.send(moving.offer_band(workspace, offer))
     now_saving = facts.who_saves(workspace)
     if facts.is_attended:
         # Whatever is wrong with the folder, a command will say it better than a greeting can.
@@ -100,6 +104,7 @@ def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
 
 def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
     from dream_pass import events
+    from memory_core.actions import move_offer
 
     dreams = workspace.for_dreams()
     wire.send(_orders(workspace, facts))
@@ -115,6 +120,8 @@ def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
         saves.after_turn(workspace, facts, wire, event)
     wire.send(_orders(workspace, facts))
     now_saving = facts.who_saves(workspace)
+    with suppress(DreamPassError, OSError):
+        move_offer.remember_if_new(workspace)
     # The user hears of a pause once: after the last turn in which Claude was held back.
     if facts.is_told and not now_saving.state.is_well:
         wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))

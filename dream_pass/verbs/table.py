@@ -1,5 +1,6 @@
 """Every verb. This one table gives the shell's parser and help, and `/dream`'s."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from dream_pass.grammar import Flag, Phrase, Verb, Word, one_of, whole_number
@@ -9,6 +10,8 @@ _FILE = Word("file", "FILE", "a memory's file, title or name, or a unique part o
 _JSON = Flag("as_json", "--json", "print JSON")
 _YES = Flag("yes", "--yes", "do not ask first", short="-y")
 _DRY_RUN = Flag("dry_run", "--dry-run", "show the diff and write nothing")
+_ZIP = Word("zip_file", "ZIP", "the zip's path")
+_ALL = Flag("is_for_all", "--all", "every memory folder on this machine")
 _RUN_ID = Flag("run_id", "--id", "only this run, as `log` names it", "ID", default="")
 _RULE_ID = Word("rule_id", "ID", "as `rule list` shows it")
 _ACTION = Flag("action", "--action", "what a rule does to a call", "remind|ask", "remind", one_of("remind", "ask"))
@@ -34,7 +37,11 @@ VERBS = (
                 whole_number,
                 is_shell_only=True,
             ),
+            replace(_ALL, is_shell_only=True),
+            replace(_JSON, help="with --all: print JSON", is_shell_only=True, needs_all=True),
+            replace(_YES, help="with --all: do not ask about the cost", is_shell_only=True, needs_all=True),
         ),
+        handler_for_all="run_all.run_all",
         exclusive=("model", "plan"),
         phrases=(
             Phrase("", "", "tidy the memory folder now"),
@@ -92,8 +99,10 @@ VERBS = (
         "check",
         "findings and index headroom, with no model",
         "check.check",
+        handler_for_all="check_all.check_all",
         flags=(
             _JSON,
+            _ALL,
             Flag(
                 "fail_on",
                 "--fail-on",
@@ -158,6 +167,29 @@ VERBS = (
     Verb("rule list", "the rules, how often each fired, and what Claude did next", "rule.list_", flags=(_JSON,)),
     Verb("rule test", "what a rule would have caught in the transcripts", "rule.test", _RULE_ID, (_JSON,)),
     Verb("rule remove", "switch a rule off", "rule.remove", _RULE_ID),
+    Verb("projects", "every memory folder on this machine", "projects.projects", flags=(_JSON,), takes_folder=False),
+    Verb(
+        "move",
+        "bring the memory of a project's old path here",
+        "move.move",
+        Word("old_project", "OLD_PROJECT", "the path that the project had"),
+        (_YES,),
+    ),
+    Verb(
+        "export",
+        "write this project's memory to a zip, or with --all every folder's",
+        "export.export",
+        _ZIP,
+        (_ALL, _YES),
+        handler_for_all="export.export_all",
+    ),
+    Verb(
+        "import",
+        "merge a zip from another machine; --dry-run shows the diff first",
+        "import_.import_",
+        _ZIP,
+        (_DRY_RUN, Flag("chosen", "--from", "bring this folder of an --all zip here", "NAME", default="")),
+    ),
     Verb("where", "the folder, and what decided it", "where.where", flags=(_JSON,)),
     Verb("doctor", "why nothing happens", "doctor.doctor"),
     Verb(

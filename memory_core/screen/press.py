@@ -35,6 +35,7 @@ _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "remind": _late("rule_offers.answer"),
     "ask": _late("rule_offers.answer"),
     "decline": _late("rule_offers.answer"),
+    "move": _late("moving.bring_over"),
 }
 _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "run": panes.run_page,
@@ -64,6 +65,8 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
             yield bands.saying(press.slot, message, "error")
         else:
             yield from (bands.outcome(done.folder, done.run) for done in outcome.runs)
+            if press.slot == "offer":
+                yield Band(slot="offer")
             if press.page == "inbox":
                 news += [line(report.headline(done.run), "success") for done in outcome.runs]
             news += [line(notice, "warning") for notice in outcome.notices]

@@ -14,6 +14,7 @@ Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "perso
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget", "memories", "found", "memory", "promote"]
 Deed = Literal[
     "undo",
+    "move",
     "accept",
     "reject",
     "forget",

@@ -65,7 +65,7 @@ class RecordingWire(Wire):
     def ask(self, request):
         if not isinstance(request, Ask):
             return b'{"decision": "allow"}'
-        reply = self._answer(request.fixed + request.data)
+        reply = self._answer(request.prompt)
         text = reply if isinstance(reply, str) else json.dumps(reply)
         return json.dumps({"isAnswered": True, "text": text, "usage": {"input_tokens": 100}}).encode()
 
