@@ -85,14 +85,23 @@ VERBS = (
         flags=(
             Flag("accept", "--accept", "an id from the list, `all`, or `preview` for the last --dry-run", "ID"),
             Flag("reject", "--reject", "an id from the list, or `all`", "ID"),
+            Flag("show", "--show", "one item, or one part of a clean-up, with its diff", "ID"),
+            Flag("answer", "--answer", "the question to answer", "ID"),
+            Flag("words", "--with", "the answer, which is saved", "TEXT", is_shell_only=True),
         ),
-        exclusive=("accept", "reject"),
+        exclusive=("accept", "reject", "show", "answer"),
         phrases=(
             Phrase("review", "review", "see what waits for you"),
             Phrase(
                 "review accept ID", r"review +accept +(?P<accept>\S+)", "apply a held change, `all`, or the `preview`"
             ),
             Phrase("review reject ID", r"review +reject +(?P<reject>\S+)", "turn one down, or `all`"),
+            Phrase("review show ID", r"review +show +(?P<show>\S+)", "one item, with its diff"),
+            Phrase(
+                "review answer ID TEXT",
+                r"review +answer +(?P<answer>\S+)(?: +(?P<words>.+))?",
+                "settle a question; your line is saved",
+            ),
         ),
     ),
     Verb(
