@@ -14,6 +14,7 @@ from typing import NoReturn, assert_never
 from memory_core.base import damage, failures, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
+from memory_core.claude import requests
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules
 from memory_core.relay.jobs import Checked, Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
@@ -45,6 +46,11 @@ def serve() -> NoReturn:
 
 def record(job: Job, workspace: Workspace) -> None:
     """Put on disk what must outlast this process."""
+    match job.event:
+        case Prompted():
+            saves.at_prompt(workspace, job.facts, job.event)
+        case Turn():
+            saves.at_turn_end(workspace, job.facts, job.event)
 
 
 def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
@@ -53,7 +59,7 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
         case Hello():
             _hello(workspace, _with_permissions(facts, workspace, wire), wire)
         case Prompted():
-            pass
+            pass  # It is on disk, and its turn's job saves it.
         case Turn():
             _turn(workspace, _with_permissions(facts, workspace, wire), wire, event)
         case Compaction():
@@ -99,6 +105,11 @@ def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
             wire.send(*promotion.news(dreams))
         if not now_saving.state.is_well:
             wire.send(bands.saying("notice", f"Memory: {now_saving.sentence}", "warning"))
+    # A queue that cannot be worked off now is tried again after the first turn, which reports it.
+    with suppress(DreamPassError, OSError):
+        if saves.at_start(workspace, facts, wire):
+            wire.send(_orders(workspace, facts))
+            _after_a_rate_limit(workspace, facts, wire)
     state.drop_old_conversations()
 
 
@@ -115,9 +126,13 @@ def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
     read = [call.path for call in event.calls if call.tool == "Read" and not call.has_failed]
     for each in dreams.both():
         reads.note(each.folder, read, facts.launched_in, event.at)
+<<<<<<< Updated upstream
     wire.send(*rules.after_turn(dreams))
     if not facts.is_writing_denied:
         saves.after_turn(workspace, facts, wire, event)
+=======
+    saves.after_turn(workspace, facts, wire, event)
+>>>>>>> Stashed changes
     wire.send(_orders(workspace, facts))
     now_saving = facts.who_saves(workspace)
     with suppress(DreamPassError, OSError):
@@ -132,6 +147,12 @@ def _turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
         from memory_core.screen import promotion
 
         wire.send(*promotion.after_runs(workspace, landed, is_attended=facts.is_attended))
+    _after_a_rate_limit(workspace, facts, wire)
+
+
+def _after_a_rate_limit(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    if saves.after_the_wait(workspace, facts, wire):
+        wire.send(_orders(workspace, facts))
 
 
 def _compaction(dreams: Workspace, facts: Facts, wire: Wire, event: Compaction) -> None:
@@ -172,7 +193,7 @@ def _orders(workspace: Workspace, facts: Facts) -> Orders:
         reminder=telling.REMINDER,
         release=telling.RELEASE,
         waits=workspace.options.waits and not facts.is_interactive,
-        request_words=(),
+        request_words=requests.WORDS,
         news_file=str(news.of(workspace.folder).path),
         news_heading=telling.NEWS,
     )
