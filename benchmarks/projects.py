@@ -40,7 +40,8 @@ def build(home: Path) -> None:
         write(folder, {f".dream-backup/2026-01-01T00-00-{at:02}-000Z/run.json": save for at in range(_SAVES)})
 
 
-def timed(home: Path) -> float:
+def timed(home: Path) -> tuple[float, int]:
+    """The seconds, and how many folders there was time to check in full."""
     environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
     environment |= dict.fromkeys(["HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(home))
     environment |= {"CLAUDE_CONFIG_DIR": str(home / ".claude"), "PYTHONPATH": str(Path(__file__).parents[1])}
@@ -48,17 +49,19 @@ def timed(home: Path) -> float:
     start = time.perf_counter()
     done = subprocess.run(command, cwd=home, env=environment, capture_output=True, check=True)
     seconds = time.perf_counter() - start
-    assert sorted(each["memories"] for each in json.loads(done.stdout)["projects"]) == sizes()
-    return seconds
+    listed = json.loads(done.stdout)["projects"]
+    assert sorted(each["memories"] for each in listed) == sizes()
+    return seconds, sum(each["findings_complete"] for each in listed)
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
         build(home)
-        first, *later = (timed(home) for _ in range(_RUNS))
+        (first, *later), checked = zip(*(timed(home) for _ in range(_RUNS)), strict=True)
     print(f"projects, {FOLDERS} folders, {sum(sizes()):,} memories (target {TARGET_SECONDS} s)")
     print(f"first run {first:.2f} s; then a median of {statistics.median(later):.2f} s")
+    print(f"checked in full: {min(checked)} to {max(checked)} folders")
     return int(max(first, statistics.median(later)) > TARGET_SECONDS)
 
 

@@ -53,6 +53,8 @@ def run_all(
 def _why_left_alone(place: Place, call: Call) -> str | None:
     if off := everywhere.workspace_of(place, call.workspace).location.off:
         return f"auto-memory is switched off ({off})"
+    if successor := everywhere.successor(place):
+        return f"its project is gone, and its memory has been brought over to {successor}"
     if place.is_checked_in:
         return f"it is checked into a repository. To change it, name it: `{call.command('run')} {place.folder}`"
     return None

@@ -41,6 +41,16 @@ def is_empty(place: Place) -> bool:
         return False
 
 
+def successor(place: Place) -> Path | None:
+    """The folder that `move` took this one's memory to, unless that was undone or the project is still here."""
+    if place.does_project_exist is not False:
+        return None
+    folder = belonging.of(place.folder).load().moved_to
+    if folder and folder.is_dir() and not is_empty(Place(folder)):
+        return folder
+    return None
+
+
 def workspace_of(place: Place, here: Workspace) -> Workspace:
     """The workspace that a command typed in that folder's own project would have."""
     project = place.project if place.does_project_exist else None

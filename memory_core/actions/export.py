@@ -56,6 +56,8 @@ def export(workspace: Workspace, path: Path) -> list[Visit[Exported]]:
 def export_all(workspace: Workspace, path: Path, progress: Callable[[str], None]) -> list[Visit[Exported]]:
     places = [place for place in everywhere.places(workspace) if not everywhere.is_empty(place)]
     _require_fit(path, places)
+    # The other machine could not tell a moved repository's old folder from its new one.
+    places = [place for place in places if not everywhere.successor(place)]
     directories = _directories(places)
     visits = []
     for number, place in enumerate(places, 1):

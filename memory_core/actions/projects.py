@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -13,11 +14,12 @@ from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import findings, index
 from memory_core.folder.names import INDEX
-from memory_core.store import backup, belonging, seen
+from memory_core.store import backup, seen
 from memory_core.store.folder import Store
 
-# A whole check asks git and looks for secrets. Past this much, that would keep the user waiting for a list.
-_CHECKED_FOLDERS = 20
+# A whole check asks git and looks for secrets. A few folders always get one, and the others while the list is not late.
+_ALWAYS_CHECKED = 10
+_CHECKING_SECONDS = 0.9
 _CHECKED_BYTES = 2_000_000
 _OF_A_DREAM = re.compile(rb'"kind": ?"(?:dream|repair)"')
 
@@ -36,11 +38,15 @@ class Glance:
 
 
 def projects(workspace: Workspace) -> list[Visit[Glance]]:
-    visits = [everywhere.attempt(place, _glance) for place in everywhere.places(workspace)]
-    sizes = [each.result.bytes for each in visits if each.result and each.result.load]
-    if len(sizes) > _CHECKED_FOLDERS or sum(sizes) > _CHECKED_BYTES:
-        return visits
-    return [_checked(each, workspace) for each in visits]
+    late = time.monotonic() + _CHECKING_SECONDS
+    visits = {place: everywhere.attempt(place, _glance) for place in everywhere.places(workspace)}
+    sizes = {place: each.result.bytes for place, each in visits.items() if each.result and each.result.load}
+    own_then_smallest = sorted(sizes, key=lambda place: (place.folder != workspace.folder, sizes[place]))
+    for done, place in enumerate(each for each in own_then_smallest if sizes[each] <= _CHECKED_BYTES):
+        if done >= _ALWAYS_CHECKED and time.monotonic() > late:
+            break
+        visits[place] = _checked(visits[place], workspace)
+    return list(visits.values())
 
 
 def _glance(place: Place) -> Glance:
@@ -55,7 +61,7 @@ def _glance(place: Place) -> Glance:
         load=load,
         findings=len(findings.structural(snapshot)) + len(snapshot.skipped),
         dreamt_at=_last_dream(store),
-        moved_to=belonging.of(place.folder).load().moved_to,
+        moved_to=everywhere.successor(place),
         is_checked=not snapshot.notes,
     )
 

@@ -13,7 +13,7 @@ from memory_core.changes.runs import Notice
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import names
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive, seen, switch
+from memory_core.store import archive, reads, seen, switch
 from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
 
@@ -42,6 +42,8 @@ def copy_records(old: Store, new: Store, refused: Collection[str]) -> None:
         seen.of(new.folder).update(lambda _: seen.of(old.folder).load())
     if switch.of(new.folder).load().is_on is None:
         switch.of(new.folder).update(lambda _: switch.of(old.folder).load())
+    if last_read := reads.last(old.folder):
+        reads.of(new.folder).update(lambda own: reads.Reads(last=last_read | own.last))
 
 
 def copy_other_files(old: Snapshot, new: Store) -> list[Notice]:

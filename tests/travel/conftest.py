@@ -48,7 +48,7 @@ class Machine:
 
     def json(self, *words, cwd=None):
         text = self.shell(*words, "--json", cwd=cwd).text
-        return json.loads(text[text.index("{\n") :])
+        return json.loads(text[text.index("{") :])
 
     def send_to(self, other, *flags):
         """Export here and import there."""

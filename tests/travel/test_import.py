@@ -140,7 +140,7 @@ def test_undoing_an_import_takes_nothing_back_on_the_other_machine(laptop, deskt
     add(laptop, "d", "Delta.")
     before, theirs = exactly(desktop.folder), exactly(laptop.folder)
     laptop.send_to(desktop)
-    desktop.do("undo", "--id", desktop.last_run().id)
+    desktop.do("undo")
     assert exactly(desktop.folder) == before
     desktop.send_to(laptop)
     assert (exactly(laptop.folder), laptop.waiting) == (theirs, ())

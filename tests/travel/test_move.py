@@ -131,6 +131,33 @@ def test_history_archive_vetoes_and_rules_come_along(laptop):
     assert "Beta." in read(store.folder, "b.md")
 
 
+def test_a_promoted_rule_holds_once_after_a_move_and_ends_everywhere_when_removed(laptop):
+    write(fill(laptop.folder, a="Alpha."), {"a.md": memory("a", "Use pnpm, never npm.", type="feedback")})
+    laptop.do("rule", "add", "a.md", "--tool", "Bash", "--match", "npm install")
+    laptop.do("promote", "a.md", "--with-rules", "--yes")
+    new = laptop.project.rename(laptop.project.with_name("store"))
+    laptop.do("move", laptop.project, cwd=new)
+    [rule] = laptop.json("rule", "list", cwd=new)["rules"]
+    assert [each["id"] for each in laptop.json("rule", "list", cwd=laptop.home)["rules"]] == [rule["id"]]
+    assert [each["promoted"] for each in laptop.json("list", cwd=new)["memories"]] == [True]
+    laptop.do("rule", "remove", rule["id"], cwd=new)
+    assert laptop.json("rule", "list", cwd=laptop.home)["rules"] == []
+
+
+def test_the_old_folder_is_neither_dreamt_in_nor_exported_unless_the_move_is_undone(laptop, desktop, old):
+    new = old.rename(old.with_name("store"))
+    laptop.do("move", old, cwd=new)
+    assert laptop.do("run", "--all", cwd=new).endswith("2 folders: 1 unchanged, 1 left alone.\n")
+    path = laptop.home / "all.zip"
+    assert "2 memories from 1 folder" in laptop.do("export", path, "--all", cwd=new)
+    git(repository(desktop.project), "remote", "add", "origin", ADDRESS)
+    assert desktop.do("import", path).endswith("Merged 1 of 1 folder.\n")
+
+    laptop.do("undo", "--id", next(iter(Store(laptop.folder_of(new)).history)).run.id, cwd=new)
+    assert "2 memories from 1 folder" in laptop.do("export", path, "--all", cwd=new)
+    assert "brought over" not in laptop.do("projects", cwd=new)
+
+
 def test_nothing_at_the_destination_is_overwritten(laptop):
     gone = laptop.home / "gone"
     write(fill(laptop.folder_of(gone), a="The old Alpha.", b="Beta."), {"photo.jpg": b"old"})

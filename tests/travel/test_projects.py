@@ -43,9 +43,13 @@ def test_a_folder_is_listed_with_what_check_finds(laptop):
     assert listed(laptop)[str(laptop.folder)]["last_dream"] == laptop.last_run().at.isoformat()
 
 
-def test_with_many_folders_only_the_index_is_checked_and_it_says_so(laptop, monkeypatch):
-    monkeypatch.setattr(projects, "_CHECKED_FOLDERS", 0)
-    untidy(laptop.folder)
+def test_when_time_is_up_only_the_index_of_other_folders_is_checked_and_it_says_so(laptop, monkeypatch):
+    monkeypatch.setattr(projects, "_ALWAYS_CHECKED", 1)
+    monkeypatch.setattr(projects, "_CHECKING_SECONDS", -1)
+    for folder in (laptop.folder_of(project(laptop, "other")), laptop.folder):
+        write(untidy(folder), {"a.md": f"The key is {SECRET}"})
+    found = [(each["findings"], each["findings_complete"]) for each in listed(laptop).values()]
+    assert found == [(1, False), (len(laptop.json("check")["findings"]), True)]
     shown = laptop.do("projects")
     assert " 1+ " in shown
     assert "check --all" in shown
@@ -104,6 +108,13 @@ def test_each_folder_is_checked_against_its_own_repository(laptop):
     fill(laptop.folder_of(other), a="See src/old.py for this.")
     [checked] = laptop.json("check", "--all")["folders"]
     assert [finding["kind"] for finding in checked["findings"]] == ["missing-path"]
+
+
+def test_the_severity_that_fails_is_chosen_as_for_one_folder(laptop):
+    untidy(laptop.folder)
+    assert laptop.shell("check", "--all", "--fail-on", "error").code == laptop.shell("check", "--fail-on", "error").code
+    write(fill(laptop.home / ".claude/agent-memory/x", a="A."), {"a.md": f"The key is {SECRET}"})
+    assert laptop.shell("check", "--all", "--fail-on", "error").code == 1
 
 
 def test_subagents_folders_are_gone_through_but_one_that_is_checked_in_only_on_request(laptop):
