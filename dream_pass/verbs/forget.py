@@ -9,10 +9,12 @@ def forget(call: Call, file: str, yes: bool) -> Output | Question:
     if not yes:
         name = forgetting.target(call.workspace, file)
         return Question(
-            f"Forget {name} for good, with its index entry and its copies in our backups? This cannot be undone.",
+            f"Forget {name} for good, with its index entry and every copy that we keep? This cannot be undone.",
             declined="Nothing was forgotten.",
             page=call.press("forget", file=name),
         )
     forgotten = forgetting.forget(call.workspace, file)
-    headline = f"{forgotten.name} is forgotten: the memory, its entry and its copies in our backups."
-    return Output("\n".join([headline, *report.leftovers(forgotten)]), runs=[forgotten.done])
+    headline = f"{forgotten.name} is forgotten: the memory, its entry and its copies in our backups and archive."
+    if not forgotten.is_whole:
+        headline = f"{forgotten.name} is gone from the folder, but some copies are left."
+    return Output("\n".join([headline, *report.leftovers(forgotten)]), int(not forgotten.is_whole), [forgotten.done])

@@ -13,7 +13,8 @@ from importlib import metadata
 from itertools import islice
 
 from memory_core.actions import review, saving
-from memory_core.base import state
+from memory_core.actions.examine import examine
+from memory_core.base import damage, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.text import count
 from memory_core.base.values import now
@@ -23,10 +24,13 @@ from memory_core.folder import index
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import require_index
 from memory_core.llm import spending
+from memory_core.store import archive, backup, syncing
 from memory_core.store.folder import Store
+from memory_core.store.history import Past
 from memory_core.store.timeline import timeline
 
 OLDEST_HOST = (2, 1, 337)
+_LISTED = 10
 _DEPENDENCIES = ("pydantic", "filelock", "platformdirs", "psutil")
 
 # Whether all is well, and the sentence that says so or says what to do.
@@ -39,12 +43,14 @@ def doctor(workspace: Workspace, host_version: str = "", plan_usage: Sequence[fl
         yield now_saving.state.is_well, now_saving.sentence
 
     results = [_host(host_version or _installed_host()), (True, f"Python {platform.python_version()}"), _environment()]
-    for examine in (_saving, _folder, _locks, _spending, _errors):
+    # The stored files come after the rest, which may set a damaged one aside.
+    for look_at in (_saving, _folder, _locks, _sizes, _spending, _errors, _stored_files):
         try:
-            results += examine(workspace)
+            results += look_at(workspace)
         except (DreamPassError, OSError) as error:
             results.append((False, str(error)))
-    return results
+    results += [(False, notice) for notice in damage.take_notices(" ".join(sentence for _, sentence in results))]
+    return list(dict.fromkeys(results))
 
 
 def _installed_host() -> str:
@@ -110,8 +116,35 @@ def _locks(workspace: Workspace) -> Iterator[Diagnosis]:
         )
     else:
         yield True, "No lock is held."
+    for pending in syncing.Strays.of(store.directory).foreign_pending if store.directory.is_dir() else ():
+        yield not syncing.has_files_aside(store.folder, pending), syncing.about_foreign(pending)
     if waiting := review.waiting(workspace):
         yield True, f"{count(len(waiting), 'change waits', 'changes wait')} for review: `/dream review`."
+
+
+def _sizes(workspace: Workspace) -> Iterator[Diagnosis]:
+    for store in map(Store.of, workspace.both()):
+        if store.directory.is_dir():
+            copies = sum(path.stat().st_size for path in store.directory.glob(f"*/{backup.COPIES}"))
+            yield (
+                True,
+                f"The history holds {count(len(store.history.names()), 'run')}, with {_size(copies)} of backups.",
+            )
+            held = f"{count(len(archive.paths(store)), 'item')} ({_size(archive.size(store))})"
+            yield True, f"The archive holds {held}. Deleting {store.directory} would delete it too."
+
+
+def _size(size: int) -> str:
+    if size < 1_000_000:
+        return f"{size / 1_000:,.1f} KB"
+    return f"{size / 1_000_000:,.1f} MB"
+
+
+def _stored_files(workspace: Workspace) -> Iterator[Diagnosis]:
+    examined = examine(workspace)
+    yield from ((False, fault) for fault in examined.faults)
+    if not examined.faults:
+        yield True, f"Read {count(examined.files, 'stored file')}, and none is damaged."
 
 
 def _spending(workspace: Workspace) -> Iterator[Diagnosis]:
@@ -125,8 +158,12 @@ def _spending(workspace: Workspace) -> Iterator[Diagnosis]:
         yield True, f"{spending.ledger().load().today.counted:,} of today's {cap:,} tokens are spent."
 
 
+def _is_recent(past: Past) -> bool:
+    return not past.is_unreadable and now() - past.run.at < timedelta(days=7)
+
+
 def _errors(workspace: Workspace) -> Iterator[Diagnosis]:
-    lately = [past.run for past in islice(timeline(Store.of(workspace)), 50) if now() - past.run.at < timedelta(days=7)]
+    lately = [past.run for past in islice(timeline(Store.of(workspace)), 50) if _is_recent(past)]
     failed = [run for run in lately if run.status == "failed"][:3]
     for run in failed:
         is_over = any(later.kind == run.kind and later.status != "failed" and later.at > run.at for later in lately)

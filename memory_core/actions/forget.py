@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memory_core.actions import Done
-from memory_core.base.errors import UsageError
+from memory_core.base.errors import FolderError, UsageError
 from memory_core.claude.workspace import Workspace
-from memory_core.folder.resolve import memory_in_file
-from memory_core.store import forget as eraser
+from memory_core.folder.resolve import files_called, memory_in_file, only_one
+from memory_core.store import archive, syncing
 from memory_core.store.folder import Store
 
 
@@ -17,17 +17,28 @@ class Forgotten:
     done: Done
     # The JavaScript mod's copies, which are not ours to delete.
     leftovers: list[Path]
+    # A sentence for each other place where it can still be found.
+    notices: list[str]
+    # False if a file of ours could not be scrubbed.
+    is_whole: bool
 
 
 def target(workspace: Workspace, typed: str) -> str:
-    """A memory, or one that is gone from the folder and still in the backups."""
+    """A memory, or one that is gone from the folder and still in the archive or the backups."""
+    from memory_core.store.forget import has_copies
+
     store = Store.of(workspace)
     snapshot = store.read()
     try:
         name = memory_in_file(typed, snapshot)
     except UsageError:
-        if typed not in snapshot.notes and typed not in snapshot.others and eraser.has_copies(store, typed):
+        present = [*snapshot.notes, *snapshot.others]
+        if files_called(typed, present, store.folder):
+            raise
+        if has_copies(store, typed):
             return typed
+        if archived := files_called(typed, {each.file for each in archive.listed(store)}, store.folder):
+            return only_one(typed, sorted(archived))
         raise
     if snapshot.memories[name].is_locked:
         raise UsageError(f"{name} is locked. Unlock it first.")
@@ -35,8 +46,28 @@ def target(workspace: Workspace, typed: str) -> str:
 
 
 def forget(workspace: Workspace, typed: str) -> Forgotten:
+    # Late, since every job imports this file for its result type.
+    from memory_core.rules import forgetting as rules
+    from memory_core.store import forget as eraser
+    from memory_core.store import personal
+
     name = target(workspace, typed)
     store = Store.of(workspace)
-    run = eraser.forget(store, name, workspace.session)
-    copies = [store.directory / past.run.id / name for past in store.history if past.run.kind == "legacy"]
-    return Forgotten(name, Done(store.folder, run), [path for path in copies if path.exists()])
+    notices = []
+    with store.locked():
+        # These two find what is the memory's through the history, so they come before it is scrubbed.
+        rules.forget(store.folder, name)
+        try:
+            personal.forget(store, personal.path(workspace), eraser.names_of(store, name))
+        except FolderError as error:
+            notices.append(f"If you promoted it, take it out of the personal file yourself: {error}")
+        erased = eraser.forget(store, name, workspace.session, [each.folder for each in workspace.both()[1:]])
+        foreign = syncing.Strays.of(store.directory).foreign_pending
+
+    notices += [f"{path} could not be scrubbed ({why}). Run `forget` again." for path, why in erased.failures.items()]
+    notices += [f"Another machine's unfinished change may hold a copy: {path}" for path in foreign]
+    if others := erased.fact.still_stated_in():
+        notices.append(f"Some of it is also stated in {', '.join(others[:10])}, which was left as it is.")
+    legacy = [store.directory / past.run.id for past in store.history if past.run.kind == "legacy"]
+    leftovers = [backup / each for backup in legacy for each in sorted(erased.fact.names) if (backup / each).exists()]
+    return Forgotten(name, Done(store.folder, erased.run), leftovers, notices, is_whole=not erased.failures)

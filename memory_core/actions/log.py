@@ -9,6 +9,7 @@ from memory_core.base.errors import FolderError
 from memory_core.changes.runs import Texts, Tokens
 from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
+from memory_core.store import personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.timeline import notable
@@ -28,7 +29,9 @@ def log(workspace: Workspace, run_id: str, limit: int, *, with_texts: bool) -> L
 
 
 def _texts(store: Store, past: Past) -> Texts:
-    with suppress(FolderError):  # Pruned.
+    if personal.is_about_it(past.run):
+        return personal.texts(past.run)
+    with suppress(FolderError):  # Pruned, or damaged and now set aside.
         if past.run.id and past.run.files and past.run.kind != "forget":
             return store.history.texts(past.run)
     return {}

@@ -135,4 +135,5 @@ def _saved(changed_files: list[ChangedFile]) -> list[str]:
 
 
 def leftovers(forgotten: Forgotten) -> list[str]:
-    return [f"The JavaScript mod's copy is still at {path}" for path in forgotten.leftovers]
+    copies = [f"The JavaScript mod's copy is still at {path}" for path in forgotten.leftovers]
+    return copies + forgotten.notices

@@ -42,12 +42,13 @@ FILES = (
     StoredFile(
         "store", "journal.json", "store.journal:Journal", "The change that it was for has been cleared up.", True
     ),
-    StoredFile("folder", "queue.json", "store.queue_file:Queued", "Some turns may not have been saved.", True),
+    StoredFile("folder", "queue.json", "text", "Some turns may not have been saved.", True),
     StoredFile("folder", "switch.json", "store.switch:Switch", "Type `/memory-fork on` or `off` again."),
     StoredFile("folder", "preview.json", "store.preview:Preview", "The last preview must be made again.", True),
     StoredFile("folder", "quiet.json", "store.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True),
     StoredFile("folder", "news.json", "store.news:News", "Open conversations may have missed a change.", True),
     StoredFile("folder", "watch.json", "store.seen:Seen", "Dreams will read the folder afresh.", True),
+    StoredFile("folder", "turns.json", "store.turns:Turns", "A dream may come a little late."),
     StoredFile("folder", "reads.json", "store.reads:Reads", "`list` cannot say when Claude last read a memory.", True),
     StoredFile("folder", "suggested.json", "store.suggested:Suggested", "A suggestion may be made a second time."),
     StoredFile("folder", "belonging.json", "store.belonging:Belonging", "The next conversation here writes it anew."),

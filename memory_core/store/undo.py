@@ -7,7 +7,7 @@ from memory_core.changes import reversal
 from memory_core.changes.runs import ChangedFile, Draft, Run
 from memory_core.folder import resolve
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import legacy
+from memory_core.store import legacy, personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.last_run import last_standing, require_readable
@@ -68,6 +68,8 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
     if target.kind == "forget":
         raise FolderError("What was forgotten has no copy, so it cannot be brought back.")
     only = _part_of(store, target, file) if file else None
+    if personal.is_about_it(target):
+        return personal.reverse(store, past, run)
     if not past.standing or (only and only not in past.standing) or (past.is_undone and not past.left and not only):
         raise FolderError(f"That has been taken back already ({target.id}).")
     texts = store.history.texts(target)

@@ -1,0 +1,151 @@
+"""After `forget`, a search of everything that we store finds nothing of the memory, and no model hears of it."""
+
+import logging
+
+import pytest
+
+from memory_core.base import failures, state
+from memory_core.store.folder import Store
+from tests.store.scenes import WRITER, cut_short, dream, fail_to_save, garbled, holders, save
+from tests.support.folders import backups, contents, fill, memory, read, transcript, write
+
+FERRY = "My sister Ingrid takes the zeppelin to Tromsø every Thursday."
+WORDS = ("Ingrid", "zeppelin", "Tromsø")
+
+
+def found(home, words=WORDS):
+    return {word: where for word in words if (where := holders(word, home))}
+
+
+def test_nothing_is_left_anywhere(user, home, monkeypatch):
+    fill(user.folder, a="Alpha stands.", b="Beta stands.", c="Gamma stands.", old=f"Delta stands. {FERRY}")
+    user.replies[WRITER] = {
+        "write": [{"name": "trip.md", "content": memory("trip", FERRY, "user", FERRY), "quote": FERRY}]
+    }
+    user.say(f"Remember this: {FERRY}", answer="Noted: Ingrid takes the zeppelin on Thursdays.")
+    user.shell("rule", "add", "trip.md", "--tool", "Bash", "--match", "book zeppelin")
+    user.shell("promote", "trip.md", "--yes")
+    dream(user, removed=[{"file": "old.md", "why": "trip.md has the zeppelin now"}])
+    dream(user, renamed=[{"file": "trip.md", "to": "family.md"}], removed=[{"file": "b.md", "why": "not about Ingrid"}])
+    user.shell("archive", "family.md")
+    user.shell("restore", "family.md")
+    with monkeypatch.context() as reviewing:
+        reviewing.setenv("DREAM_PASS_REVIEW", "all")
+        dream(user, rewritten=[{"file": "a.md", "content": memory("a", f"Alpha stands. {FERRY}")}])
+        dream(user, removed=[{"file": "c.md", "why": "It matters less than Tromsø."}])
+    dream(user, "--dry-run", rewritten=[{"file": "c.md", "content": memory("c", FERRY)}])
+    fail_to_save(user, f"Deploys go out on Mondays. {FERRY}")
+    failures.start_log()
+    logging.getLogger("memory_core").error("the writer said: %s", FERRY)
+    write(state.of_folder(user.folder, ""), {"queue.json.part": FERRY, "news.json.damaged": f'{{"text": "{FERRY}'})
+    places = " ".join(found(home)["zeppelin"])
+    for place in ("files.zip:", "archive", "inbox.json", "queue.json", "turns.json", "news.json", "rules.json", ".log"):
+        assert place in places
+
+    shown = user.shell("forget", "family.md", "--yes")
+
+    assert shown.code == 0 and found(home) == {}
+    assert holders("trip.md", home) == []
+    assert holders("Deploys go out on Mondays.", state.of_folder(user.folder, ""))
+    assert "remove c.md" in user.shell("review").text
+    assert user.shell("restore", "old.md").code == 0 and "Delta stands." in read(user.folder, "old.md")
+    assert "is damaged." not in user.shell("doctor").text.replace("none is damaged.", "")
+
+
+def test_no_model_hears_of_it_again(user, monkeypatch):
+    monkeypatch.setenv("DREAM_PASS_EVERY", "3")
+    fill(user.folder, a="Alpha stands.")
+    transcript(user.folder.parent, "earlier", FERRY, "Deploys go out on Mondays.")
+    save(user, "trip", FERRY, "user")
+    fail_to_save(user, f"As I said: {FERRY}")
+    user.slash("forget trip --yes")
+    user.prompts.clear()
+
+    user.replies |= {"[dream-pass:gate]": "YES", WRITER: {}}
+    user.say("Run the tests.")
+    user.slash("deep")
+    user.send({"kind": "compaction", "messages": [{"role": "user", "text": FERRY}, {"role": "user", "text": "Hi."}]})
+
+    heard = "\n".join(user.prompts)
+    assert "Deploys go out on Mondays." in heard and not any(word in heard for word in WORDS)
+
+
+@pytest.mark.parametrize("spoil", [cut_short, garbled])
+def test_a_damaged_zip_does_not_stop_it_and_keeps_no_copy(user, home, spoil):
+    fill(user.folder, a="Alpha stands.", b="Beta stands.", trip=FERRY, z="Zeta stands.")
+    for name in "bz":
+        dream(user, removed=[{"file": f"{name}.md"}])
+    copies = backups(user.folder)[-1] / "files.zip"
+    copies.write_bytes(spoil(copies.read_bytes()))
+
+    shown = user.shell("forget", "trip", "--yes")
+
+    assert shown.code == 0 and "files.zip.damaged" in shown.text and found(home) == {}
+    assert any("files.zip.damaged" in where for where in holders("Alpha stands.", home))
+
+
+def test_an_archived_memory_is_forgotten_after_its_backups_are_pruned(user, home):
+    fill(user.folder, a="Alpha stands.", trip=FERRY)
+    user.shell("archive", "trip")
+    (backups(user.folder)[0] / "files.zip").unlink()
+    assert user.shell("forget", "trip", "--yes").code == 0 and found(home) == {}
+
+
+def test_what_it_said_earlier_goes_too(user, home):
+    fill(user.folder, a="Alpha stands.", trip=FERRY)
+    dream(user, rewritten=[{"file": "trip.md", "content": memory("trip", "She walks now.")}])
+    dream(user, rewritten=[{"file": "a.md", "content": memory("a", "Omega stands."), "why": "The zeppelin is over."}])
+    user.shell("forget", "trip", "--yes")
+    assert found(home) == {}
+
+
+@pytest.mark.parametrize(
+    ("fact", "reason", "word"),
+    [
+        ("我姐姐每周四坐飞艇去哈尔滨。", "重复了：姐姐每周四坐飞艇。", "飞艇"),
+        ("Сестра летает на дирижабле в Мурманск.", "Это про Мурманск", "Мурманск"),
+        ("The door code is 48213.", "Unlike 48213", "48213"),
+    ],
+)
+def test_in_any_language(user, home, fact, reason, word):
+    fill(user.folder, a="Alpha stands.", b="Beta stands.", trip=fact)
+    dream(user, removed=[{"file": "b.md", "why": reason}])
+    user.shell("forget", "trip", "--yes")
+    assert holders(word, home) == []
+
+
+def test_other_memories_keep_their_history(user):
+    fill(user.folder, data="The nightly job starts at three.", a=FERRY, b="Beta stands.")
+    save(user, "tabs", "Indent with tabs in every file.", "feedback")
+    before = contents(user.folder)
+    edit = {"file": "data.md", "edits": [{"old": "three", "new": "four"}], "why": "data.md had the wrong hour"}
+    dream(user, rewritten=[edit], removed=[{"file": "b.md"}])
+
+    user.shell("forget", "a.md", "--yes")
+
+    assert "data.md had the wrong hour" in user.shell("log").text
+    assert "Indent with tabs in every file." in user.shell("why", "tabs").text
+    assert user.shell("undo").code == 0
+    assert all(contents(user.folder)[name] == before[name] for name in ("data.md", "b.md", "tabs.md"))
+
+
+def test_a_memory_that_says_the_same_is_named_and_can_still_be_undone(user):
+    before = contents(fill(user.folder, trip=FERRY, notes=f"Alpha stands. {FERRY}"))
+    dream(user, rewritten=[{"file": "notes.md", "edits": [{"old": "Alpha", "new": "Omega"}]}])
+    assert "also stated in notes.md" in user.shell("forget", "trip", "--yes").text
+    user.shell("undo")
+    assert contents(user.folder)["notes.md"] == before["notes.md"]
+
+
+def test_one_that_was_interrupted_is_finished_by_another(user, home, monkeypatch):
+    fill(user.folder, a="Alpha stands.", b="Beta stands.", trip=FERRY)
+    dream(user, removed=[{"file": "b.md", "why": "not about Ingrid"}])
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as stopping:
+        stopping.setattr("memory_core.store.forget._erase", interrupt)
+        assert user.shell("forget", "trip", "--yes").code == 1
+    assert user.shell("forget", "trip.md", "--yes").code == 0 and found(home) == {}
+    assert Store(user.folder).vetoes.load().forgotten
