@@ -14,9 +14,9 @@ from itertools import islice
 
 from memory_core.actions import review, saving
 from memory_core.actions.examine import examine
-from memory_core.base import damage, state
+from memory_core.base import damage, secrets, state
 from memory_core.base.errors import DreamPassError
-from memory_core.base.text import count
+from memory_core.base.text import count, one_line
 from memory_core.base.values import now
 from memory_core.claude import auto_dream
 from memory_core.claude.workspace import Workspace
@@ -24,7 +24,7 @@ from memory_core.folder import index
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import require_index
 from memory_core.llm import spending
-from memory_core.store import archive, backup, syncing
+from memory_core.store import archive, backup, queue, syncing
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.timeline import timeline
@@ -44,7 +44,7 @@ def doctor(workspace: Workspace, host_version: str = "", plan_usage: Sequence[fl
 
     results = [_host(host_version or _installed_host()), (True, f"Python {platform.python_version()}"), _environment()]
     # The stored files come after the rest, which may set a damaged one aside.
-    for look_at in (_saving, _folder, _locks, _sizes, _spending, _errors, _stored_files):
+    for look_at in (_saving, _folder, _locks, _queue, _sizes, _spending, _errors, _stored_files):
         try:
             results += look_at(workspace)
         except (DreamPassError, OSError) as error:
@@ -120,6 +120,19 @@ def _locks(workspace: Workspace) -> Iterator[Diagnosis]:
         yield not syncing.has_files_aside(store.folder, pending), syncing.about_foreign(pending)
     if waiting := review.waiting(workspace):
         yield True, f"{count(len(waiting), 'change waits', 'changes wait')} for review: `/dream review`."
+
+
+def _queue(workspace: Workspace) -> Iterator[Diagnosis]:
+    turns = queue.queued(workspace.for_saves().folder)
+    if not turns:
+        yield True, "No turn waits to be saved."
+        return
+    yield True, f"{count(len(turns), 'turn waits', 'turns wait')} to be saved by the next conversation here:"
+    for turn in turns[:_LISTED]:
+        sentence = f'  {turn.at.astimezone():%Y-%m-%d %H:%M} "{one_line(secrets.mask(turn.typed), 80)}"'
+        if turn.failure:
+            sentence += f" ({count(turn.attempts, 'try', 'tries')} so far: {turn.failure.rstrip('.')})"
+        yield True, sentence
 
 
 def _sizes(workspace: Workspace) -> Iterator[Diagnosis]:

@@ -15,7 +15,7 @@ from memory_core.changes.vetoes import Tombstone, tombstones
 from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import archive, backup, preview, quiet, stored
+from memory_core.store import archive, backup, preview, queue, quiet, stored
 from memory_core.store.fact import Fact
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -102,6 +102,8 @@ def _erase(store: Store, fact: Fact, stones: Sequence[Tombstone], folders: Seque
     with suppress(FolderError, OSError):
         store.inbox.update(lambda inbox: inbox.without({item.mark for item in inbox.items if _is_about(item, fact)}))
     for folder in folders:
+        with suppress(FolderError, OSError):
+            queue.scrub(folder, stones)
         with suppress(FolderError, OSError):
             preview.of(folder).update(lambda _: preview.Preview())
         with suppress(FolderError, OSError):

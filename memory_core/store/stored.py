@@ -42,7 +42,7 @@ FILES = (
     StoredFile(
         "store", "journal.json", "store.journal:Journal", "The change that it was for has been cleared up.", True
     ),
-    StoredFile("folder", "queue.json", "text", "Some turns may not have been saved.", True),
+    StoredFile("folder", "queue.json", "store.queue_file:Queued", "Some turns may not have been saved.", True),
     StoredFile("folder", "switch.json", "store.switch:Switch", "Type `/memory-fork on` or `off` again."),
     StoredFile("folder", "preview.json", "store.preview:Preview", "The last preview must be made again.", True),
     StoredFile("folder", "quiet.json", "store.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True),
