@@ -38,6 +38,7 @@ FILES = (
     StoredFile(
         "store", "vetoes.json", "changes.vetoes:Vetoes", "What you rejected or had forgotten could come back.", True
     ),
+    StoredFile("store", "ancestry.json", "store.ancestry:Ancestry", "The next import may hold more for review."),
     # A journal lives in `pending-*/`, which every job clears first. Only one that is set aside is ever here.
     StoredFile(
         "store", "journal.json", "store.journal:Journal", "The change that it was for has been cleared up.", True

@@ -4,7 +4,7 @@ from functools import partial
 
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes import reversal
-from memory_core.changes.runs import ChangedFile, Draft, Run
+from memory_core.changes.runs import ChangedFile, Draft, Run, RunKind
 from memory_core.folder import resolve
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store import legacy, personal
@@ -12,9 +12,12 @@ from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.last_run import last_standing, require_readable
 
+# What a plain `undo` takes back. After an import, to reach past it to an older dream would surprise.
+_UNDONE_UNNAMED: frozenset[RunKind] = frozenset({"dream", "repair", "import"})
+
 
 def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> Run:
-    """Take back the named run or the last dream that stands: all of it, or the change to one file."""
+    """Take back the named run or the last dream or import that stands: all of it, or the change to one file."""
     with store.locked():
         if run_id:
             return _reverse(store, store.history.find(run_id), file, session)
@@ -23,7 +26,7 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
             last = last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
             return _reverse(store, last, file, session)
         missing = "There is no dream to undo. A save is undone by its id, or with `/memory-fork undo`."
-        last = last_standing(store.history, lambda past: past.run.is_dream, missing, {"dream", "repair"})
+        last = last_standing(store.history, lambda past: past.run.kind in _UNDONE_UNNAMED, missing, _UNDONE_UNNAMED)
         return _reverse(store, last, "", session)
 
 
