@@ -1,41 +1,32 @@
 """Answering a button: do its deed, then draw its page."""
 
 from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from memory_core.actions import Done
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
-from memory_core.screen import bands, deeds, panes, questions, report
+from memory_core.screen import bands, browse, deeds, moving, panes, promotion, questions, report, rule_offers
 from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
 from memory_core.store.folder import Store
-
-
-def _late(path: str) -> Callable[[Workspace, Press], Any]:
-    """A function of this package, imported when it is called, since every job pays for this file's imports."""
-    module, _, name = path.partition(".")
-    return lambda workspace, press: getattr(import_module(f"memory_core.screen.{module}"), name)(workspace, press)
-
 
 _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "undo": deeds.undo,
     "accept": deeds.accept,
     "reject": deeds.reject,
     "forget": deeds.forget,
-    "lock": _late("browse.set_lock"),
-    "unlock": _late("browse.set_lock"),
-    "archive": _late("browse.put_away"),
-    "restore": _late("browse.bring_back"),
-    "promote": _late("promotion.agree"),
-    "promote-with-rules": _late("promotion.agree"),
-    "demote": _late("promotion.demote"),
-    "remind": _late("rule_offers.answer"),
-    "ask": _late("rule_offers.answer"),
-    "decline": _late("rule_offers.answer"),
-    "move": _late("moving.bring_over"),
+    "lock": browse.set_lock,
+    "unlock": browse.set_lock,
+    "archive": browse.put_away,
+    "restore": browse.bring_back,
+    "promote": promotion.agree,
+    "promote-with-rules": promotion.agree,
+    "demote": promotion.demote,
+    "remind": rule_offers.answer,
+    "ask": rule_offers.answer,
+    "decline": rule_offers.answer,
+    "move": moving.bring_over,
 }
 _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "run": panes.run_page,
@@ -45,10 +36,10 @@ _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "held": questions.held_page,
     "preview": questions.preview_page,
     "forget": questions.forget_page,
-    "memories": _late("browse.memories_page"),
-    "found": _late("browse.found_page"),
-    "memory": _late("browse.memory_page"),
-    "promote": _late("promotion.page"),
+    "memories": browse.memories_page,
+    "found": browse.found_page,
+    "memory": browse.memory_page,
+    "promote": promotion.page,
 }
 
 

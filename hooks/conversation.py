@@ -1,0 +1,103 @@
+"""What happens, and in which order, when a conversation starts and when a turn ends."""
+
+from contextlib import suppress
+from datetime import datetime
+from itertools import takewhile
+
+from orders import orders
+
+from dream_pass import events as dreams
+from memory_core.actions import move_offer, welcome
+from memory_core.base import state
+from memory_core.base.errors import DreamPassError
+from memory_core.base.values import now
+from memory_core.claude.workspace import Workspace
+from memory_core.relay import rules
+from memory_core.relay.jobs import Facts, Turn
+from memory_core.relay.wire import Wire
+from memory_core.screen import bands, moving, promotion
+from memory_core.screen.welcome import greeting
+from memory_core.store import reads, running
+from memory_core.store.folder import Store
+from memory_fork import events as saves
+
+_CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote nothing. /dream starts it again."
+
+
+def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    if workspace.location.off:
+        return
+    with suppress(DreamPassError, OSError):
+        move_offer.remember(workspace)
+        if facts.is_attended and (offer := move_offer.offer(workspace)):
+            wire.send(moving.offer_band(workspace, offer))
+    if facts.is_attended:
+        # Whatever is wrong with the folder, a command will say it better than a greeting can.
+        with suppress(DreamPassError, OSError):
+            _greet(workspace, facts, wire)
+        _tell_of_a_pause(workspace, facts, wire)
+    # A queue that cannot be worked off now is tried again after the first turn, which reports it.
+    with suppress(DreamPassError, OSError):
+        if saves.at_start(workspace, facts, wire):
+            wire.send(orders(workspace, facts))
+            _save_after_a_rate_limit(workspace, facts, wire)
+    state.drop_old_conversations()
+
+
+def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
+    """A save or a dream may reach the cap or fail, so the relay gets new orders after each."""
+    if workspace.location.off:
+        return
+    began = now()
+    for_dreams = workspace.for_dreams()
+    dreams.count_turn(for_dreams, facts, event)
+    _note_reads(for_dreams, facts, event)
+    wire.send(*rules.after_turn(for_dreams))
+
+    saves.after_turn(workspace, facts, wire, event)
+    wire.send(orders(workspace, facts))
+    with suppress(DreamPassError, OSError):
+        move_offer.remember_if_new(workspace)
+    # The user hears of a pause once: after the last turn in which Claude was held back.
+    if facts.is_told:
+        _tell_of_a_pause(workspace, facts, wire)
+
+    if not wire.is_writing_denied(for_dreams.folder):
+        dreams.after_turn(for_dreams, facts, wire)
+        wire.send(orders(workspace, facts))
+    _suggest_promotions(workspace, facts, wire, since=began)
+    _save_after_a_rate_limit(workspace, facts, wire)
+
+
+def _greet(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    for_dreams = workspace.for_dreams()
+    wire.send(bands.inbox(for_dreams))
+    if running.was_cut_short(for_dreams.folder):
+        wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
+    if found := welcome.first_look(for_dreams):
+        is_saving = facts.who_saves(workspace).state.judges_turns
+        wire.send(greeting(found, workspace.options, is_saving=is_saving))
+    wire.send(*promotion.news(for_dreams))
+
+
+def _tell_of_a_pause(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    saving = facts.who_saves(workspace)
+    if not saving.state.is_well:
+        wire.send(bands.saying("notice", f"Memory: {saving.sentence}", "warning"))
+
+
+def _note_reads(workspace: Workspace, facts: Facts, event: Turn) -> None:
+    paths = [call.path for call in event.calls if call.tool == "Read" and not call.has_failed]
+    for each in workspace.both():
+        reads.note(each.folder, paths, facts.launched_in, event.at)
+
+
+def _suggest_promotions(workspace: Workspace, facts: Facts, wire: Wire, since: datetime) -> None:
+    landed = [past.run for past in takewhile(lambda past: past.run.at >= since, Store.of(workspace).history)]
+    if landed:
+        wire.send(*promotion.after_runs(workspace, landed, is_attended=facts.is_attended))
+
+
+def _save_after_a_rate_limit(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    if saves.after_the_wait(workspace, facts, wire):
+        wire.send(orders(workspace, facts))
