@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from memory_core.base.errors import FolderError, describe_invalid
 from memory_core.base.values import Stored, Value
 from memory_core.claude.workspace import Workspace
-from memory_core.rules import book, faults, following, replay
+from memory_core.rules import book, everywhere, faults, firings, following, replay
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import Pattern
 
@@ -59,11 +59,29 @@ def imported(workspace: Workspace, data: bytes, names: Mapping[str, str], *, is_
 def moved(old_folder: Path, folder: Path, names: Mapping[str, str]) -> list[Rule]:
     """Copy the rules of a project that moved on this machine. The user's answers were given here, so they hold."""
     known = {rule.pattern.key for rule in following.current(folder).rules if not rule.has_ended}
-    new = []
+    new = {}
     for rule in following.current(old_folder).rules:
         if rule.memory in names and not rule.has_ended and rule.pattern.key not in known:
             fresh = following.new_rule(folder, names[rule.memory], rule.pattern)
-            new.append(fresh.but(answer=rule.answer, at=rule.at, replay=rule.replay))
+            new[rule.id] = fresh.but(answer=rule.answer, at=rule.at, replay=rule.replay)
     if new:
-        book.update(folder, lambda old: old.adding(*new))
-    return new
+        book.update(folder, lambda old: old.adding(*new.values()))
+        earlier = firings.of(old_folder).load().by_rule
+        fired = {new[old_id].id: earlier[old_id] for old_id in earlier.keys() & new.keys()}
+        firings.of(folder).update(lambda own: firings.Firings(by_rule=own.by_rule | fired))
+        _carry_from(folder, new)
+    return list(new.values())
+
+
+def _carry_from(folder: Path, copies: Mapping[str, Rule]) -> None:
+    """A promoted rule must hold by its copy, or it would fire twice here and outlive its removal."""
+
+    def redirected(item: everywhere.Carried) -> everywhere.Carried:
+        rules = [copies[rule_id] for rule_id in item.rule_ids if rule_id in copies]
+        if not rules:
+            return item
+        ids = tuple(rule.id for rule in rules)
+        return everywhere.Carried(folder=folder.resolve(), memory=rules[0].memory, rule_ids=ids, words=item.words)
+
+    if everywhere.record().load().items:
+        everywhere.record().update(lambda old: everywhere.Everywhere(items=tuple(map(redirected, old.items))))
