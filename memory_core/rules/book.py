@@ -84,7 +84,7 @@ class Hooked(Stored):
 
 def new_id(folder: Path, memory: str, pattern: Pattern) -> str:
     """The letter tells it from a held change's id in `review`."""
-    return "r" + digest(f"{folder.resolve()}\n{memory}\n{pattern.key}\n{now()}")[:5]
+    return "r" + digest(f"{folder.resolve()}\n{memory}\n{pattern.key}\n{now()}")[:7]
 
 
 def of(folder: Path) -> Record[Book]:
