@@ -24,7 +24,10 @@ def review(
     show: str | None = None,
     answer: str | None = None,
     words: str | None = None,
+    action: str | None = None,
 ) -> Output:
+    if action:
+        return _accept_rule(call, accept or "", action)
     if bool(answer) != (words is not None):
         raise UsageError(f"To answer a question: `{_how_to_answer(call, 'ID')}`.")
     if answer:
@@ -50,6 +53,8 @@ def review(
     how = f"Answer with `{accept_it}` or `{reject_it}`. ID may be `all`."
     if any(isinstance(each, Offer) for each in everything):
         how += " That leaves out rules and promotions, which each need a yes of their own."
+    if any(isinstance(each, Offer) and each.answers for each in everything):
+        how += f"\nAccepting a rule chooses Remind. For Ask: `{_how_to_ask(call, 'ID')}`."
     return Output("\n\n".join([*paragraphs, how]))
 
 
@@ -62,7 +67,16 @@ def _accept(call: Call, item_id: str) -> Output:
     return Output("\n".join(rows), int(any(done.run.refused for done in accepted)), accepted)
 
 
+def _accept_rule(call: Call, item_id: str, action: str) -> Output:
+    offer = offers.find(call.workspace, item_id)
+    if offer is None or not offer.answers:
+        raise UsageError(f"Only a rule that waits can be given an action: `{_how_to_ask(call, 'ID')}`.")
+    return Output(offer.answers[action.lower()]())
+
+
 def _reject(call: Call, item_id: str) -> Output:
+    if (offer := offers.find(call.workspace, item_id)) and offer.answers:
+        return Output(offer.answers["no"]())
     rejected = rejecting.reject(call.workspace, item_id)
     return Output(f"Rejected {count(len(rejected), 'change')}, which will not be proposed again.")
 
@@ -86,9 +100,24 @@ def _show(call: Call, item_id: str) -> Output:
 
 def _one_by_one(call: Call, ask: Ask, everything: list[Held | Offer]) -> Output:
     for each in everything:
-        _put_to_the_user(call, ask, each)
+        if isinstance(each, Offer) and each.answers:
+            _put_a_rule(call, ask, each)
+        else:
+            _put_to_the_user(call, ask, each)
     still = len(waiting(call.workspace)) + later_questions(call.workspace) + len(offers.waiting(call.workspace))
     return Output(f"Still waiting: {still}.")
+
+
+def _put_a_rule(call: Call, ask: Ask, offer: Offer) -> None:
+    """By whole words, since `r` is Reject at every other prompt and must not switch a rule on."""
+    typed = ask(f"{_describe(call, offer)}\n\nType remind, ask or no, or Enter to skip: ").strip().lower()
+    outcome = "Skipped."
+    if typed in offer.answers:
+        try:
+            outcome = offer.answers[typed]()
+        except DreamPassError as error:
+            outcome = str(error)
+    call.progress(f"{outcome}\n")
 
 
 def _put_to_the_user(call: Call, ask: Ask, each: Held | Offer) -> None:
@@ -141,3 +170,7 @@ def _describe(call: Call, each: Held | Offer) -> str:
 
 def _how_to_answer(call: Call, item_id: str) -> str:
     return call.command(f'review --answer {item_id} --with "WHAT IS TRUE"', f"review answer {item_id} WHAT IS TRUE")
+
+
+def _how_to_ask(call: Call, item_id: str) -> str:
+    return call.command(f"review --accept {item_id} --action ask", f"review accept {item_id} ask")

@@ -3,15 +3,15 @@
 `accept all` and `reject all` never reach an offer. Each feature keeps its own, and has a row in `_SOURCES`.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 
 from memory_core.actions import Done
 from memory_core.claude.workspace import Workspace
 
 # Modules of this folder that have `offers(workspace) -> list[Offer]`. They are imported when review is opened.
-_SOURCES: tuple[str, ...] = ()
+_SOURCES: tuple[str, ...] = ("rule_review",)
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Offer:
     reject: Callable[[], None]
     # What to say once it is accepted, besides its runs.
     accepted: str = ""
+    # A rule is answered with Remind, Ask or No. Each of these gives that answer, and returns what to say.
+    answers: Mapping[str, Callable[[], str]] = field(default_factory=dict)
 
 
 def waiting(workspace: Workspace) -> list[Offer]:

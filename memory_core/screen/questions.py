@@ -100,6 +100,11 @@ def forget_page(workspace: Workspace, at: Press) -> Pane:
 
 def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
     rows = [line(each.label, is_bold=True)]
+    if isinstance(each, Offer) and each.answers:
+        from memory_core.screen import rule_offers  # Every job imports this file, and few have a rule.
+
+        answers = rule_offers.buttons(at.but(id=each.id, page="inbox"))
+        return Pane(title="Review", rows=[*rows, *map(line, each.lines), row(*answers, back, close())])
     accept, reject = "Accept", "Reject"
     if isinstance(each, Offer):
         rows += map(line, each.lines)
