@@ -39,8 +39,9 @@ def accept(workspace: Workspace, item_id: str) -> list[Done]:
 def _accept_held(workspace: Workspace, items: list[Waiting]) -> Done:
     store = Store.of(workspace)
     with store.locked():
-        proposal, context = review.as_proposed(workspace, items)
-        run = apply_proposal(store, proposal, context, review.run_for(workspace, items[0]))
+        snapshot = store.read()
+        proposal, context = review.as_proposed(workspace, items, snapshot)
+        run = apply_proposal(store, proposal, context, review.run_for(workspace, items[0]), snapshot)
         if isinstance(items[0].subject, Unsaved) and not run.refused:
             store.inbox.update(lambda inbox: inbox.without({items[0].mark}))
         return Done(store.folder, run)

@@ -1,9 +1,12 @@
 """Rejecting a held change or an offer, or dismissing a question, so that it is not proposed again."""
 
+from collections.abc import Collection
+
 from memory_core.actions import offers, review
 from memory_core.base.errors import UsageError
 from memory_core.changes.change import Unsaved
 from memory_core.claude.workspace import Workspace
+from memory_core.store import preview
 from memory_core.store.folder import Store
 
 
@@ -25,4 +28,13 @@ def _reject(held: review.Held) -> list[str]:
         if not isinstance(held.item.subject, Unsaved):
             store.vetoes.update(lambda vetoes: vetoes.declining(labels))
         store.inbox.update(lambda inbox: inbox.without(labels))
+        _overrule_preview(store, labels)
     return list(labels.values())
+
+
+def _overrule_preview(store: Store, marks: Collection[str]) -> None:
+    """A plan that the user handed us outweighs what they rejected before it, but not after."""
+    record = preview.of(store.folder)
+    last = record.load()
+    if last.is_asked_for and any(change.mark("dream") in marks for change in last.proposal.changes):
+        record.update(lambda each: each.model_copy(update={"is_asked_for": False}))

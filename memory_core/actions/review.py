@@ -10,6 +10,7 @@ from memory_core.changes.change import Change, Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Draft, Run, RunKind
 from memory_core.claude.workspace import Workspace
+from memory_core.folder.snapshot import Snapshot
 from memory_core.store import inbox, preview
 from memory_core.store.apply import rehearse
 from memory_core.store.context import check_context
@@ -128,8 +129,9 @@ def with_needs(workspace: Workspace, items: Sequence[Waiting]) -> list[Waiting]:
 
 def if_accepted(held: Held) -> Draft:
     """What accepting it would do today."""
-    proposal, context = as_proposed(held.workspace, with_needs(held.workspace, held.items))
-    rehearsal = rehearse(Store.of(held.workspace).read(), proposal, context, run_for(held.workspace, held.item))
+    snapshot = Store.of(held.workspace).read()
+    proposal, context = as_proposed(held.workspace, with_needs(held.workspace, held.items), snapshot)
+    rehearsal = rehearse(snapshot, proposal, context, run_for(held.workspace, held.item))
     if any(verdict.outcome == "applied" for verdict in rehearsal.verdicts):
         return rehearsal.draft
     return replace(rehearsal.draft, writes=[])
@@ -140,14 +142,14 @@ def if_preview_accepted(workspace: Workspace) -> Draft:
     return rehearse(Store.of(workspace).read(), proposal, context, run.but(status="preview")).draft
 
 
-def as_proposed(workspace: Workspace, items: list[Waiting]) -> tuple[Proposal, CheckContext]:
+def as_proposed(workspace: Workspace, items: list[Waiting], snapshot: Snapshot) -> tuple[Proposal, CheckContext]:
     """The changes of one author's items, and what the checks know about them now."""
     changes = []
     for item in items:
         if isinstance(item.subject, Change):
             changes.append(item.subject)
         elif isinstance(item.subject, Unsaved) and item.can_be_accepted:
-            changes.append(own_words.as_memory(item.quotes[0].said, Store.of(workspace).read()))
+            changes.append(own_words.as_memory(item.quotes[0].said, snapshot))
     said = [quote.said for item in items for quote in item.quotes]
     return Proposal(changes=tuple(changes)), check_context(workspace, items[0].author, said, is_accepted=True)
 

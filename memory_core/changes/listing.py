@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError
 from memory_core.base.text import count, lines, one_line
+from memory_core.changes import progress
 from memory_core.changes.change import Author, Change
 from memory_core.changes.runs import ChangedFile, Write
 from memory_core.folder import index, literals, names, overflow, placement
@@ -29,6 +30,8 @@ class _Written:
     is_new: bool = False
     # The file that it was split from, and the other pieces.
     beside: tuple[str, ...] = ()
+    # The files that were merged into it, one of whose entries it may have inherited.
+    parts: tuple[str, ...] = ()
 
 
 def in_step(before: Snapshot, after: Snapshot, changes: Sequence[Change], author: Author) -> list[Write]:
@@ -78,7 +81,8 @@ def _written(changes: Sequence[Change]) -> dict[str, _Written]:
             written[piece.file] = _Written(piece.title, piece.hook, is_new, is_new, beside=change.files)
         if change.kind not in {"removed", "split", "index_edited"}:
             wants_entry = change.kind in {"added", "indexed"}
-            written[change.file] = _Written(change.title, change.hook, wants_entry, change.kind == "added")
+            parts = change.sources if change.kind == "merged" else ()
+            written[change.file] = _Written(change.title, change.hook, wants_entry, change.kind == "added", parts=parts)
     return written
 
 
@@ -117,6 +121,10 @@ def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, _Written]
                 continue
             title, hook = written[name].title, written[name].hook
             old, new = before.notes.get(name), after.notes[name]
+            heir_of = _part_that_had(entry, written[name], before, source)
+            if heir_of and progress.is_diary(heir_of):  # Its entry spoke of one day, and the file no longer does.
+                title, hook = title or _title(new), hook or secrets.mask(new.description)
+            old = heir_of or old
             if not hook and _needs_new_hook(entry, written[name], old, new, before.text(source) or "", author):
                 hook = secrets.mask(new.description)
             if not title and written[name].beside and old is None:
@@ -125,6 +133,15 @@ def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, _Written]
                 text = index.reworded(text, entry, title, hook)
         texts[source] = text
     return texts
+
+
+def _part_that_had(entry: Entry, written: _Written, before: Snapshot, source: str) -> Note | None:
+    if not written.parts:
+        return None
+    for name, earlier in index.listed(before.text(source) or "", source, Links(before)).items():
+        if name in written.parts and earlier.hook == entry.hook:
+            return before.notes[name]
+    return None
 
 
 def _needs_new_hook(

@@ -43,6 +43,14 @@ _UNSPACED_PLACEHOLDER = _any_of(
     r"中略|后略|後略|下略",
 )
 _ASIDE = re.compile(r"[(\[{<（【]([^()\[\]{}<>（）【】\n]{2,120})[)\]}>）】](?!\()|(?:\.{3}|…)([^.…\n]{2,120})")
+# "The rest of the deployment notes unchanged" names its text in words that no list could hold.
+_THE_REST_STAYS = re.compile(
+    rf"(?:the )?(?:rest|remainder) of (?:\w+ ){{1,5}}(?:{_STAYS})|(?:remaining|other) (?:\w+ ){{1,3}}(?:omitted|elided)"
+    r"|(?:and )?\d+ (?:more|other|further) (?:lines|entries|items|rows|steps|sections|bullets)",
+    re.IGNORECASE,
+)
+_SET_OFF = re.compile(r"[\s*_>-]*(?:[(\[<{…]|\.{3}|//)")
+_ELLIPSIS = re.compile(r"[\s*_>-]*(?:<!--|[(\[])? ?(?:\.{3}|…+|snip) ?(?:-->|[)\]])?[\s*_]*")
 _CODE_SPAN_OR_QUOTE = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”")
 
 _ORDER = _any_of(
@@ -87,14 +95,26 @@ def placeholder_in(line: str) -> str | None:
     line = _CODE_SPAN_OR_QUOTE.sub("code", line)
     if _is_placeholder(line, is_alone=not re.match(r"\s*(?:#|\||[-*+] \w|\w+:)", line)):
         return line.strip()
+    # Inside a sentence, "(the rest of the API is unchanged)" may state a fact.
+    is_set_off = _SET_OFF.match(line)
+    if is_set_off and _THE_REST_STAYS.fullmatch(_words(line)):
+        return line.strip()
     for aside in _ASIDE.finditer(line):
         if _is_placeholder(aside[1] or aside[2], is_alone=False):
             return aside[0]
     return None
 
 
+def is_ellipsis(line: str) -> bool:
+    return bool(_ELLIPSIS.fullmatch(line))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+(?:-is)?", text))
+
+
 def _is_placeholder(text: str, *, is_alone: bool) -> bool:
-    words = " ".join(re.findall(r"[^\W_]+(?:-is)?", text))
+    words = _words(text)
     if _UNSPACED_PLACEHOLDER.fullmatch(words.replace(" ", "")):
         return True
     if len(words) > 120 or not _ONLY_SUCH_WORDS.fullmatch(words):
@@ -104,8 +124,7 @@ def _is_placeholder(text: str, *, is_alone: bool) -> bool:
     if stays and (names_the_rest or _NAMES_TEXT.search(words)):
         return True
     # "Port 80 (unchanged)" states a fact. "(unchanged)" on a line of its own does not, nor does "… rest of file …".
-    is_set_off = re.match(r"[\s*_>]*(?:[(\[<{…]|\.{3}|//)", text)
-    return bool(is_alone and is_set_off and (stays or names_the_rest))
+    return bool(is_alone and _SET_OFF.match(text) and (stays or names_the_rest))
 
 
 def gives_orders(line: str) -> bool:

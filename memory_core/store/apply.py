@@ -122,6 +122,9 @@ def apply_proposal(
         made = {mark.mark for mark in done.marks}
         if last.waiting or any(item.mark in made for item in waiting):
             store.inbox.update(lambda inbox: inbox.without(made).adding(last.waiting))
+        # What was rejected and waits all the same has been asked for again, so the user must be able to accept it.
+        if last.waiting and (asked_again := {item.mark for item in last.waiting} & store.vetoes.load().declined.keys()):
+            store.vetoes.update(lambda vetoes: vetoes.allowing(asked_again))
         if stones := _tombstones(last.draft, context):
             store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
     if done.status == "applied":

@@ -197,6 +197,7 @@ STATEMENTS = [
     "- Retries: unchanged",
     "See the runbook (the rest is in Notion).",
     "She said: wait...",
+    "Paging is new in v2 (the rest of the API is unchanged).",
 ]
 
 
@@ -226,3 +227,10 @@ def test_nothing_moves_into_or_out_of_team_without_review(folder, apply, plan):
     fill(folder, **{"mine": "Dyslexic.", "team/ours": "No deploys on Fridays."})
     before = exactly(folder)
     assert "team" in apply(**plan).held[0].why and exactly(folder) == before
+
+
+def test_an_ellipsis_in_code_or_beside_all_the_old_text_is_no_placeholder(folder, apply):
+    fill(folder, a="Deploys go to Heroku.", b="Backups run at night.")
+    code = {"file": "a.md", "content": memory("a", "Deploys go to Fly.io.\n\n```\nfly deploy\n...\n```")}
+    quote = {"file": "b.md", "edits": [{"old": "night.", "new": "night.\n\n> Started\n> [...]\n> Done"}]}
+    assert not apply(rewritten=[code, quote]).refused

@@ -108,6 +108,37 @@ def test_a_held_change_does_not_bring_back_what_was_since_forgotten(user, front_
     assert not (user.folder / "x.md").exists()
 
 
+@pytest.mark.parametrize("is_handed_over", [False, True])
+def test_a_preview_does_not_apply_what_was_since_rejected(user, front_end, monkeypatch, is_handed_over):
+    plan = user.replies["[dream-pass]"] = {"removed": [{"file": "a.md"}]}
+    with monkeypatch.context() as patched:
+        patched.setenv("DREAM_PASS_REVIEW", "all")
+        dream(user, **plan)
+    pane = user.slash("preview", has_screen=True)
+    if is_handed_over:
+        dream(user, "--dry-run", **plan)
+    user.shell("review", "--reject", "all")
+    shown = user.press("Accept", on=pane) if front_end == "button" else accept(user, front_end, "preview")
+    assert "you rejected" in shown.text and (user.folder / "a.md").exists()
+
+
+def test_a_button_left_on_screen_does_not_apply_what_was_since_rejected(user, front_end):
+    dream(user, added=[{"file": "x.md", "content": memory("x", "New.", "feedback")}])
+    pane = user.slash("review", has_screen=True)
+    [held] = ids(user).values()
+    user.do(front_end, shell=f"review --reject {held}", slash=f"review reject {held}", buttons=["review", "Reject"])
+    assert user.press("Accept", on=pane).code == 1 and not (user.folder / "x.md").exists()
+
+
+def test_what_was_rejected_and_then_asked_for_again_can_be_accepted(user, front_end):
+    plan = {"added": [{"file": "x.md", "content": memory("x", "New.", "feedback")}]}
+    dream(user, **plan)
+    user.shell("review", "--reject", "all")
+    dream(user, **plan)
+    accept(user, front_end, "all", "Accept")
+    assert (user.folder / "x.md").exists()
+
+
 def test_a_preview_is_accepted_only_where_a_dream_could_run(user, front_end, monkeypatch):
     user.replies["[dream-pass]"] = {"removed": [{"file": "a.md"}]}
     pane = user.slash("preview", has_screen=True)

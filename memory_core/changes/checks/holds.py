@@ -69,15 +69,16 @@ def _drops_a_secret(case: Case) -> str | None:
 def _loses_hook_literals(case: Case) -> str | None:
     """An index line can hold facts that are in no file."""
     change = case.change
-    listed = [case.entries[note.name] for note in case.parts if note.name in case.entries]
+    listed = [note for note in case.parts if note.name in case.entries]
     # A new hook replaces the first entry, and a merge drops the others.
     going, staying = (listed, []) if change.hook else (listed[1:], listed[:1])
     texts = [change.title, change.hook, case.result_text, *change.dropped, *(note.text for note in case.parts)]
-    kept = "\n".join([*texts, *(entry.hook for entry in staying)])
+    kept = "\n".join([*texts, *(case.entries[note.name].hook for note in staying)])
     lost = []
-    for entry in going:
-        if not _corrects(entry.hook, case):
-            lost += literals.lost(secrets.mask(entry.hook), kept)
+    for note in going:
+        hook = case.entries[note.name].hook
+        if not _is_folded(note, case) and not _corrects(hook, case):
+            lost += literals.lost(secrets.mask(hook), kept)
     lost = _nowhere_else(lost, case)
     return f"only the old index entry says {', '.join(lost)}" if lost else None
 

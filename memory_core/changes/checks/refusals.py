@@ -1,11 +1,13 @@
 """Changes that are never applied."""
 
+import re
+
 from memory_core.base import limits, secrets
-from memory_core.base.text import one_line, size
+from memory_core.base.text import one_line, plain, size
 from memory_core.changes import phrases, wording
 from memory_core.changes.checks.case import Case, Rules
 from memory_core.changes.vetoes import Tombstone
-from memory_core.folder import frontmatter, names
+from memory_core.folder import frontmatter, links, names
 from memory_core.folder.snapshot import Snapshot
 
 _ROOM_FOR_STAMP = 1_000
@@ -154,14 +156,18 @@ def _has_bad_content(case: Case) -> str | None:
 
 
 def _abridges(case: Case) -> str | None:
+    if not case.parts:
+        return None
     earlier = "\n".join(part.text for part in case.parts)
-    for line in case.new_lines if case.parts else ():
-        placeholder = phrases.placeholder_in(line)
-        if placeholder and placeholder not in earlier:
-            return (
-                f"it says “{one_line(placeholder, 60)}” in place of text; write the text out, or edit only what changes"
-            )
-    return None
+    found = [words for words in map(phrases.placeholder_in, case.new_lines) if words and words not in earlier]
+    ellipses = [line for line in case.new_lines if phrases.is_ellipsis(line)]
+    # In a code block, or where no line has gone, an ellipsis is ordinary writing.
+    if ellipses and phrases.new_lines(earlier, [case.result_text]):
+        prose = re.sub(links.FENCE, "", plain(case.result_text), flags=re.MULTILINE)
+        found += [line for line in ellipses if line in map(str.rstrip, prose.splitlines())]
+    if not found:
+        return None
+    return f"it says “{one_line(found[0], 60)}” in place of text; write the text out, or edit only what changes"
 
 
 def _was_declined(case: Case) -> str | None:
