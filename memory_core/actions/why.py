@@ -1,9 +1,9 @@
 """Finding where a memory came from: the user's own words, or Claude's writing, and each change since."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from memory_core.base.errors import FolderError
+from memory_core.actions import rules
+from memory_core.actions.rules import Listed
 from memory_core.changes.personal_file import Item
 from memory_core.changes.runs import ChangedFile, Quote, Run
 from memory_core.claude import origins, transcripts
@@ -11,9 +11,6 @@ from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.resolve import memory_called
 from memory_core.folder.snapshot import Note
-from memory_core.rules import firings, following
-from memory_core.rules.book import Rule
-from memory_core.rules.firings import Fired
 from memory_core.store import personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -30,7 +27,7 @@ class Story:
     by_claude: list[Run]
     # Oldest first.
     changes: list[tuple[Past, ChangedFile]]
-    rules: list[tuple[Rule, Fired]]
+    rules: list[Listed]
     promoted: list[Item]
 
 
@@ -52,12 +49,5 @@ def story_of(workspace: Workspace, note: Note) -> Story:
         claudes = {run.session for run in by_claude.values()}
         closest = origins.closest(note, (said for said in transcripts.typed_in(paths) if said.session not in claudes))
     promoted = personal.promoted(workspace).get(note.name, [])
-    rules = _rules(workspace, note.name)
-    return Story(note, list(quotes.values()), closest, list(by_claude.values()), changes, rules, promoted)
-
-
-def _rules(workspace: Workspace, name: str) -> list[tuple[Rule, Fired]]:
-    with suppress(FolderError):  # `rule list` and `doctor` report a damaged book.
-        fired = firings.of(workspace.folder).load()
-        return [(rule, fired.of(rule.id)) for rule in following.of_memory(workspace.folder, name)]
-    return []
+    its_rules = rules.of_memory(workspace, note.name)
+    return Story(note, list(quotes.values()), closest, list(by_claude.values()), changes, its_rules, promoted)

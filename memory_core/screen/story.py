@@ -2,10 +2,10 @@
 
 from memory_core.actions.why import Story
 from memory_core.base.secrets import mask
-from memory_core.base.text import count, one_line
+from memory_core.base.text import one_line
 from memory_core.changes.runs import ClaudesWrite, Run
 from memory_core.rules.book import Rule
-from memory_core.screen import report
+from memory_core.screen import report, rules
 
 _WRITINGS_SHOWN = 5
 
@@ -23,15 +23,7 @@ def origin(story: Story) -> list[str]:
 
 def reach(story: Story) -> list[str]:
     """Where it acts besides the folder: its rules, and the personal file."""
-    rows = []
-    for rule, fired in story.rules:
-        if not rule.is_on:
-            rows.append(f"Rule {rule.id} waits in review: {rule_words(rule)}")
-            continue
-        text = f"Rule {rule.id}: {rule_words(rule)}. It has fired {count(fired.times, 'time')}"
-        if fired.outcomes:
-            text += ": " + ", ".join(f"{outcome} {number:,}" for outcome, number in fired.outcomes.items())
-        rows.append(f"{text}.")
+    rows = rules.story(story.rules)
     return rows + [f'It is promoted to every project as "{mask(item.words)}"' for item in story.promoted]
 
 
