@@ -88,12 +88,18 @@ VERBS = (
             Flag("show", "--show", "one item, or one part of a clean-up, with its diff", "ID"),
             Flag("answer", "--answer", "the question to answer", "ID"),
             Flag("words", "--with", "the answer, which is saved", "TEXT", is_shell_only=True),
+            Flag("action", "--action", "with --accept, what a rule does", "remind|ask", None, one_of("remind", "ask")),
         ),
         exclusive=("accept", "reject", "show", "answer"),
         phrases=(
             Phrase("review", "review", "see what waits for you"),
             Phrase(
                 "review accept ID", r"review +accept +(?P<accept>\S+)", "apply a held change, `all`, or the `preview`"
+            ),
+            Phrase(
+                "review accept ID ask",
+                r"review +accept +(?P<accept>\S+) +(?P<action>remind|ask)",
+                "switch a rule on, with Ask or Remind",
             ),
             Phrase("review reject ID", r"review +reject +(?P<reject>\S+)", "turn one down, or `all`"),
             Phrase("review show ID", r"review +show +(?P<show>\S+)", "one item, with its diff"),
