@@ -3,13 +3,10 @@
 import type { EngineInterface, On } from 'claude-code'
 
 import { start } from './job'
-import type { Clue, Sieve, Watch } from './protocol'
+import { sift } from './sieve'
+import type { Input } from './sieve'
 import type { State } from './state'
 
-type Input = Record<string, unknown>
-
-// As in memory_core/rules/sieve.py: all of ASCII but letters and digits.
-const BETWEEN_WORDS = /[^0-9a-z\u0080-\uffff]+/
 // One send to Python takes at most 4 MiB.
 const CHARACTERS_SENT = 300_000
 // If the list of tools is damaged, these stand in for it until Python has written it again.
@@ -62,34 +59,6 @@ export async function watchCalls($: EngineInterface, on: On, state: State): Prom
 
     return { decision: ruling.decision, reason: ruling.reason }
   }).catch(($, e, next) => next(e))
-}
-
-function sift(sieves: Watch['sieves'], tool: string, input: Input): Sieve[] {
-  const whole = searchable(() => JSON.stringify(input))
-  const command = searchable(() => withAndWithoutQuotes(String(input.command)))
-  const path = searchable(() => String(input.file_path ?? input.notebook_path))
-  const subjects = { shell: [command, command], file: [path, whole], other: [whole, whole] } as const
-
-  return sieves.filter(({ tools, kind, matches, having }) => {
-    const [subject, rest] = subjects[kind]
-
-    return tools.includes(tool) && matches.some(subject) && (having.length === 0 || having.some(rest))
-  })
-}
-
-/** Whether a text has a clue. The text is made, and split, only when the first clue needs that. */
-function searchable(make: () => string): (clue: Clue) => boolean {
-  let text: string | undefined
-  let words: Set<string> | undefined
-  const lowered = () => (text ??= make().toLowerCase())
-  const hasWord = (word: string) => (words ??= new Set(lowered().split(BETWEEN_WORDS))).has(word)
-
-  return clue => clue.words.every(hasWord) && clue.parts.every(part => lowered().includes(part))
-}
-
-/** A shell reads n"p"m as npm. */
-function withAndWithoutQuotes(command: string): string {
-  return `${command} ${command.replace(/\\\n|["'\\]/g, '')}`
 }
 
 /**

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
 
-from memory_fork.verdict import Lesson
-
 from benchmarks.upkeep.scoring import isolated
 from memory_core.actions import rule_answer
 from memory_core.claude.locate import Location
@@ -18,6 +16,7 @@ from memory_core.relay.jobs import Turn
 from memory_core.rules import deciding, in_force
 from memory_core.rules.pattern import Call
 from memory_fork.exchange import exchange_of
+from memory_fork.verdict import Lesson
 from memory_fork.writer import Writer
 
 HERE = Path(__file__).parent

@@ -1,6 +1,6 @@
 """The literal words by which the relay passes most calls by, without starting Python.
 
-A sieve errs towards yes: every call that the pattern catches must pass it. `hooks/rules.ts` is the other half.
+A sieve errs towards yes: every call that the pattern catches must pass it. `hooks/sieve.ts` is the other half.
 """
 
 import re

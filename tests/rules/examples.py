@@ -1,0 +1,91 @@
+"""Patterns with calls that they catch and spare. A call is a shell command, or a tool's input."""
+
+TOP = "/project"
+
+
+def _edit(path, new="x", old=""):
+    return {"file_path": f"{TOP}/{path}", "old_string": old, "new_string": new}
+
+
+_TABLE = [
+    (
+        {"tool": "Bash", "match": "npm install"},
+        [
+            "npm install",
+            "cd web && npm install",
+            "CI=1 npm  install",
+            "true;npm\tinstall zod | tail",
+            "(cd web; npm install) &",
+            "if true; then npm install; fi",
+            "for d in a b; do npm install; done",
+            "sudo -u me env A=1 timeout 5 npm install",
+            "/usr/bin/npm install",
+            "npm.cmd install",
+            "npm --prefix web install",
+            "n\"p\"m 'install'",
+            "npm \\\n  install",
+            "npm \\\r\n  install",
+            'echo "$(npm install)"',
+            "echo `npm install`",
+            "bash -lc 'npm install'",
+            "bash <<'EOF'\nnpm install\nEOF",
+            "ls | xargs -n 1 npm install",
+            "find . -exec npm install {} \\;",
+            "cat <<EOF\nit's text\nEOF\nnpm install",
+        ],
+        [
+            "pnpm install",
+            'git commit -m "drop npm install"',
+            "git commit -m \"$(cat <<'EOF'\nDrop it\n\nnpm install\nEOF\n)\"",
+            "echo npm install",
+            "echo '$(npm install)'",
+            "ls # && npm install",
+            "npm run install",
+            "npm installer",
+            "npm test; install a b",
+            "command -v npm install",
+            "",
+        ],
+    ),
+    (
+        {"tool": "Bash", "match": "git push", "with": ["--force", "-f"], "unless": ["--dry-run"]},
+        ["git push -f", "git -C web push origin main --force", "git push -uf origin a"],
+        ["git push", "git push --force-with-lease", "git push -f --dry-run", "git push && rm -f a"],
+    ),
+    ({"tool": "Bash", "match": "rm -rf"}, ["rm -fr a", "rm -r -f a", "rm a -rf"], ["rm -r a", "rm -f a"]),
+    (
+        {"tool": "Bash", "match": "kubectl", "with": ["--context=prod*"]},
+        ["kubectl --context=prod-eu get pods", "kubectl get pods --context prod"],
+        ["kubectl --context dev get prod"],
+    ),
+    (
+        {"tool": "Bash", "match": "*", "with": ["*DROP TABLE*"]},
+        ["psql -c 'drop  table a'", "psql <<EOF\nDROP TABLE a;\nEOF"],
+        ["psql -c 'select 1'"],
+    ),
+    ({"tool": "Bash", "match": "pip", "also": ["pip3"]}, ["pip3 list"], [".venv/bin/pip list", "uv pip list"]),
+    ({"tool": "Bash", "match": "löschen"}, ["löschen alles"], ["echo löschen"]),
+    (
+        {"tool": "Edit", "match": "generated/", "unless": ["*.md"]},
+        [_edit("generated/a.ts"), _edit("src/generated/deep/a.ts"), _edit("src/../generated/a.ts")],
+        [_edit("regenerated/a.ts"), _edit("generated.ts"), _edit("generated/README.md"), {}],
+    ),
+    ({"tool": "Edit", "match": "project/"}, [_edit("project/a")], [_edit("a")]),
+    ({"tool": "Edit", "match": "./dist/"}, [_edit("dist/a")], [_edit("web/dist/a")]),
+    ({"tool": "Edit", "match": "app/[id]/*.{ts,tsx}"}, [_edit("app/[id]/page.tsx")], [_edit("app/i/page.tsx")]),
+    (
+        {"tool": "Edit", "match": "*.py", "with": ["print("]},
+        [_edit("a.py", "print(1)"), _edit("a.py", "print(1)\nprint(2)", "print(1)")],
+        [_edit("a.py", "pprint(1)"), _edit("a.py", "print(2)", "print(1)"), _edit("a.md", "print(1)")],
+    ),
+    (
+        {"tool": "mcp__db__query", "match": "delete from", "unless": ["where"]},
+        [{"sql": "DELETE\n FROM a"}, {"batch": [{"sql": "delete from a"}]}],
+        [{"sql": "delete from a where b"}, {"sql": "select 1"}],
+    ),
+    ({"tool": "mcp__git__merge", "match": "squash: false"}, [{"squash": False}], [{"squash": True}]),
+    ({"tool": "mcp__git__merge", "match": "*"}, [{}], []),
+]
+
+CAUGHT = [(pattern, call) for pattern, calls, _ in _TABLE for call in calls]
+SPARED = [(pattern, call) for pattern, _, calls in _TABLE for call in calls]

@@ -1,0 +1,114 @@
+"""A rule goes where its memory goes."""
+
+import pytest
+
+from tests.support.folders import fill, memory, read, write
+
+
+@pytest.fixture
+def rule(user):
+    return user.add()
+
+
+def where(user):
+    return [(rule["id"], rule["memory"]) for rule in user.rules]
+
+
+def landed(user, **plan):
+    user.plan(**plan)
+    user.shell("review", "--accept", "all")
+
+
+def test_it_follows_a_merge_an_undo_and_a_redo(user, rule):
+    both = memory("shop", f"The shop is a monorepo.\n{user.WORDS}", "feedback")
+    landed(user, merged=[{"into": "shop.md", "from": ["pnpm.md"], "content": both}])
+    assert where(user) == [(rule, "shop.md")] and user.offers == []
+    assert "monorepo" in user.ruling().reason
+    user.shell("undo")
+    assert where(user) == [(rule, "pnpm.md")]
+    user.shell("redo")
+    assert where(user) == [(rule, "shop.md")]
+
+
+def test_it_follows_renames_that_it_was_not_there_to_see(user, rule):
+    landed(user, renamed=[{"file": "pnpm.md", "to": "tools.md"}])
+    landed(user, renamed=[{"file": "tools.md", "to": "packages.md"}])
+    assert where(user) == [(rule, "packages.md")]
+
+
+def test_it_follows_the_part_of_a_split_that_is_about_it(user, rule):
+    write(user.folder, {"pnpm.md": memory("pnpm", f"Indent with tabs.\n\n{user.WORDS}", "feedback")})
+    parts = {"tabs": "Indent with tabs.", "tools": user.WORDS}
+    into = [{"file": f"{name}.md", "content": memory(name, body, "feedback")} for name, body in parts.items()]
+    landed(user, split=[{"file": "pnpm.md", "into": into, "why": "two subjects"}])
+    assert where(user) == [(rule, "tools.md")]
+
+
+def test_it_follows_a_rename_by_hand(user, rule):
+    (user.folder / "pnpm.md").rename(user.folder / "tools.md")
+    assert where(user) == [(rule, "tools.md")]
+
+
+def test_it_ends_with_its_memory_and_comes_back_with_it(user, rule):
+    user.shell("archive", "pnpm")
+    assert user.ruling() is None
+    user.shell("restore", "pnpm")
+    assert where(user) == [(rule, "pnpm.md")]
+    (user.folder / "pnpm.md").unlink()
+    assert user.ruling() is None
+
+
+def test_a_new_memory_of_the_same_name_does_not_inherit_it(user, rule):
+    user.shell("archive", "pnpm")
+    fill(user.folder, pnpm="Something else.")
+    assert user.ruling() is None
+
+
+def test_forget_leaves_nothing_of_it(user, rule, home):
+    user.check()
+    user.shell("forget", "pnpm", "--yes")
+    assert [path for path in home.rglob("*.json") if b"npm install" in path.read_bytes()] == []
+
+
+@pytest.fixture
+def elsewhere(user, tmp_path, monkeypatch):
+    """The ruling on a call in another project."""
+    (tmp_path / "other").mkdir()
+
+    def ruling():
+        with monkeypatch.context() as patch:
+            patch.chdir(tmp_path / "other")
+            return user.ruling()
+
+    return ruling
+
+
+def test_it_goes_with_a_promotion_and_comes_back_with_a_demotion(user, rule, front_end, elsewhere):
+    assert elsewhere() is None
+    words = "promote pnpm --with-rules --yes"
+    user.do(front_end, shell=words, slash=words, buttons=["promote pnpm", "Promote with its rules"])
+    assert user.WORDS in elsewhere().reason
+    assert [(each["everywhere"], each["fired"]) for each in user.rules] == [(True, 1)]
+    user.shell("demote", "pnpm")
+    assert elsewhere() is None and user.ruling()
+
+
+def test_a_plain_promotion_leaves_it_behind(user, rule, elsewhere):
+    user.shell("promote", "pnpm", "--with-rules", "--yes")
+    user.shell("demote", "pnpm")
+    assert user.shell("promote", "pnpm", "--yes").code == 0
+    assert elsewhere() is None
+
+
+@pytest.mark.parametrize("ending", ["forget", "remove", "undo", "by hand"])
+def test_a_promoted_rule_ends_everywhere(user, rule, elsewhere, home, ending):
+    user.shell("promote", "pnpm", "--with-rules", "--yes")
+    assert elsewhere()
+    if ending == "by hand":
+        rules = home / ".claude" / "rules"
+        write(rules, {"dream-pass.md": read(rules, "dream-pass.md").replace(user.WORDS, "")})
+    elif ending == "undo":
+        user.shell("undo", "--id", next(user.folder.glob(".dream-backup/2*")).name)
+    else:
+        user.shell(*{"forget": ["forget", "pnpm", "--yes"], "remove": ["rule", "remove", rule]}[ending])
+    assert elsewhere() is None

@@ -1,0 +1,140 @@
+"""From a model's proposal to the user's answer."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from dream_pass.verbs import Call, review
+from memory_core.claude.locate import Location
+from memory_core.claude.options import Options
+from memory_core.claude.workspace import Workspace
+from tests.rules.ruled import NPM, called
+from tests.support.folders import SECRET, memory, transcript
+
+
+def test_a_dream_is_asked_for_rules_and_offers_them_in_the_band(user):
+    user.replies["[dream-pass]"] = {"rules": [NPM]}
+    shown = user.slash("", has_screen=True)
+    assert 'Under "rules"' in user.prompts[-1]
+    assert "Rule for pnpm.md: stop Bash `npm`?" in shown.text
+    assert user.ruling() is None
+    assert "you are asked before Bash `npm`" in user.press("Ask", on=shown).text
+    assert user.ruling().decision == "ask"
+
+
+def test_the_writer_is_asked_for_rules_and_offers_them_in_the_band(user):
+    saved = {"name": "yarn.md", "content": memory("yarn", "Never use yarn.", "feedback"), "quote": "never use yarn"}
+    rule = {"memory": "yarn.md", "tool": "Bash", "match": "yarn", "catches": ["yarn add a"]}
+    user.replies |= {"[memory-fork:judge]": "UPDATE: no yarn", "[memory-fork]": {"write": [saved], "rules": [rule]}}
+    shown = user.say("No, never use yarn.")
+    assert 'Under "rules"' in user.prompts[-1]
+    assert user.ruling("yarn") is None
+    user.press("Remind", on=shown)
+    assert "Never use yarn." in user.ruling("yarn").reason
+
+
+def test_a_repeated_correction_is_offered_a_rule(user):
+    reply = {"known": [{"name": "pnpm.md", "again": True}], "rules": [NPM]}
+    user.replies |= {"[memory-fork:judge]": "AGAIN: pnpm, never npm", "[memory-fork]": reply}
+    shown = user.say("I told you: pnpm, never npm.")
+    assert "said this before" in shown.text and "Rule for pnpm.md" in shown.text
+
+
+def test_an_offer_shows_what_it_would_have_caught(user):
+    rows = [called("ls"), called("npm i zod", "same"), "No, use pnpm.", called(f"npm login {SECRET}")]
+    transcript(user.folder.parent, "one", *rows)
+    transcript(user.folder.parent, "its-fork", called("npm i zod", "same"), "No, use pnpm.")
+    transcript(user.folder.parent / "one" / "subagents", "agent-1", called("npm ci"))
+    user.offer()
+    text = user.shell("review").text
+    assert "would have caught 3 of 4 calls" in text and user.WORDS in text
+    assert "npm i zod  (you objected)" in text and "npm ci\n" in text and SECRET not in text
+
+
+@pytest.mark.parametrize(("reaction", "offers"), [("Thanks.", 0), ("No, not npm!", 1)])
+def test_a_rule_for_routine_work_is_not_offered(user, reaction, offers):
+    transcript(user.folder.parent, "one", *(row for _ in range(10) for row in (called("npm test"), reaction)))
+    shown = user.plan(rules=[NPM])
+    assert len(user.offers) == offers
+    assert ("routine work (10 of 10 calls)" in shown.text) == (not offers)
+
+
+@pytest.mark.parametrize(
+    ("changed", "why"),
+    [
+        ({"catches": ["yarn"]}, "misses its own example"),
+        ({"spares": ["npm test"]}, "which it should spare"),
+        ({"catches": []}, "no example"),
+        ({"match": "*"}, "every command"),
+        ({"match": r"^npm\s+"}, "not a regular expression"),
+        ({"match": "cd a && npm"}, "one command"),
+        ({"with": [SECRET]}, "it holds"),
+        ({"memory": "nowhere.md"}, "no such memory"),
+        ({"tool": 7}, "malformed"),
+    ],
+)
+def test_a_faulty_proposal_is_turned_away_alone(user, changed, why):
+    shown = user.plan(rules=[NPM | changed, NPM])
+    assert why in shown.text
+    assert [offer["match"] for offer in user.offers] == ["npm"]
+
+
+def test_a_proposal_cannot_answer_for_the_user(user):
+    user.offer(action="remind", answer="remind")
+    assert user.shell("review", "--accept", "all").code != 0
+    assert user.rules == [] and user.ruling() is None
+
+
+def test_a_preview_offers_nothing(user):
+    user.plan("--dry-run", rules=[NPM])
+    assert user.offers == []
+
+
+@pytest.mark.parametrize(
+    ("label", "shell", "slash", "decision"),
+    [
+        ("Remind", "--accept {}", "accept {}", "deny"),
+        ("Ask", "--accept {} --action ask", "accept {} ask", "ask"),
+        ("No", "--reject {}", "reject {}", None),
+    ],
+)
+def test_an_answer_in_review_is_final(user, front_end, label, shell, slash, decision):
+    offer = user.offer()
+    ways = {"shell": f"review {shell.format(offer)}", "slash": f"review {slash.format(offer)}"}
+    shown = user.do(front_end, **ways, buttons=["review", label])
+    assert shown.code == 0 and f"Rule {offer} " in shown.text
+    assert getattr(user.ruling(), "decision", None) == decision
+    user.plan(rules=[NPM, NPM | {"match": "npm i"}])
+    assert user.offers == []
+
+
+@pytest.mark.parametrize(("typed", "actions"), [("ask", ["ask"]), ("Remind", ["remind"]), ("r", []), ("", [])])
+def test_going_through_review_takes_a_whole_word(user, typed, actions):
+    user.offer()
+    workspace = Workspace(Location(user.folder, "the test"), Options(), Path.cwd())
+    review.review(Call(workspace, progress=print, ask=lambda _: typed), None, None)
+    assert [rule["action"] for rule in user.rules] == actions
+
+
+def test_only_a_rule_takes_an_action(user):
+    assert "Only a rule" in user.shell("review", "--accept", "all", "--action", "ask").text
+
+
+def test_a_wider_match_needs_a_new_answer(user):
+    user.add()
+    user.offer()
+    assert user.ruling("npm install") and user.ruling("npm i zod") is None
+
+
+def test_a_copy_of_the_folder_brings_no_rule(user, tmp_path, monkeypatch):
+    user.add()
+    inside = [path for path in user.folder.rglob("*") if path.is_file() and b"npm install" in path.read_bytes()]
+    assert inside == []
+    user.shell("export", tmp_path / "out.zip")
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path / "other")
+    user.shell("import", tmp_path / "out.zip")
+    listed = json.loads(user.shell("rule", "list", "--json").text)
+    assert (len(listed["rules"]), len(listed["offers"])) == (0, 1)
+    assert user.ruling() is None

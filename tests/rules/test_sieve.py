@@ -1,0 +1,56 @@
+"""The relay's sieve, run in Node on the sieves that Python builds: it may hide no call that a rule would catch."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from memory_core.rules import sieve
+from memory_core.rules.book import Rule
+from memory_core.rules.pattern import Pattern
+from tests.rules.examples import CAUGHT
+from tests.support.tools import NODE, ROOT
+
+_SIFT = """
+const relay = require(process.argv[1])
+const calls = JSON.parse(require('fs').readFileSync(0, 'utf8'))
+console.log(JSON.stringify(calls.map(([sieve, tool, input]) => relay.sift([sieve], tool, input).length > 0)))
+"""
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    sources = tmp_path_factory.mktemp("sieve")
+    for name in ("sieve.ts", "protocol.ts"):
+        shutil.copy(ROOT / "hooks" / name, sources)
+    tsc = NODE / "node_modules" / "typescript" / "bin" / "tsc"
+    subprocess.run(["node", tsc, "sieve.ts", "--module", "commonjs", "--target", "es2022"], cwd=sources, check=True)
+    return sources / "sieve.js"
+
+
+def passing(compiled, examples):
+    calls = []
+    for pattern, call in examples:
+        rule = Rule(id="r1", memory="a.md", pattern=Pattern.model_validate(pattern))
+        given = {"command": call} if isinstance(call, str) else call
+        calls.append([sieve.of(rule).model_dump(), rule.pattern.tool, given])
+    command = ["node", "-e", _SIFT, compiled]
+    done = subprocess.run(command, input=json.dumps(calls), capture_output=True, text=True, check=True)
+    return [example for example, passes in zip(examples, json.loads(done.stdout), strict=True) if passes]
+
+
+def test_every_call_that_is_caught_passes(compiled):
+    assert passing(compiled, CAUGHT) == CAUGHT
+
+
+def test_a_call_without_the_words_does_not_pass(compiled):
+    examples = [
+        ({"tool": "Bash", "match": "npm install"}, "pnpm install"),
+        ({"tool": "Bash", "match": "npm install"}, "npm test"),
+        ({"tool": "Bash", "match": "git push", "with": ["--force"]}, "git push"),
+        ({"tool": "Edit", "match": "generated/"}, {"file_path": "/a.ts", "new_string": "generated"}),
+        ({"tool": "Edit", "match": "*.py", "with": ["print("]}, {"file_path": "/a.py", "new_string": "log()"}),
+        ({"tool": "mcp__db__query", "match": "delete from"}, {"sql": "select 1 from a"}),
+    ]
+    assert passing(compiled, examples) == []
