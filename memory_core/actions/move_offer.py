@@ -1,9 +1,11 @@
 """Remembering which repository a folder belongs to, and noticing when that repository turns up at another path."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
 from memory_core.claude import identity, locate
 from memory_core.claude.workspace import Workspace
@@ -40,10 +42,12 @@ def remember(workspace: Workspace) -> None:
 
 
 def remember_if_new(workspace: Workspace) -> None:
-    """After each turn, since a project often becomes a repository during its first conversation."""
-    is_repository = workspace.project and locate.checkout(workspace.project)
-    if is_repository and belonging.of(workspace.folder).load().repository is None:
-        remember(workspace)
+    """Before a quick `claude -p` can end, and after each turn, since a project may only then become a repository."""
+    if workspace.location.off or not (workspace.project and locate.checkout(workspace.project)):
+        return
+    with suppress(DreamPassError, OSError):  # The conversation matters more.
+        if belonging.of(workspace.folder).load().repository is None:
+            remember(workspace)
 
 
 def offer(workspace: Workspace) -> Offer | None:

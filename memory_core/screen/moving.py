@@ -44,5 +44,5 @@ def afterword(moved: "Moved") -> list[str]:
     along = {"earlier run": moved.runs, "rule": moved.rules}
     if parts := [count(number, noun) for noun, number in along.items() if number]:
         rows.append(f"{' and '.join(parts)} came along.")
-    rows.append(f"The old folder is as it was, for you to keep or delete: {moved.source.folder}")
+    rows.append(f"The old folder, {moved.source.folder}, is as it was. You may delete it.")
     return rows

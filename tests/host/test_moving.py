@@ -14,10 +14,8 @@ from tests.support.screen import Screen
 def test_the_offer_is_made_at_the_start_and_its_button_brings_the_memory_over(host, api):
     old = repository(host.scratch / "old", "README.md")
     before = contents(fill(host.memory_of(old), alpha="Alpha.", beta="Beta."))
-    talk = host.conversation(cwd=old)
-    talk.say("Hello.")
+    host.say("Hello.", cwd=old)
     eventually(lambda: host.has_recorded("birthmark", "belonging.json"))
-    talk.end()
     host.project.rmdir()
     old.rename(host.project)
 

@@ -48,7 +48,7 @@ def test_a_renamed_repository_is_offered_its_memory_once(laptop, old):
     with laptop.using(new) as user:
         offered = user.send({"kind": "hello"})
         assert f"{OFFER} {old}, and left 2 memories behind" in offered.text
-        assert contents(user.folder) == {}
+        assert (contents(user.folder), "no memories" in offered.text) == ({}, False)
         assert OFFER not in user.send({"kind": "hello"}).text
         assert "Move: 2 added" in user.press("Bring it over", on=offered).text
         assert contents(user.folder) == contents(laptop.folder)
