@@ -39,7 +39,7 @@ def _parser():
     add = parser.add_argument
     add("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
     add("--misses", action="store_true", help="list each fault left, fact lost and change stopped")
-    add("--wear", type=int, default=3, metavar="N", help="deep dreams after the clean-up of a held-out folder (3)")
+    add("--wear", type=int, metavar="N", help="deep dreams after the clean-up (3 for a held-out folder, else 0)")
     add("--release", type=Path, metavar="DIR", help="score the checkout of release 0.1.0 that is there")
     add("--model", metavar="ID", help="ask this model through the API instead of replaying the recordings")
     add("--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply")
@@ -48,7 +48,9 @@ def _parser():
 
 def _score(case, asked):
     plugin = (asked.release or ROOT).resolve()
-    wear_dreams = asked.wear if case.split == "held-out" and not asked.release else 0
+    wear_dreams = asked.wear
+    if wear_dreams is None:
+        wear_dreams = 3 if case.split == "held-out" and not asked.release else 0
     if asked.model:
         variables = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
         return trial.scored(case, plugin, variables, asked.model, wear_dreams), None
