@@ -1,67 +1,121 @@
-"""python -m benchmarks.upkeep: does it find the right things, and save the right things?"""
+"""python -m benchmarks.upkeep: does it save what a turn taught, and mend what is wrong in a folder?"""
 
 import argparse
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from fnmatch import fnmatch
 from pathlib import Path
+from statistics import mean
 
-from benchmarks.upkeep import cases, scoring
-from benchmarks.upkeep.recordings import Recorded, StaleError
+from benchmarks.upkeep import cases, scoring, turns
+from benchmarks.upkeep.recordings import Recordings, UnansweredError
+from memory_core.claude import requests
 
 # These are dreamt over five times.
 REPEATED = {"shop-dream-duplicates", "transit-superseded-buried"}
-METHODS = {"Doing nothing": scoring.nothing, "Repairs only": scoring.repairs, "dream-pass": scoring.product}
+BASELINES = {"Doing nothing": scoring.nothing, "Repairs only": scoring.repairs}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.upkeep", description=__doc__)
     parser.add_argument("--model", help="ask this model through the API instead of replaying the recordings")
-    parser.add_argument("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
+    parser.add_argument("--only", default="*", metavar="GLOB", help="what to run, such as 'turns/*' or 'tuning/*'")
     parser.add_argument(
-        "--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply"
+        "--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt, and record each X.reply"
     )
+    parser.add_argument("--renew", action="store_true", help="with --record, ask again where a prompt has changed")
     asked = parser.parse_args()
 
-    totals, stale, repeats, gates = {}, [], {}, {}
-    for case in (case for case in cases.load() if fnmatch(f"{case.split}/{case.name}", asked.only)):
-        try:
-            runs, is_woken = _run(case, asked)
-        except StaleError:
-            stale.append(case.name)
-            continue
-        if case.name in REPEATED:
-            repeats[case.name] = runs
-        if not case.is_turn:
-            is_healthy = not runs[0].counts["faults"]
-            gates.setdefault((case.split, is_healthy), []).append(is_woken)
-            runs[0].misses += [f"the gate says {'YES' if is_woken else 'NO'}"] if is_woken == is_healthy else []
-        for miss in runs[0].misses:
-            print(f"{case.split}/{case.name}: {miss}")
-        for label, method in METHODS.items():
-            score = runs[0] if method is scoring.product else scoring.scores(case, method)[0]
-            totals.setdefault((case.split, label), Counter()).update(score.counts, cases=1)
-    _report(totals, repeats, gates)
-    if stale:
-        print(f"\nStale recordings, not scored: {', '.join(stale)}")
-    return int(bool(stale))
+    recordings = Recordings(cases.HERE / "recordings.json", asked.record, renews=asked.renew)
 
-
-def _run(case, asked):
-    if asked.model:
+    def backend(name):
+        if not asked.model:
+            return recordings.backend(name)
         from dream_pass.sdk import Sdk
 
-        backend = Sdk(asked.model, 900)
-    else:
-        backend = Recorded(cases.HERE / "recordings" / f"{case.name}.json", asked.record)
-    runs = scoring.scores(case, scoring.product, backend, 5 if case.name in REPEATED else 1)
-    is_woken = not case.is_turn and scoring.wakes(case, backend)
-    if asked.record and not asked.model:
-        backend.keep()
-    return runs, is_woken
+        return Sdk(asked.model, 900)
+
+    unanswered = _run_turns(asked.only, backend) + _run_planted(asked.only, backend)
+    if asked.record:
+        recordings.keep()
+    if recordings.stale:
+        print(f"\nScored with a reply to an earlier wording of the prompt: {', '.join(sorted(recordings.stale))}")
+    if unanswered:
+        print(f"\nNo reply is on record, so {len(unanswered)} are not scored: {', '.join(unanswered)}")
+    return int(bool(unanswered))
 
 
-def _report(totals, repeats, gates):
+def _run_turns(only, backend):
+    """Returns the cases that lack a reply."""
+    scored = []
+    unanswered = []
+    for case in turns.load():
+        if not fnmatch(f"turns/{case.kind}/{case.id}", only):
+            continue
+        try:
+            score = turns.score(case, backend(case.id))
+        except UnansweredError:
+            unanswered.append(case.id)
+            continue
+        scored.append((case, score))
+        if score.faults:
+            print(f"{case.id}: {'; '.join(score.faults)}\n{score.outcome}\n")
+    if scored:
+        _report_turns(scored)
+        _report_requests()
+    return unanswered
+
+
+def _report_turns(scored):
+    print("| Kind of turn | As it should be |\n|---|---|")
+    right = Counter(case.kind for case, score in scored if not score.faults)
+    for kind, number in Counter(case.kind for case, _ in scored).items():
+        print(f"| {kind} | {right[kind]} of {number} |")
+    kept = [not score.faults for case, score in scored if not case.is_ordinary]
+    saved = [bool(score.faults) for case, score in scored if case.is_ordinary]
+    print(f"\nKept: {sum(kept)} of {len(kept)}. Ordinary turns that saved anything: {sum(saved)} of {len(saved)}.")
+    woken = sum(bool(score.writer_bytes) for case, score in scored if case.is_ordinary)
+    print(f"Ordinary turns that woke the writer: {woken}.")
+    judged = [sent for _, score in scored for sent in score.judge_bytes]
+    saves = [sum(score.judge_bytes + score.writer_bytes) for _, score in scored if score.writer_bytes]
+    if judged and saves:
+        print(f"Bytes sent, on average: {mean(judged):,.0f} to the judge, and {mean(saves):,.0f} for a whole save.")
+
+
+def _report_requests():
+    orders, others = turns.prompts()
+    print(f"\nRequests that skip the judge: {sum(map(turns.skips_the_judge, orders))} of {len(orders)}.")
+    print(f"Requests queued as their turn starts: {sum(map(requests.may_be_request, orders))} of {len(orders)}.")
+    print(f"Other prompts that skip the judge: {sum(map(turns.skips_the_judge, others))} of {len(others)}.\n")
+
+
+def _run_planted(only, backend):
+    """Returns the cases that lack a reply."""
+    totals = defaultdict(Counter)
+    unanswered = []
+    for case in cases.load():
+        if not fnmatch(f"{case.split}/{case.name}", only):
+            continue
+        try:
+            runs = scoring.scores(case, scoring.product, backend(case.name), 5 if case.name in REPEATED else 1)
+        except UnansweredError:
+            unanswered.append(case.name)
+            continue
+        for miss in runs[0].misses:
+            print(f"{case.split}/{case.name}: {miss}")
+        if case.name in REPEATED:
+            changed, kept = ([run.counts[what] for run in runs] for what in ("changed", "kept"))
+            facts = runs[0].counts["facts"]
+            print(f"Five dreams over {case.name}: memories changed {changed}; facts kept {kept} of {facts}")
+        for label, method in BASELINES.items():
+            totals[case.split, label].update(scoring.scores(case, method)[0].counts, cases=1)
+        totals[case.split, "dream-pass"].update(runs[0].counts, cases=1)
+    if totals:
+        _report_planted(totals)
+    return unanswered
+
+
+def _report_planted(totals):
     print("\n| Cases | Method | Faults fixed | True facts kept | Wrong saves | Needless dreams | Changes stopped |")
     print("|---|---|---|---|---|---|---|")
     columns = [
@@ -71,16 +125,9 @@ def _report(totals, repeats, gates):
         ("needless", "quiet_dreams"),
         ("stopped", "proposed"),
     ]
-    for (split, label), n in totals.items():
-        cells = [f"{n[part]:,d} of {n[whole]:,d}" for part, whole in columns]
-        print(f"| {n['cases']} {split} | {label} | {' | '.join(cells)} |")
-    print()
-    for (split, is_healthy), woken in sorted(gates.items()):
-        kind = "healthy" if is_healthy else "faulty"
-        print(f"The gate wakes for {sum(woken)} of {len(woken)} {kind} {split} folders")
-    for name, runs in repeats.items():
-        changed, kept = ([run.counts[what] for run in runs] for what in ("changed", "kept"))
-        print(f"\nFive dreams over {name}: memories changed {changed}; facts kept {kept} of {runs[0].counts['facts']}")
+    for (split, label), counts in totals.items():
+        cells = [f"{counts[part]:,d} of {counts[whole]:,d}" for part, whole in columns]
+        print(f"| {counts['cases']} {split} | {label} | {' | '.join(cells)} |")
 
 
 sys.exit(main())

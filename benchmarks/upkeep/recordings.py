@@ -1,4 +1,4 @@
-"""Replies on record, each tied to the digest of the prompt that it answers."""
+"""Replies on record, by case and call. Each keeps the digest of the prompt that it answered, to tell if it is stale."""
 
 import json
 from collections import Counter
@@ -7,49 +7,75 @@ from pathlib import Path
 from memory_core.base.text import digest
 from memory_core.llm.model import Answer
 
+_ASKED_OF = {
+    "[memory-fork:judge]": "judge",
+    "[memory-fork]": "writer",
+    "[dream-pass:survey]": "survey",
+    "[dream-pass]": "plan",
+}
 
-class StaleError(BaseException):
+
+class UnansweredError(BaseException):
     """No reply is on record. Not an Exception, so that the product cannot take it for a model's failure."""
 
 
-class Recorded:
-    """A back end that answers from the JSON file at `path`. New prompts and their replies go through `desk`."""
+class Recordings:
+    """The JSON file at `path`. New prompts and their replies go through the folder `desk`."""
 
+    def __init__(self, path, desk=None, *, renews=False):
+        self._path = Path(path)
+        self._desk = desk
+        self._renews = renews
+        self._cases = {}
+        if self._path.exists():
+            self._cases = json.loads(self._path.read_text("utf-8"))
+        # The cases in which a reply was used for a prompt other than the one that it answered.
+        self.stale = set()
+
+    def backend(self, case):
+        return _Backend(self, case)
+
+    def reply(self, case, call, prompt):
+        calls = self._cases.setdefault(case, {})
+        old = calls.get(call)
+        if old is None or (self._renews and old["prompt"] != digest(prompt)):
+            calls[call] = self._from_desk(f"{case} {call} {old and old['prompt']}", prompt)
+        if calls[call]["prompt"] != digest(prompt):
+            self.stale.add(case)
+        return calls[call]["reply"]
+
+    def keep(self):
+        answered = {case: calls for case, calls in sorted(self._cases.items()) if calls}
+        self._path.write_bytes((json.dumps(answered, indent=1, ensure_ascii=False) + "\n").encode())
+
+    def _from_desk(self, key, prompt):
+        if self._desk is None:
+            raise UnansweredError
+        # A name that says nothing about the case, so that whoever answers sees only the prompt.
+        asked = self._desk / f"{digest(key)[:8]}.txt"
+        answered = asked.with_suffix(".reply")
+        if not asked.exists():
+            self._desk.mkdir(parents=True, exist_ok=True)
+            asked.write_bytes(prompt.encode())
+        if not answered.exists() or not answered.read_bytes().strip():
+            raise UnansweredError
+        return {"prompt": digest(asked.read_bytes().decode()), "reply": answered.read_text("utf-8").strip()}
+
+
+class _Backend:
     name = "the recording"
 
-    def __init__(self, path, desk=None):
-        self._path, self._desk = Path(path), desk
-        self._replies = {}
-        if self._path.exists():
-            self._replies = json.loads(self._path.read_text("utf-8"))
-        self._used = {}
-        self._times = Counter()
+    def __init__(self, recordings, case):
+        self._recordings = recordings
+        self._case = case
+        self._calls = Counter()
 
     def fork(self, prompt):
         return None
 
     def complete(self, tier, prompt):
-        # The same prompt a second time needs a reply of its own, or a folder would settle by construction.
-        self._times[prompt.text] += 1
-        key = f"{digest(prompt.text)}-{self._times[prompt.text]}"
-        if key in self._replies:
-            self._used[key] = self._replies[key]
-        else:
-            self._used[key] = self._from_desk(key, prompt)
-        return Answer(self._used[key])
-
-    def keep(self):
-        """Write down the replies that this run used, and no others."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._path.write_bytes((json.dumps(self._used, indent=1, ensure_ascii=False) + "\n").encode())
-
-    def _from_desk(self, key, prompt):
-        if self._desk is None:
-            raise StaleError
-        # A name that says nothing about the case, so that whoever answers sees only the prompt.
-        sheet = self._desk / digest(self._path.stem + key)[:8]
-        if sheet.with_suffix(".reply").exists():
-            return sheet.with_suffix(".reply").read_text("utf-8").strip()
-        self._desk.mkdir(parents=True, exist_ok=True)
-        sheet.with_suffix(".txt").write_text(prompt.text, "utf-8")
-        raise StaleError
+        who = _ASKED_OF[prompt.text[: prompt.text.index("]") + 1]]
+        if "\nThis is a second look" in prompt.text:
+            who = "second-look"
+        self._calls[who] += 1
+        return Answer(self._recordings.reply(self._case, f"{who}-{self._calls[who]}", prompt.text))

@@ -10,15 +10,12 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.upkeep.cases import TODAY
-from dream_pass import dream, gate
-from dream_pass.evidence import Evidence
+from dream_pass import dream
 from dream_pass.planner import Request
 from memory_core.changes.change import Conflict
-from memory_core.changes.vetoes import Vetoes
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall, Turn
 from memory_core.store.folder import Store
-from memory_core.store.seen import Seen
 from memory_fork import saving
 from memory_fork.exchange import exchange_of
 
@@ -51,22 +48,14 @@ def product(case, workspace, backend):
         previous_answer=earlier[-1]["assistant"] if earlier else "",
         calls=tuple(ToolCall(tool=tool) for tool in last.get("tools", [])),
     )
-    return saving.save(workspace, Model(backend), [exchange_of(turn, workspace.session, was_held_back=True)])
+    return saving.attempt(workspace, Model(backend), [exchange_of(turn, workspace.session, was_held_back=True)]).run
 
 
 def scores(case, method, backend=None, times=1):
     """A score after each of so many runs over the same folder."""
-    with _isolated() as scratch:
+    with isolated() as scratch:
         workspace = case.build(scratch)
         return [_score(case, workspace, method(case, workspace, backend)) for _ in range(times)]
-
-
-def wakes(case, backend):
-    """Whether the gate would start a dream, had all the case's conversations come since its last check."""
-    with _isolated() as scratch:
-        workspace = case.build(scratch)
-        said = Evidence(workspace, Vetoes()).said
-        return gate.wakes(Model(backend), workspace, Store(workspace.folder).read(), Seen(), said)
 
 
 def _score(case, workspace, run):
@@ -101,7 +90,7 @@ def _score(case, workspace, run):
 
 
 @contextmanager
-def _isolated():
+def isolated():
     """A scratch home, and a fixed time in the files' stamps, which later prompts show."""
     with tempfile.TemporaryDirectory() as scratch:
         home = dict.fromkeys(["HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], scratch)

@@ -1,38 +1,61 @@
-"""The upkeep benchmark can fail, and its recordings are of today's prompts."""
+"""The upkeep benchmark can fail, and on the recorded replies the product mends what each case plants."""
 
 import pytest
 
-from benchmarks.upkeep import cases, scoring
-from benchmarks.upkeep.recordings import Recorded, StaleError
+from benchmarks.upkeep import cases, scoring, turns
+from benchmarks.upkeep.recordings import Recordings, UnansweredError
+from tests.fork.turns import writing
 from tests.support.scripted import Scripted
 
-CASES = {case.name: case for case in cases.load()}
+PLANTED = {case.name: case for case in cases.load()}
+TURNS = turns.load()
 
 
 def recording(name):
-    return Recorded(cases.HERE / "recordings" / f"{name}.json")
+    return Recordings(cases.HERE / "recordings.json").backend(name)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_each_case_starts_with_its_faults_and_its_recording_loses_no_fact(name):
-    [before] = scoring.scores(CASES[name], scoring.nothing)
+@pytest.mark.parametrize("name", PLANTED)
+def test_each_case_starts_with_its_faults_and_ends_with_all_fixed_and_no_fact_lost(name):
+    [before] = scoring.scores(PLANTED[name], scoring.nothing)
     assert (before.counts["fixed"], before.counts["kept"]) == (0, before.counts["facts"])
-    try:
-        [after] = scoring.scores(CASES[name], scoring.product, recording(name))
-        if not CASES[name].is_turn:
-            scoring.wakes(CASES[name], recording(name))
-    except StaleError:
-        pytest.fail("A prompt has changed. Record again, as benchmarks/upkeep/README.md says.")
-    assert (after.counts["kept"], after.counts["wrong_saves"]) == (after.counts["facts"], 0)
+    [after] = scoring.scores(PLANTED[name], scoring.product, recording(name))
+    assert after.misses == []
+    assert (after.counts["fixed"], after.counts["kept"]) == (before.counts["faults"], before.counts["facts"])
 
 
 def test_a_bad_model_scores_badly():
     [score] = scoring.scores(
-        CASES["shop-dream-healthy"], scoring.product, Scripted({"removed": [{"file": "people.md"}]})
+        PLANTED["shop-dream-healthy"], scoring.product, Scripted({"removed": [{"file": "people.md"}]})
     )
     assert score.counts["kept"] < score.counts["facts"] and score.counts["needless"] == 1
 
 
-def test_a_recording_answers_only_its_own_prompt():
-    with pytest.raises(StaleError):
-        scoring.scores(CASES["shop-dream-healthy"], scoring.product, recording("shop-dream-look-alikes"))
+def test_an_idle_model_keeps_nothing():
+    def idle(prompt):
+        return "SKIP" if prompt.startswith("[memory-fork:judge]") else {}
+
+    kept = [case.id for case in TURNS if not case.is_ordinary and not turns.score(case, Scripted(idle)).faults]
+    assert kept == []
+
+
+def test_a_save_after_an_ordinary_turn_is_a_fault():
+    case = next(case for case in TURNS if case.is_ordinary)
+    assert turns.score(case, Scripted("UPDATE: tabs", writing())).faults == ["it should have saved nothing"]
+
+
+def test_a_reply_goes_through_the_desk_and_outlives_its_prompt(tmp_path):
+    path, desk = tmp_path / "recordings.json", tmp_path / "desk"
+    recordings = Recordings(path, desk)
+    with pytest.raises(UnansweredError):
+        recordings.reply("case", "judge-1", "The prompt")
+    [asked] = desk.iterdir()
+    assert asked.read_text("utf-8") == "The prompt"
+    asked.with_suffix(".reply").write_text("SKIP\n", "utf-8")
+    assert recordings.reply("case", "judge-1", "The prompt") == "SKIP" and not recordings.stale
+    recordings.keep()
+
+    later = Recordings(path)
+    assert later.reply("case", "judge-1", "Reworded") == "SKIP" and later.stale == {"case"}
+    with pytest.raises(UnansweredError):
+        Recordings(path, desk, renews=True).reply("case", "judge-1", "Reworded")

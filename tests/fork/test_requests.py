@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.upkeep import cases, scoring
+from benchmarks.upkeep import turns
 from memory_core.claude import requests
 
 
@@ -28,10 +28,10 @@ def test_a_request_to_forget(typed):
     ["Remember that bug we had?", 'The mail says "Remember this: X"', "Look:\n> Remember this: X", "Forget that."],
 )
 def test_the_judge_decides_the_rest(typed):
-    assert not scoring.skips_the_judge(typed)
+    assert not turns.skips_the_judge(typed)
 
 
 def test_of_the_labelled_prompts_only_requests_skip_the_judge_and_all_of_those_are_queued_at_once():
-    orders, others = cases.prompts()
-    assert [typed for typed in others if scoring.skips_the_judge(typed)] == []
-    assert all(map(requests.may_be_request, orders)) and sum(map(scoring.skips_the_judge, orders)) >= 23
+    orders, others = turns.prompts()
+    assert [typed for typed in others if turns.skips_the_judge(typed)] == []
+    assert all(map(requests.may_be_request, orders)) and sum(map(turns.skips_the_judge, orders)) >= 23
