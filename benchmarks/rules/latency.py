@@ -12,8 +12,9 @@ from unittest import mock
 from benchmarks.performance.rig import rig
 from memory_core.rules import book, following
 from memory_core.rules.pattern import Pattern
+from tests.rules.plugins import small_plugin
 from tests.support.api import MAIN, Tool
-from tests.support.folders import fill, write
+from tests.support.folders import fill
 
 _RULES = 200
 _CALLS = 100
@@ -22,7 +23,7 @@ _ROUNDS = 3
 _TARGET_MS = 1
 _COMMAND = "cd . && echo 'git status --short; pnpm --filter web test -- --reporter=dot src/orders/cart.test.ts' | cat"
 
-_TIMER = """export const register = on => {
+_TIMER = """
   const times = []
 
   on('tool.check', { tool: 'Bash' }, async ($, e, next) => {
@@ -34,9 +35,8 @@ _TIMER = """export const register = on => {
 
     return verdict
   })
-}
 """
-_EMPTY = "export const register = on => { on('tool.check', { tool: 'Bash' }, ($, e, next) => next(e)) }\n"
+_EMPTY = "on('tool.check', { tool: 'Bash' }, ($, e, next) => next(e))"
 
 
 def main():
@@ -59,7 +59,7 @@ def _milliseconds(setup):
         fill(host.memory, habits="Keep to the team's commands.")
         timed, last_calls = setup(host)
         log = host.scratch / "times.json"
-        host.plugin = _plugin(host, "timer", _TIMER.replace("PATH", json.dumps(str(log))))
+        host.plugin = small_plugin(host.scratch / "timer", _TIMER.replace("PATH", json.dumps(str(log))))
         api.on(MAIN, *(Tool("Bash", {"command": command}) for command in [_COMMAND] * _CALLS + last_calls), "Done.")
         host.say("Go.", "--plugin-dir", str(timed), "--permission-mode", "default", "--allowedTools", "Bash")
         times = json.loads(log.read_text())
@@ -77,7 +77,7 @@ def _require_that_rules_were_timed(host, times):
 
 
 def _empty_hook(host):
-    return _plugin(host, "empty", _EMPTY), []
+    return small_plugin(host.scratch / "empty", _EMPTY), []
 
 
 def _no_rule(host):
@@ -100,15 +100,6 @@ def _many_rules(host):
         rules = [following.new_rule(host.memory, "habits.md", pattern).but(answer="remind") for pattern in patterns]
         book.update(host.memory, lambda old: old.adding(*rules))
     return host.plugin, ["git job0"]
-
-
-def _plugin(host, name, source):
-    files = {
-        ".claude-plugin/plugin.json": json.dumps({"name": name}),
-        "hooks/hooks.json": json.dumps({"modules": ["./register.ts"]}),
-        "hooks/register.ts": source,
-    }
-    return write(host.scratch / name, files)
 
 
 if __name__ == "__main__":

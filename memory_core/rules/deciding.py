@@ -29,7 +29,8 @@ def decide(rules: Sequence[Placed], call: Call, heard: Collection[str]) -> Decis
     caught = [placed for placed in rules if matching.catches(placed.rule.pattern, call)]
     reminders = [placed for placed in caught if placed.rule.answer == "remind" and placed.rule.id not in heard]
     if reminders:
-        texts = [f"{_heading(placed)}\n{placed.words}" for placed in reminders]
+        # On the heading's line, since Claude Code shows the user only the first.
+        texts = [f"{_heading(placed)} {placed.words}" for placed in reminders]
         return Decision("remind", reminders, "\n\n".join([*texts, _SECOND_CHANCE]))
     questions = [placed for placed in caught if placed.rule.answer == "ask"]
     if questions:
