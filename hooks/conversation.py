@@ -27,6 +27,7 @@ _CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote
 def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     if workspace.location.off:
         return
+    offer = None
     with suppress(DreamPassError, OSError):
         move_offer.remember(workspace)
         if facts.is_attended and (offer := move_offer.offer(workspace)):
@@ -34,7 +35,7 @@ def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     if facts.is_attended:
         # Whatever is wrong with the folder, a command will say it better than a greeting can.
         with suppress(DreamPassError, OSError):
-            _greet(workspace, facts, wire)
+            _greet(workspace, facts, wire, has_moved=offer is not None)
         _tell_of_a_pause(workspace, facts, wire)
     # A queue that cannot be worked off now is tried again after the first turn, which reports it.
     with suppress(DreamPassError, OSError):
@@ -56,8 +57,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
 
     saves.after_turn(workspace, facts, wire, event)
     wire.send(orders(workspace, facts))
-    with suppress(DreamPassError, OSError):
-        move_offer.remember_if_new(workspace)
+    move_offer.remember_if_new(workspace)
     # The user hears of a pause once: after the last turn in which Claude was held back.
     if facts.is_told:
         _tell_of_a_pause(workspace, facts, wire)
@@ -69,12 +69,12 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     _save_after_a_rate_limit(workspace, facts, wire)
 
 
-def _greet(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -> None:
     for_dreams = workspace.for_dreams()
     wire.send(bands.inbox(for_dreams))
     if running.was_cut_short(for_dreams.folder):
         wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
-    if found := welcome.first_look(for_dreams):
+    if not has_moved and (found := welcome.first_look(for_dreams)):
         is_saving = facts.who_saves(workspace).state.judges_turns
         wire.send(greeting(found, workspace.options, is_saving=is_saving))
     wire.send(*promotion.news(for_dreams))

@@ -42,6 +42,10 @@ def serve() -> NoReturn:
 def record(job: Job, workspace: Workspace) -> None:
     """Put on disk what must outlast this process."""
     match job.event:
+        case Hello():
+            from memory_core.actions import move_offer
+
+            move_offer.remember_if_new(workspace)
         case Prompted():
             saves.at_prompt(workspace, job.facts, job.event)
         case Turn():
