@@ -8,7 +8,7 @@ import os
 import stat
 from pathlib import Path
 
-from memory_core.base.files import patiently
+from memory_core.base.files import make_private_directory, patiently
 
 IS_WINDOWS = os.name == "nt"
 # What exFAT, FAT and some network file systems say to a hard link or a mode.
@@ -62,6 +62,9 @@ class Disk:
 
     def make_directory(self, path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
+
+    def make_private_directory(self, path: Path) -> None:
+        make_private_directory(path)
 
     def remove_directory(self, path: Path) -> None:
         for child in path.iterdir():

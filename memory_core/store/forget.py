@@ -18,12 +18,9 @@ from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store import archive, backup, preview, queue, quiet, stored
 from memory_core.store.fact import Fact
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
 from memory_core.store.inbox import Waiting
 from memory_core.store.provenance import lineage
 from memory_core.store.scrub import Scrubber
-
-Story = Sequence[tuple[Past, ChangedFile]]
 
 
 @dataclass(frozen=True)

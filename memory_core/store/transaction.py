@@ -114,7 +114,7 @@ class Transaction:
                 damage.tell(f"A file that was named in {kept.name} is now {self._folder / name}. Please rename it.")
 
     def _prepare(self, writes: Sequence[Write], record: Mapping[str, bytes]) -> Journal:
-        self._disk.make_directory(self._run)
+        self._disk.make_private_directory(self._run)
         for name, data in record.items():
             self._disk.create(self._run / name, data, PRIVATE_FILE)
         steps = []

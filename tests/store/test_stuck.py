@@ -17,7 +17,7 @@ EDIT_A = {"file": "a.md", "edits": [{"old": "Alpha", "new": "Omega"}]}
 
 @pytest.fixture(autouse=True)
 def four(user):
-    fill(user.folder, a="Alpha.", b="Beta.", c="Gamma.", d="See [[c]].")
+    fill(user.folder, a="Alpha.", b="Beta.", c="Gamma.", d="See [c](c.md).")
 
 
 @pytest.fixture
