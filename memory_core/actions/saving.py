@@ -10,7 +10,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot
 from memory_core.folder.names import INDEX
 from memory_core.llm import spending
-from memory_core.store import switch
+from memory_core.store import queue, switch
 from memory_core.store.folder import Store
 
 
@@ -24,7 +24,11 @@ def who_saves(
     off = _why_off(workspace)
     obstacle = None
     if not off:
-        obstacle = why_unable(workspace.folder) or spending.pause(workspace.options.daily_tokens, plan_usage)
+        obstacle = (
+            why_unable(workspace.folder)
+            or spending.pause(workspace.options.daily_tokens, plan_usage)
+            or queue.why_failing(workspace.folder)
+        )
     may_exit_first = not (is_attended or workspace.options.waits)
     return decide(off=off, is_denied=is_denied, obstacle=obstacle, may_exit_first=may_exit_first)
 

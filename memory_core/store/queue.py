@@ -26,7 +26,7 @@ _CONVERSATIONS_KEPT = 30
 _IDLE_AFTER = timedelta(minutes=5)
 # The process may be another that has the same number, so even a turn that seems to run is not waited for for ever.
 _LONGEST_TURN = timedelta(hours=6)
-_FAILURES_TO_PAUSE = 3
+_FAILURES_TO_PAUSE = 2
 _LONGEST_WAIT = timedelta(hours=1)
 _SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。\n])")
 
@@ -127,9 +127,9 @@ class Queue:
     def is_trial_due(self) -> bool:
         """While saving keeps failing, a turn is tried now and then, which is the way back. The waits double."""
         trouble = self._file.load().trouble
-        if trouble is None or trouble.times <= _FAILURES_TO_PAUSE:
+        if trouble is None or trouble.times <= ATTEMPTS:
             return True
-        wait = timedelta(minutes=2 ** min(trouble.times - _FAILURES_TO_PAUSE - 1, 10))
+        wait = timedelta(minutes=2 ** min(trouble.times - ATTEMPTS - 1, 10))
         return now() - trouble.at >= min(wait, _LONGEST_WAIT)
 
     def _is_own(self, exchange: Exchange, everything: Queued) -> bool:

@@ -25,9 +25,9 @@ def test_each_case_starts_with_its_faults_and_ends_with_all_fixed_and_no_fact_lo
 
 
 def test_a_bad_model_scores_badly():
-    [score] = scoring.scores(
-        PLANTED["shop-dream-healthy"], scoring.product, Scripted({"removed": [{"file": "people.md"}]})
-    )
+    careless = {"file": "people.md", "edits": [{"old": "Imogen Pryce, head", "new": "Imogen Pryor, head"}]}
+    plan = {"rewritten": [careless | {"dropped": ["Imogen Pryce"]}]}
+    [score] = scoring.scores(PLANTED["shop-dream-healthy"], scoring.product, Scripted(plan))
     assert score.counts["kept"] < score.counts["facts"] and score.counts["needless"] == 1
 
 

@@ -55,7 +55,7 @@ def test_a_request_goes_to_the_writer_even_past_the_cap(host, api):
     ("judge", "writer", "shown"),
     [
         (Status(400), "{}", "Memory: failed (haiku: api error 400"),
-        ("UPDATE: x", Status(400), "Memory: failed (fork: api error 400"),
+        ("UPDATE: x", Status(400), "Memory: failed (sonnet: api error 400"),
         ("UPDATE: x", "Sorry, no.", "Memory: fork did not answer with JSON"),
     ],
 )
@@ -80,7 +80,7 @@ def test_a_failed_save_is_tried_with_later_turns_and_then_reported(host, api):
 
 def test_an_interrupted_save_is_taken_up_when_the_conversation_goes_on(host, api):
     stuck = Held("SKIP")
-    api.on(JUDGE, stuck, "UPDATE: tabs")
+    api.on(JUDGE, stuck, "UPDATE: tabs", "SKIP")
     api.on(WRITER, SAVE_TABS)
     talk = host.conversation()
     talk.say(TABS)
@@ -90,7 +90,9 @@ def test_an_interrupted_save_is_taken_up_when_the_conversation_goes_on(host, api
 
     host.say("Carry on.", "--continue", **WAIT)
 
-    assert TABS in api.seen(JUDGE)[-1].prompt and (host.memory / "tabs.md").exists()
+    _, at_the_start, after_the_turn = api.seen(JUDGE)
+    assert TABS not in after_the_turn.prompt
+    assert TABS in at_the_start.prompt and (host.memory / "tabs.md").exists()
 
 
 def test_wait_outlasts_the_hosts_minute(host, api):
@@ -102,8 +104,8 @@ def test_wait_outlasts_the_hosts_minute(host, api):
 def test_headless_without_wait_is_judged_but_claude_is_not_held_back(host, api):
     api.on(MAIN, write_call(host.memory / "x.md"), "Saved it myself.", "Done.")
     talk = host.conversation("--allowedTools", "Write")
-    talk.say("Remember the port.")
-    host.wait_for_jobs(after_turn="Remember the port.")
+    talk.say("Remember this: the port.")
+    host.wait_for_jobs(after_turn="Remember this: the port.")
     assert (host.memory / "x.md").exists() and api.ours == []
 
     talk.say(TABS)
@@ -158,7 +160,7 @@ def test_saves_land_in_the_main_repositorys_folder_after_a_cd_in_a_worktree(host
     git(root, "worktree", "add", host.scratch / "tree")
     api.on(MAIN, Tool("Bash", {"command": "cd src"}), "Done.")
     api.on(WRITER, saving("port"))
-    host.say("Remember the port.", "--allowedTools", "Bash", cwd=host.scratch / "tree", **WAIT)
+    host.say("Remember this: the port.", "--allowedTools", "Bash", cwd=host.scratch / "tree", **WAIT)
     assert f"`{host.memory_of(root)}" in api.seen(MAIN)[0].system
     assert (host.memory_of(root) / "port.md").exists()
 
@@ -167,7 +169,7 @@ def test_saves_follow_auto_memory_directory_and_not_memory_dir(host, api):
     chosen = host.scratch / "my notes"
     api.on(WRITER, saving("port"))
     flag = json.dumps({"autoMemoryDirectory": str(chosen)})
-    host.say("Remember the port.", "--settings", flag, DREAM_PASS_MEMORY_DIR=str(host.scratch / "other"), **WAIT)
+    host.say("Remember this: the port.", "--settings", flag, DREAM_PASS_MEMORY_DIR=str(host.scratch / "other"), **WAIT)
     assert sorted(contents(chosen)) == ["MEMORY.md", "port.md"]
 
 
@@ -212,7 +214,7 @@ def test_a_request_is_not_dropped_when_another_conversation_switches_saving_off(
     talk = host.conversation(**WAIT)
     talk.say("One.")
     host.say("/memory-fork off")
-    talk.say("Remember the port.")
+    talk.say("Remember this: the port.")
     talk.say("Three.")
     assert (host.memory / "port.md").exists() and RELEASE in api.seen(MAIN)[-1].everything
 
