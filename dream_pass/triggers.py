@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from filelock import FileLock, Timeout
 
-from dream_pass import dream, gate
+from dream_pass import dream, gate, unfinished
 from dream_pass.dream import Outcome
 from dream_pass.planner import Request
 from memory_core.base import failures, state
@@ -55,7 +55,11 @@ def after_turn(
 ) -> Outcome | None:
     every = workspace.options.every_turns
     counted = turns.of(workspace.folder).load() if is_a_persons else conversation(workspace.session).load()
-    if not every or counted.turns < every:
+    if not every:
+        return None
+    if is_a_persons and unfinished.is_owed(workspace.folder) and not Store.of(workspace).is_dreaming:
+        return _if_free(workspace, plan_usage, lambda: _second_try(workspace, model, request))
+    if counted.turns < every:
         return None
     return _if_free(workspace, plan_usage, lambda: _behind_the_gate(workspace, model, request))
 
@@ -92,6 +96,7 @@ def now_dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     heard = _conversations(workspace)
     outcome = dream.dream(workspace, model, replace(request, said=_said_in(heard)))
     if outcome.run.status in {"applied", "unchanged"}:
+        unfinished.settle(workspace.folder)
         _mark_as_heard(workspace, heard, is_dreamt=True)
         turns.of(workspace.folder).update(lambda new: new.model_copy(update={"turns": max(0, new.turns - counted)}))
     return outcome
@@ -126,7 +131,7 @@ def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Ou
             return None
     try:
         if gate.wakes(model, workspace, snapshot, earlier, said):
-            return now_dream(workspace, model, request)
+            return _first_try(workspace, model, request)
     except ModelError as error:
         failed = dream.metered(workspace, model).but(status="failed", note=failures.explain(error))
         return Outcome(quiet.note(workspace.folder, failed))
@@ -134,6 +139,24 @@ def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Ou
     seen.of(workspace.folder).set(digest=snapshot.digest)
     quiet.note(workspace.folder, dream.metered(workspace, model).but(note="the gate saw no need"))
     return None
+
+
+def _first_try(workspace: Workspace, model: Model, request: Request) -> Outcome:
+    """A quit or a kill leaves the dream owed. A failure does not, or it would be met again on the next turn."""
+    unfinished.owe(workspace.folder)
+    try:
+        outcome = now_dream(workspace, model, request)
+    except Exception:
+        unfinished.settle(workspace.folder)
+        raise
+    unfinished.settle(workspace.folder)
+    return outcome
+
+
+def _second_try(workspace: Workspace, model: Model, request: Request) -> Outcome:
+    unfinished.settle(workspace.folder)
+    _count_afresh(workspace)
+    return now_dream(workspace, model, request)
 
 
 def _count_afresh(workspace: Workspace) -> None:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -197,6 +198,29 @@ class TestTriggers:
             triggers.count_turn(own, [], is_a_persons=False)
             triggers.after_turn(own, Model(model), Request(), (), is_a_persons=False)
         assert model.askees == ["haiku"]
+
+    @pytest.mark.parametrize("quits", [1, 2])
+    def test_a_dream_that_a_quit_cut_short_is_tried_once_more(self, two, workspace, quits):
+        def quit_(_):
+            raise KeyboardInterrupt
+
+        def turn(*replies):
+            own, model = replace(workspace, options=Options(everyTurns=3)), Scripted(*replies)
+            triggers.count_turn(own, [Said(text="The beta work is over.", at=now())])
+            with suppress(KeyboardInterrupt):
+                triggers.after_turn(own, Model(model), Request(), ())
+            return model.askees
+
+        assert [turn("YES", quit_) for _ in range(3)] == [[], [], ["haiku", "sonnet"]]
+        assert (turn(quit_ if quits == 2 else REMOVE_B), turn({})) == (["sonnet"], [])
+        assert (two / "b.md").exists() == (quits == 2)
+
+    def test_a_dream_that_failed_waits_for_the_next_count(self, two, workspace):
+        own, model = replace(workspace, options=Options(everyTurns=2)), Scripted("YES", Answer(fault="down"))
+        for _ in range(3):
+            triggers.count_turn(own, [Said(text="Hello.", at=now())])
+            triggers.after_turn(own, Model(model), Request(), ())
+        assert model.askees == ["haiku", "sonnet"]
 
     def test_unread_memories_wake_dreams_until_all_are_read(self, folder, turn):
         generate(folder, 100)

@@ -252,6 +252,24 @@ def test_no_process_outlives_the_host(host, api, small, how):
     assert contents(small) == before
 
 
+def test_a_dream_that_dies_with_its_conversation_is_taken_up_by_the_next(host, api, small):
+    host.options(everyTurns=2)
+    thinking = Held("{}")
+    api.on(GATE, "YES")
+    api.on(PLAN, thinking, REMOVE_B)
+    host.say("Message 1", **SYNC)
+    talk = host.conversation(**SYNC)
+    talk.send("The beta work is over.")
+    thinking.wait()
+    talk.process.kill()
+    eventually(lambda: not host.workers())
+
+    host.say("Message 3", **SYNC)
+
+    assert len(api.seen(GATE)) == 1 and "The beta work is over." in api.seen(PLAN)[-1].prompt
+    assert not (small / "b.md").exists()
+
+
 def test_conversations_that_fall_due_together_share_one_dream(host, api, small):
     api.on(GATE, "YES")
     api.on(PLAN, REMOVE_B)
