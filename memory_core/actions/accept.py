@@ -7,7 +7,7 @@ from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes.change import Unsaved
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
-from memory_core.store import preview
+from memory_core.store import preview, quiet
 from memory_core.store.apply import apply_proposal
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.folder import Store
@@ -54,7 +54,7 @@ def _accept_preview(workspace: Workspace) -> Done:
         run = Run(kind=previewed.kind, session=workspace.session, note="accepted from a preview")
         done = apply_proposal(store, proposal, context, run, snapshot)
         preview.of(workspace.folder).update(lambda _: preview.Preview())
-    return Done(store.folder, done)
+    return Done(store.folder, quiet.note(store.folder, done))
 
 
 def _batches(items: list[Waiting]) -> Iterator[list[Waiting]]:

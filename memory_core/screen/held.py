@@ -33,13 +33,16 @@ def background(held: Held) -> list[str]:
 
 
 def about_part(part: Held) -> str:
-    """One line on a part of a clean-up: the model's reason, and any reason of ours besides the size of the whole."""
-    reasons = []
-    if isinstance(part.item.subject, Change) and part.item.subject.why:
-        reasons.append(one_line(part.item.subject.why, 200))
-    if part.reason != part.item.clean_up_reason:
-        reasons.append(f"Also held because {part.reason}")
-    return " · ".join(reasons)
+    return " · ".join(filter(None, [models_reason(part), further_reason(part)]))
+
+
+def models_reason(part: Held) -> str:
+    return one_line(part.item.subject.why, 200) if isinstance(part.item.subject, Change) else ""
+
+
+def further_reason(part: Held) -> str:
+    """Why a part of a clean-up would be held even alone."""
+    return f"Also held because {part.reason}" if part.reason != part.item.clean_up_reason else ""
 
 
 def gist(held: Held) -> str:

@@ -53,7 +53,7 @@ def run_page(workspace: Workspace, at: Press) -> Pane:
         return Pane(title="Dream Pass", rows=[line("No run has changed this folder yet."), gap(), row(close())])
     run = past.run
     buttons = []
-    if past.standing and not past.is_undone and run.kind != "forget":
+    if past.standing and not past.is_undone and run.kind != "forget" and run.status != "preview":
         label = "Redo" if run.kind == "undo" else "Undo"
         buttons.append(button(at, label, "u", deed="undo", id=run.id, page="run"))
     if undoing := _undo_of(store, past):
