@@ -1,11 +1,14 @@
 """Ten times there and back, with work on both machines in between, loses and doubles nothing."""
 
 import itertools
+import json
 import random
 import re
 
 import pytest
 
+from memory_core.folder import findings, frontmatter
+from memory_core.store.folder import Store
 from tests.support.folders import contents, entry, fill, memory, read, write
 
 TRIPS = 10
@@ -145,3 +148,55 @@ def test_work_on_the_same_files_is_never_overwritten_unasked(laptop, desktop, se
         assert sorted(item.subject.file for item in desktop.waiting) == differing
         assert sorted(item.subject.file for item in laptop.waiting) == differing
         assert sorted(contents(laptop.folder)) == sorted(contents(desktop.folder)) == ["MEMORY.md", *names]
+
+
+def tidy(machine, chance, mine, number):
+    """One of our own verbs on memories that this machine may touch. None of them drops a fact."""
+    one, two = chance.sample(sorted(mine), 2)
+    new = f"new_{number}.md"
+    bodies = "\n".join(frontmatter.split(read(machine.folder, name)).body.strip() for name in (one, two))
+    plan = chance.choice(
+        [
+            {"merged": [{"into": new, "from": [one, two], "content": memory(new[:-3], bodies)}]},
+            {"merged": [{"into": one, "from": [one, two], "content": memory(one[:-3], bodies)}]},
+            {"renamed": [{"file": one, "to": new}]},
+            {"index": [{"file": one, "hook": f"reworded in step {number}"}]},
+            None,
+        ]
+    )
+    if plan:
+        machine.do("run", "--plan", write(machine.home, {"plan.json": json.dumps(plan)}) / "plan.json")
+        if machine.waiting:
+            machine.do("review", "--accept", "all")
+    else:
+        machine.do("archive", one)
+        machine.do("restore", one)
+    if plan and chance.random() < 0.2:
+        machine.do("undo")
+
+
+@pytest.mark.parametrize(("seed", "memories"), [(0, 40), (2, 40), (5, 40), (1, 215)])
+def test_dreams_on_both_machines_lose_and_double_no_fact_also_past_a_full_index(laptop, desktop, seed, memories):
+    chance = random.Random(seed)
+    facts = {f"m{number}": f"Shelf {number} holds the {number}th crate." for number in range(memories)}
+    fill(laptop.folder, **facts)
+    laptop.do("run")
+    laptop.send_to(desktop)
+    for trip in range(TRIPS):
+        names = [name for name in sorted(contents(laptop.folder)) if not name.startswith("MEMORY")]
+        chance.shuffle(names)
+        tidy(laptop, chance, names[::2], 2 * trip)
+        tidy(desktop, chance, names[1::2], 2 * trip + 1)
+        here, there = chance.sample([laptop, desktop], 2)
+        here.send_to(there)
+        there.send_to(here)
+
+        kept = []
+        for machine in (laptop, desktop):
+            files = {name: data.decode() for name, data in contents(machine.folder).items()}
+            indexes = "".join(files.pop(name) for name in sorted(files) if name.startswith("MEMORY"))
+            assert {indexes.count(f"]({name})") for name in files} == {1}
+            assert {"".join(files.values()).count(fact) for fact in facts.values()} == {1}
+            assert (machine.waiting, findings.structural(Store(machine.folder).read())) == ((), [])
+            kept.append((files, sorted(line for line in indexes.splitlines() if "](" in line and "MEMORY" not in line)))
+        assert kept[0] == kept[1]
