@@ -204,3 +204,14 @@ def test_a_damaged_file_blocks_no_call_and_is_reported(host, api, ran, name):
     screen.wait_for("Done.")
     # The list of tools is only a short cut, so the rule outlasts damage to it.
     assert ran() == {"rules.json": ["pnpm install", "npm install a"], "rule-tools.json": ["pnpm install"]}[name]
+
+
+@pytest.mark.parametrize("mode", ["acceptEdits", "auto"])
+@pytest.mark.parametrize("action", ["remind", "ask"])
+def test_a_rule_holds_in_a_mode_that_asks_less(host, api, mode, action):
+    add_rule(host, "--action", action, tool="Edit", match="generated/")
+    paths = [host.project / name for name in ("generated/api.ts", "api.ts")]
+    api.on(MAIN, *(Tool("Write", {"file_path": str(path), "content": "x"}) for path in paths), "Done.")
+    host.say("Write.", "--permission-mode", mode)
+    assert [path.exists() for path in paths] == [False, True]
+    assert WORDS in results(api)[0]

@@ -40,7 +40,7 @@ def test_a_rule_is_added_tested_and_removed_with_no_model(user, front_end):
 )
 def test_a_mistake_is_named(user, words, said):
     shown = user.shell("rule", *words)
-    assert shown.code != 0 and said in shown.text
+    assert shown.code == 2 and said in shown.text
     assert user.rules == []
 
 
