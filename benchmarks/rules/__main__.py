@@ -47,7 +47,7 @@ def main():
 
 def _backend(model, recordings, correction):
     if not model:
-        return recordings.backend(correction.id)
+        return corrections.Recorded(recordings, correction)
     from dream_pass.sdk import Sdk
 
     return Sdk(model, 900)

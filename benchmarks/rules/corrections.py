@@ -4,6 +4,7 @@ import json
 import tomllib
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import count
 from pathlib import Path
 
 from benchmarks.upkeep.scoring import isolated
@@ -11,7 +12,8 @@ from memory_core.actions import rule_answer
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
-from memory_core.llm.model import Model
+from memory_core.llm.model import Answer, Model
+from memory_core.llm.prompts import Prompt
 from memory_core.relay.jobs import Turn
 from memory_core.rules import deciding, in_force
 from memory_core.rules.pattern import Call
@@ -52,6 +54,20 @@ class Score:
     wrongly_stopped: list
 
 
+class Recorded:
+    """A back end that gives the writer's replies on record, in turn."""
+
+    name = "the recording"
+
+    def __init__(self, recordings, correction):
+        self._recordings = recordings
+        self._id = correction.id
+        self._calls = count(1)
+
+    def complete(self, tier, prompt):
+        return Answer(self._recordings.reply(self._id, f"writer-{next(self._calls)}", prompt.text))
+
+
 class _Forking:
     def __init__(self, backend, correction):
         self._backend = backend
@@ -59,7 +75,7 @@ class _Forking:
         self.name = backend.name
 
     def fork(self, prompt):
-        return self._backend.complete("sonnet", type(prompt)(self._conversation + prompt.fixed, prompt.data))
+        return self._backend.complete("sonnet", Prompt(self._conversation + prompt.fixed, prompt.data))
 
     def complete(self, tier, prompt):
         return self._backend.complete(tier, prompt)
