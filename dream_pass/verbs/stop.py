@@ -1,5 +1,6 @@
 """`/dream stop`. In a shell, Ctrl+C does this."""
 
+from dream_pass import unfinished
 from dream_pass.verbs import Call, Output
 from memory_core.relay.messages import Signal
 from memory_core.store import running
@@ -9,6 +10,7 @@ from memory_core.store.folder import Store
 def stop(call: Call) -> Output:
     if call.host and call.host.facts.is_dreaming:
         running.end(call.workspace.folder)
+        unfinished.settle(call.workspace.folder)
         call.host.wire.send(Signal(type="stop"))
         return Output("Stopping the dream. Unless the band shows its result, nothing is written.")
     if Store.of(call.workspace).is_dreaming:
