@@ -23,6 +23,7 @@ export function draw(on: On, state: State): void {
     const site = (slot: string): Site => ({
       kit,
       rows: 0,
+      height: 0,
       pressed: press => (press ? answerFromBand($, state, press) : showBand($, state, slot, [])),
       redraw: () => $.ui.invalidate('ui.render'),
     })
@@ -39,6 +40,7 @@ export function draw(on: On, state: State): void {
     const site: Site = {
       kit,
       rows: Math.min(e.props.scroll.bodyRows, TALLEST_PANE) - (state.pane.length - 1),
+      height: e.props.scroll.bodyRows,
       pressed: press => (press ? answer($, state, press) : $.ui.close({ id: PANE })),
       redraw: focus => redrawPane($, focus),
     }
@@ -80,7 +82,7 @@ function drawRow(site: Site, row: Row) {
 }
 
 function drawCell(site: Site, cell: Row['cells'][number]): JSX.Element {
-  const { Box, Button, Code, Text } = site.kit
+  const { Box, Button, Code, Input, Text } = site.kit
 
   switch (cell.type) {
     case 'table':
@@ -104,10 +106,23 @@ function drawCell(site: Site, cell: Row['cells'][number]): JSX.Element {
           <Button
             key={cell.key}
             label={cell.label}
-            hotkey={cell.hotkey ?? undefined}
+            hotkey={(cell.rows_to_read <= site.height && cell.hotkey) || undefined}
             plain={cell.is_plain || undefined}
             autoFocus={cell.has_focus || undefined}
             onPress={async () => site.pressed(cell.press)}
+          />
+        </Box>
+      )
+    case 'field':
+      return (
+        <Box flexGrow={1} flexDirection="column">
+          <Input
+            key={cell.key}
+            label={cell.label}
+            placeholder={cell.placeholder}
+            submitLabel={cell.submit_label}
+            autoFocus
+            onSubmit={words => site.pressed({ ...cell.press, words })}
           />
         </Box>
       )

@@ -30,6 +30,7 @@ export type Button = {
   label: string
   press: Press | null
   hotkey: string | null
+  rows_to_read: number
   is_plain: boolean
   has_focus: boolean
 }
@@ -50,6 +51,15 @@ export type Clue = {
 export type Diff = {
   type: "diff"
   source: string
+}
+
+export type Field = {
+  type: "field"
+  key: string
+  label: string
+  placeholder: string
+  submit_label: string
+  press: Press
 }
 
 export type MayWrite = {
@@ -77,7 +87,7 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "move" | "accept" | "reject" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
+  deed: "undo" | "move" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string
@@ -95,7 +105,7 @@ export type Result = {
 }
 
 export type Row = {
-  cells: Array<Text | Button | Diff | Table>
+  cells: Array<Text | Button | Diff | Table | Field>
   indent: number
   may_wrap: boolean
 }

@@ -10,6 +10,8 @@ export type Site = {
   kit: Kit
   // How many rows the table may take.
   rows: number
+  // How many rows the pane shows at once.
+  height: number
   pressed: (press: Press | null) => unknown
   redraw: (focus?: string) => unknown
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from memory_core.actions import Done
 from memory_core.actions import accept as accepting
+from memory_core.actions import answer as answering
 from memory_core.actions import forget as forgetting
 from memory_core.actions import reject as rejecting
 from memory_core.actions import undo as undoing
@@ -32,6 +33,10 @@ def accept(workspace: Workspace, press: Press) -> Outcome:
 def reject(workspace: Workspace, press: Press) -> Outcome:
     rejecting.reject(workspace, press.id)
     return Outcome()
+
+
+def answer(workspace: Workspace, press: Press) -> Outcome:
+    return Outcome([answering.answer(workspace, press.id, press.words)])
 
 
 def forget(workspace: Workspace, press: Press) -> Outcome:

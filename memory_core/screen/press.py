@@ -10,11 +10,14 @@ from memory_core.claude.workspace import Workspace
 from memory_core.screen import bands, browse, deeds, moving, panes, promotion, questions, report, rule_offers
 from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
 from memory_core.store.folder import Store
+from memory_core.store.history import Past
+from memory_core.store.timeline import handle
 
 _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "undo": deeds.undo,
     "accept": deeds.accept,
     "reject": deeds.reject,
+    "answer": deeds.answer,
     "forget": deeds.forget,
     "lock": browse.set_lock,
     "unlock": browse.set_lock,
@@ -77,6 +80,8 @@ def page(workspace: Workspace, press: Press) -> Pane:
 
 def _next_to_show(runs: Sequence[Done], press: Press) -> str:
     """After an undo or a redo, the run that it concerned, unless files were left alone. Otherwise the new run."""
+    if runs and press.deed == "accept":
+        return handle(Past(runs[-1].run))
     if not runs or not runs[-1].run.id:
         return press.id
     last = runs[-1]

@@ -17,6 +17,7 @@ Deed = Literal[
     "move",
     "accept",
     "reject",
+    "answer",
     "forget",
     "lock",
     "unlock",
@@ -45,7 +46,7 @@ class Press(Value):
     query: str = ""
     is_archived: bool = False
     came_from: Page = "memories"
-    # The wording of a preference to promote.
+    # The wording of a preference to promote, or what was typed in a field.
     words: str = ""
 
     def but(self, **changed: Any) -> "Press":
@@ -69,6 +70,8 @@ class Button(Value):
     # With nothing to ask for, it dismisses the band or the pane that it is in.
     press: Press | None = None
     hotkey: str | None = None
+    # A hotkey works from anywhere. It is left off in a pane too low to show this many rows, which the user must see.
+    rows_to_read: int = 0
     is_plain: bool = False
     has_focus: bool = False
 
@@ -109,7 +112,19 @@ class Table(Value):
     buttons: tuple[Button, ...]
 
 
-Cell = Text | Button | Diff | Table
+class Field(Value):
+    """A line for the user to type. Enter hands back `press`, with the line as its `words`."""
+
+    type: Literal["field"] = "field"
+    # The host keeps a field's text by its key.
+    key: str
+    label: Safe
+    placeholder: Safe
+    submit_label: Safe
+    press: Press
+
+
+Cell = Text | Button | Diff | Table | Field
 
 
 class Row(Value):
