@@ -171,5 +171,7 @@ def _write(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         os.replace(part, path)
+    except OSError as error:
+        raise FolderError(f"{path} could not be written ({error.strerror}), so nothing was exported.") from None
     finally:
         Path(part).unlink(missing_ok=True)

@@ -44,5 +44,7 @@ def afterword(moved: "Moved") -> list[str]:
     along = {"earlier run": moved.runs, "rule": moved.rules}
     if parts := [count(number, noun) for noun, number in along.items() if number]:
         rows.append(f"{' and '.join(parts)} came along.")
-    rows.append(f"The old folder, {moved.source.folder}, is as it was. You may delete it.")
+    rows.append(f"The old folder, {moved.source.folder}, is as it was.")
+    if not moved.left_behind and not moved.arrived.merged.refused:
+        rows[-1] += " You may delete it."
     return rows

@@ -1,6 +1,8 @@
 """`export` on one machine and `import` on another."""
 
+import errno
 import json
+import os
 import shutil
 import zipfile
 
@@ -258,6 +260,18 @@ def test_export_asks_before_it_replaces_a_file_that_is_no_export(laptop, in_step
     assert laptop.shell("export", path, typed="n\n").code == 1
     assert path.read_text() == "Mine."
     assert [laptop.shell("export", each).code for each in (laptop.folder / "x.zip", laptop.home)] == [2, 2]
+
+
+def test_an_export_that_fills_the_disk_leaves_the_earlier_one(laptop, in_step, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = laptop.home / "out.zip"
+    before = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", fail)
+    shown = laptop.shell("export", path)
+    assert (shown.code, f"{path} could not be written (No space" in shown.text) == (1, True)
+    assert (path.read_bytes(), list(laptop.home.glob("*.part"))) == (before, [])
 
 
 def test_a_name_in_another_case_is_the_same_file(laptop, desktop, in_step):

@@ -165,6 +165,7 @@ def test_nothing_at_the_destination_is_overwritten(laptop):
     shown = laptop.do("move", gone)
     assert "1 added · 1 held for review" in shown
     assert "photo.jpg stayed behind" in shown
+    assert "You may delete it" not in shown
     assert all(exactly(laptop.folder)[name] == before[name] for name in ("a.md", "c.md", "photo.jpg"))
     assert [read(laptop.folder).count(f"({name}.md)") for name in "abc"] == [1, 1, 1]
     laptop.do("undo", "--id", laptop.last_run().id)
