@@ -12,12 +12,19 @@ from memory_core.base.errors import UsageError
 
 # A flag's value is quoted, or else runs to the next flag.
 _VALUE = r"""(?:=| +)("[^"]*"(?= |$)|'[^']*'(?= |$)|(?!--).+?(?= +--\w| *$))"""
+_USAGE_WIDTH = 25
 
 
 def help_text() -> str:
     rows = [(f"/dream {phrase.usage}", phrase.purpose) for verb in VERBS for phrase in verb.slash_phrases]
     rows.append(("/memory-fork", "saves; /memory-fork undo takes back the last"))
-    return "\n".join(f"{usage:<25} {purpose}" for usage, purpose in rows)
+    lines = []
+    for usage, purpose in rows:
+        if len(usage) > _USAGE_WIDTH:
+            lines.append(usage)
+            usage = ""
+        lines.append(f"{usage:<{_USAGE_WIDTH}} {purpose}")
+    return "\n".join(lines)
 
 
 def first_words() -> list[str]:

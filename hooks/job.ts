@@ -2,6 +2,7 @@
 
 import type { EngineInterface } from 'claude-code'
 
+import { PROTOCOL } from './protocol'
 import type { Ask, Facts, Job, Message, Orders, Result, Row, Watch } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
@@ -131,7 +132,7 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
   }
 
   try {
-    const job: Job = { event, options: state.options, facts: await facts($, state) }
+    const job: Job = { protocol: PROTOCOL, event, options: state.options, facts: await facts($, state) }
 
     if (!(await converse($, state.python, job, hear))) {
       fail($, state, NO_PYTHON)

@@ -1,5 +1,7 @@
 // Generated from memory_core/relay/ by `python -m tests.support.protocol`. Do not edit.
 
+export const PROTOCOL = 2
+
 export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
 export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
@@ -166,6 +168,7 @@ export type Written = {
 }
 
 export type Job = {
+  protocol?: number
   event: Hello | Prompted | Turn | Compaction | FileWrite | Checked | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>

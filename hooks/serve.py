@@ -16,19 +16,38 @@ from memory_core.base import damage, failures
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules
-from memory_core.relay.jobs import Checked, Command, Compaction, Facts, FileWrite, Hello, Job, Pressed, Prompted, Turn
+from memory_core.relay.jobs import (
+    PROTOCOL,
+    Checked,
+    Command,
+    Compaction,
+    Envelope,
+    Facts,
+    FileWrite,
+    Hello,
+    Job,
+    Pressed,
+    Prompted,
+    Turn,
+)
 from memory_core.relay.messages import Orders, Result, Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 from memory_fork import events as saves
 from memory_fork import telling
 
+_UPDATED = "dream-pass was updated while this conversation was open. Type /reload-plugins to go on."
+
 
 def serve() -> NoReturn:
     with suppress(KeyboardInterrupt, BrokenPipeError):  # Cancelled, or the host has gone.
         failures.start_log()
         wire = Wire(sys.stdin.buffer, sys.stdout.buffer)
-        job = Job.model_validate_json(wire.first_line())
+        line = wire.first_line()
+        if Envelope.model_validate_json(line).protocol != PROTOCOL:
+            wire.send(Signal(type="broken", text=_UPDATED))
+            os._exit(0)
+        job = Job.model_validate_json(line)
         with reporting(job, wire):
             workspace = job.workspace()
             record(job, workspace)

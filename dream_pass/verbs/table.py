@@ -66,14 +66,14 @@ VERBS = (
     ),
     Verb(
         "undo",
-        "take back the last dream (again: the one before), or one run or file",
+        "take back the last dream or import (again: the one before), or one run or file",
         "undo.undo",
         flags=(_RUN_ID, Flag("file", "--file", "only the change to this file", "F", default="")),
         phrases=(
             Phrase(
                 "undo [ID] [FILE]",
                 r"undo(?: +(?P<run_id>\d[\dTZ:.-]*))?(?: +(?P<file>.+))?",
-                "take back the last dream, or one run or file",
+                "take back the last dream or import, or one run or file",
             ),
         ),
     ),

@@ -149,7 +149,18 @@ class Pressed(Value):
     press: Press
 
 
-class Job(Value):
+# A plugin that is installed from a folder runs from it. After `git pull`, an open conversation has the old relay
+# and the new Python. Raise this number when a message changes in a way that the old relay would misread.
+PROTOCOL = 2
+
+
+class Envelope(Value):
+    """The one part of a job that every relay's can be read as. The first release sent no number."""
+
+    protocol: int = 1
+
+
+class Job(Envelope):
     event: Annotated[
         Hello | Prompted | Turn | Compaction | FileWrite | Checked | Command | Pressed, Field(discriminator="kind")
     ]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.api import JUDGE, MAIN, PLAN, WRITER, Held
 from tests.support.folders import contents, fill, memory
+from tests.support.host import plugin_copy
 from tests.support.screen import Screen
 
 WAIT = {"MEMORY_FORK_WAIT": "1"}
@@ -73,3 +74,15 @@ def test_another_open_conversation_hears_of_a_save_once(host, api):
     other.say("Two.")
     other.say("Three.")
     assert api.seen(MAIN)[-1].everything.count("tabs.md is new: About tabs") == 1
+
+
+def test_an_update_under_an_open_conversation_is_told_and_frees_claude(host, api):
+    host.plugin = plugin_copy(host.scratch / "clone")
+    talk = host.conversation(**WAIT)
+    talk.say("One.")
+    jobs = host.plugin / "memory_core" / "relay" / "jobs.py"
+    jobs.write_text(jobs.read_text("utf-8").replace("\nPROTOCOL = ", "\nPROTOCOL = 1 + "), "utf-8")
+
+    assert "Type /reload-plugins" in talk.say("/dream check")
+    talk.say("Two.")
+    assert "save memory by yourself" in api.seen(MAIN)[-1].everything

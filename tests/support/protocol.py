@@ -18,6 +18,7 @@ def source():
     up = TypeAdapter(messages.Message).json_schema(mode="serialization")
     down = jobs.Job.model_json_schema()
     parts = [_HEAD]
+    parts.append(f"export const PROTOCOL = {jobs.PROTOCOL}")
     parts.append(f"export const DREAM_WORDS = {json.dumps(slash_grammar.first_words())}")
     parts.append(f"export type Message = {_type(up)}")
     parts += [_declaration(name, schema, schema["properties"]) for name, schema in up["$defs"].items()]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from memory_core.relay.jobs import PROTOCOL
 from tests.support.folders import EXAMPLE_SUMMARY, fill
 from tests.support.tools import ROOT
 
@@ -41,7 +42,8 @@ def test_exit_codes_and_other_scripts_come_through(folder):
 
 def test_the_relay_is_served_a_job(tmp_path):
     facts = {"session": "s", "launched_in": str(tmp_path), "version": "9", "is_interactive": False}
-    job = {"event": {"kind": "command", "name": "dream", "arguments": "where"}, "facts": facts, "options": {}}
+    event = {"kind": "command", "name": "dream", "arguments": "where"}
+    job = {"protocol": PROTOCOL, "event": event, "facts": facts, "options": {}}
     heard = {}
     with subprocess.Popen([*LAUNCHER, "relay"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
         print(json.dumps(job), file=child.stdin, flush=True)
