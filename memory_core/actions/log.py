@@ -1,11 +1,9 @@
 """Reading the history: each run with its texts, and the tokens by day."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
-from memory_core.base.errors import FolderError
 from memory_core.changes.runs import Texts, Tokens
 from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
@@ -31,7 +29,6 @@ def log(workspace: Workspace, run_id: str, limit: int, *, with_texts: bool) -> L
 def _texts(store: Store, past: Past) -> Texts:
     if personal.is_about_it(past.run):
         return personal.texts(past.run)
-    with suppress(FolderError):  # Pruned, or damaged and now set aside.
-        if past.run.id and past.run.files and past.run.kind != "forget":
-            return store.history.texts(past.run)
+    if past.run.id and past.run.files and past.run.kind != "forget":
+        return store.history.texts_if_kept(past.run)
     return {}

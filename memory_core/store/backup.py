@@ -93,7 +93,8 @@ def texts(directory: Path, run: Run) -> Texts:
         raise FolderError(f"The copies from {run.id} have been pruned, or have not been synced.") from None
     except DamagedError:
         raise DamagedError(damage.sentence(path, damage.set_aside(path))) from None
-    for changed in run.files:
+    # What was forgotten is named in that run's record, and has no copy.
+    for changed in run.files if run.kind != "forget" else ():
         # Without this, a garbled name would read as a file that the run created, and undo would delete it.
         if changed.mtime_ns is not None and f"before/{changed.file}" not in found:
             raise DamagedError(f"{path} lacks the copy of {changed.file} that {RECORD} names, so one is damaged.")

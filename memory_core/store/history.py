@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memory_core.base import damage, machine
 from memory_core.base.damage import DamagedError, NewerError
-from memory_core.base.errors import UsageError
+from memory_core.base.errors import FolderError, UsageError
 from memory_core.base.files import patiently
 from memory_core.base.records import parse
 from memory_core.changes.runs import ChangedFile, Run, Texts
@@ -79,6 +79,12 @@ class History:
 
     def texts(self, run: Run) -> Texts:
         return backup.texts(self.directory / run.id, run)
+
+    def texts_if_kept(self, run: Run) -> Texts:
+        """For work that can go on without them. Empty if they are pruned, or damaged and now set aside."""
+        with suppress(FolderError):
+            return self.texts(run)
+        return {}
 
     def next_id(self, at: datetime) -> str:
         """Ids sort in the order of the commits, even when the clock has been set back.

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 from tests.support.folders import fill, memory, write
 
@@ -22,6 +23,11 @@ def save(user, name, fact, type="project"):
     return user.say(typed)
 
 
+def claude_writes(user, name, fact):
+    call = {"path": str(user.folder / f"{name}.md"), "cwd": user.folder, "content": memory(name, fact)}
+    return user.send({"kind": "write", "is_subagent": False, "typed": ["Note that down."], **call}, is_told=True)
+
+
 def fail_to_save(user, typed):
     """It stays in the queue."""
     user.replies[JUDGE] = user.replies[WRITER] = "Sorry, something went wrong."
@@ -37,6 +43,7 @@ def lived_in(user, monkeypatch):
     user.shell("rule", "add", "pnpm.md", "--tool", "Bash", "--match", "npm install")
     user.shell("forget", "gone.md", "--yes")
     save(user, "port", "The server listens on port 8080.")
+    user.shell("export", Path.home() / "exported.zip")
     with monkeypatch.context() as reviewing:
         reviewing.setenv("DREAM_PASS_REVIEW", "all")
         dream(user, removed=[{"file": "refused.md"}])

@@ -13,7 +13,7 @@ from memory_core.base.values import Stored
 from memory_core.store import stored, undo
 from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
-from tests.store.scenes import cut_short, dream, garbled, lived_in, save
+from tests.store.scenes import claude_writes, cut_short, dream, fail_to_save, garbled, lived_in, save
 from tests.store.test_proof import Killed, Scene, kill
 from tests.support.folders import backups, contents, exactly, fill, read
 from tests.support.tools import ROOT
@@ -38,10 +38,15 @@ SHELL = [
     "list --archived",
     "search fact --archived",
     "rule list",
+    "promote pnpm.md --yes",
+    "projects",
+    "export ~/new.zip",
+    "import ~/exported.zip",
     "where",
     "doctor",
 ]
-VERBS = {words: lambda user, words=words: user.shell(*words.split()) for words in SHELL} | {
+VERBS = {words: lambda user, words=words: user.shell(*map(os.path.expanduser, words.split())) for words in SHELL} | {
+    "Claude's write": lambda user: claude_writes(user, "utc", "The tests need TZ=UTC."),
     "a dream": lambda user: dream(user, removed=[{"file": "e.md"}]),
     "a save": lambda user: save(user, "office", "The office closes at six."),
     "a start": lambda user: user.send({"kind": "hello"}),
@@ -62,8 +67,8 @@ def newest(user, kind):
     """The scene makes most kinds of file. Any other is written empty."""
     paths = [found.path for found in [*stored.of_folder(user.folder), *stored.of_machine()] if found.kind == kind]
     if not paths:
-        top = state.of_folder(user.folder, "") if kind.place == "folder" else state.directory()
-        paths = [top / kind.pattern]
+        tops = {"store": Store(user.folder).directory, "folder": state.of_folder(user.folder, "")}
+        paths = [tops.get(kind.place, state.directory()) / kind.pattern]
         paths[0].write_text(model_of(kind)().model_dump_json(indent=1))
     return max(paths, key=lambda path: path.stat().st_mtime_ns if "archive" in kind.pattern else str(path))
 
@@ -115,8 +120,40 @@ def test_the_table_names_every_file(user, monkeypatch):
     assert all(issubclass(model_of(kind), Stored) for kind in stored.FILES if ":" in kind.format)
     manual = read(ROOT, "docs/storage.md")
     assert [kind.pattern for kind in stored.FILES if kind.pattern.split("*")[-1].lstrip("/") not in manual] == []
-    doctor = user.shell("doctor")
-    assert doctor.code == 0 and "none is damaged" in doctor.text, doctor.text
+
+
+def test_doctor_says_who_saves_what_is_queued_and_that_the_files_are_whole(user, monkeypatch):
+    lived_in(user, monkeypatch)
+    for shown in (user.shell("doctor"), user.slash("doctor")):
+        assert "Saving is on" in shown.text and "none is damaged" in shown.text
+        assert "1 turn waits" in shown.text and '"The staging box is rebuilt every Monday." (1 try' in shown.text
+        [fault] = [line for line in shown.text.splitlines() if line.startswith("FIX")]
+        assert "A save failed" in fault
+
+
+def test_doctor_masks_a_secret_in_the_queue(user):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    fail_to_save(user, f"Push with {token} today.")
+    shown = user.shell("doctor")
+    assert "Push with" in shown.text and token not in shown.text
+
+
+@pytest.mark.parametrize("name", ["run.json", "files.zip"])
+@pytest.mark.parametrize("author", ["dream", "claude"])
+def test_a_damaged_run_since_the_turn_does_not_stop_its_save(user, author, name):
+    fill(user.folder, a="Alpha.", b="Beta.")
+    fail_to_save(user, "Remember this: The server listens on port 8080.")
+    if author == "dream":
+        dream(user, removed=[{"file": "b.md"}])
+    else:
+        claude_writes(user, "utc", "The tests need TZ=UTC.")
+    path = backups(user.folder)[-1] / name
+    path.write_bytes(cut_short(path.read_bytes()))
+
+    shown = save(user, "port", "The server listens on port 8080.")
+
+    assert (user.folder / "port.md").exists() and f"{name}.damaged" in shown.text, shown.text
+    assert "failed" not in shown.text
 
 
 def test_undo_does_not_pass_over_a_damaged_dream_and_says_how_to(user, monkeypatch):
@@ -173,6 +210,17 @@ def test_dreams_wait_for_damaged_vetoes_until_the_user_lets_them_go(user):
     assert "Claude saves memory by itself" in user.slash(command="memory-fork").text
     vetoes.with_name("vetoes.json.damaged").unlink()
     assert dream(user, removed=[{"file": "b.md"}]).code == 0
+
+
+def test_restore_says_so_when_it_may_have_passed_over_a_newer_copy(user):
+    fill(user.folder, a="Alpha.")
+    user.shell("archive", "a")
+    older = set(user.folder.glob(".dream-backup/archive/*.zip"))
+    fill(user.folder, a="Omega.")
+    user.shell("archive", "a")
+    [newer] = set(user.folder.glob(".dream-backup/archive/*.zip")) - older
+    newer.write_bytes(cut_short(newer.read_bytes()))
+    assert f"{newer} is damaged" in user.shell("restore", "a").text and "Alpha." in read(user.folder, "a.md")
 
 
 def test_a_damaged_switch_is_off_until_it_is_set_again(user):

@@ -1,13 +1,16 @@
 """After `forget`, a search of everything that we store finds nothing of the memory, and no model hears of it."""
 
+import errno
 import logging
 
 import pytest
 
 from memory_core.base import failures, state
+from memory_core.base.files import replace_file
 from memory_core.store.folder import Store
 from tests.store.scenes import WRITER, cut_short, dream, fail_to_save, garbled, holders, save
 from tests.support.folders import backups, contents, fill, memory, read, transcript, write
+from tests.support.front_ends import FRONT_ENDS
 
 FERRY = "My sister Ingrid takes the zeppelin to Tromsø every Thursday."
 WORDS = ("Ingrid", "zeppelin", "Tromsø")
@@ -149,3 +152,28 @@ def test_one_that_was_interrupted_is_finished_by_another(user, home, monkeypatch
         assert user.shell("forget", "trip", "--yes").code == 1
     assert user.shell("forget", "trip.md", "--yes").code == 0 and found(home) == {}
     assert Store(user.folder).vetoes.load().forgotten
+
+
+def test_a_turn_that_was_queued_before_it_is_still_saved(user):
+    fill(user.folder, a="Alpha stands.", trip=FERRY)
+    fail_to_save(user, "Remember this: The server listens on port 8080.")
+    user.shell("forget", "trip", "--yes")
+    shown = save(user, "port", "The server listens on port 8080.")
+    assert (user.folder / "port.md").exists() and "damaged" not in shown.text
+
+
+@pytest.mark.parametrize("front_end", FRONT_ENDS)
+def test_each_front_end_says_where_it_still_stands(user, home, monkeypatch, front_end):
+    fill(user.folder, trip=FERRY, notes=f"Alpha stands. {FERRY}", b="Beta stands.")
+    dream(user, removed=[{"file": "b.md"}])
+    copies = backups(user.folder)[0] / "files.zip"
+
+    def full_disk(path, data):
+        if path == copies:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        replace_file(path, data)
+
+    monkeypatch.setattr("memory_core.store.scrub.replace_file", full_disk)
+    words = "forget trip --yes"
+    shown = user.do(front_end, shell=words, slash=words, buttons=["forget trip", "Forget it"])
+    assert "also stated in notes.md" in shown.text and f"{copies} could not be scrubbed (No space" in shown.text

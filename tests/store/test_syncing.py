@@ -96,6 +96,7 @@ def test_memory_fork_undo_leaves_the_other_machines_save(machines):
     assert (desktop.folder / "port.md").exists()
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_in_git_an_undo_keeps_the_other_machines_edit_and_entry(machines):
     laptop, desktop = machines
     repository(laptop.folder)
