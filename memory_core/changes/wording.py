@@ -42,8 +42,8 @@ def results(change: Change, snapshot: Snapshot, author: Author) -> dict[str, str
 
 
 def index_holding(edit: Edit, snapshot: Snapshot) -> str:
-    """The index, or the overflow file that the text has moved to."""
-    for name in [INDEX, *filter(names.OVERFLOW.fullmatch, snapshot.indexes)]:
+    """The main index, or else the overflow file or second index that has the text."""
+    for name in [INDEX, *snapshot.indexes]:
         if places(snapshot.text(name) or "", edit):
             return name
     return INDEX

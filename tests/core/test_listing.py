@@ -72,6 +72,12 @@ def test_a_fact_in_the_index_is_corrected_and_an_orphan_listed(folder, apply):
     assert "must occur once" in apply(index_edits=[{"old": ".md", "new": ""}]).refused[0].why
 
 
+def test_a_fact_in_a_second_index_is_corrected(folder, apply):
+    write(folder, {"MEMORY.md": entry("ops/INDEX.md"), "ops/INDEX.md": "- [B](b.md) — 64 GB\n", "ops/b.md": "B.\n"})
+    apply(index_edits=[{"old": "64 GB", "new": "128 GB"}])
+    assert (read(folder), read(folder, "ops/INDEX.md")) == (entry("ops/INDEX.md"), "- [B](b.md) — 128 GB\n")
+
+
 def test_a_dead_entry_keeps_the_fact_that_only_it_has(folder, apply):
     fill(folder, a="Alpha.")
     write(folder, {"MEMORY.md": read(folder) + "- [Staging](staging.md) — reset every Sunday 02:00 UTC\n"})

@@ -208,6 +208,13 @@ def test_words_in_place_of_text_are_refused(folder, apply, line):
     assert "in place of text" in run.refused[0].why and "Backups" in read(folder, "a.md")
 
 
+def test_an_ellipsis_in_code_or_beside_all_the_old_text_is_no_placeholder(folder, apply):
+    fill(folder, a="Deploys go to Heroku.", b="Backups run at night.")
+    code = {"file": "a.md", "content": memory("a", "Deploys go to Fly.io.\n\n```\nfly deploy\n...\n```")}
+    quote = {"file": "b.md", "edits": [{"old": "night.", "new": "night.\n\n> Started\n> [...]\n> Done"}]}
+    assert not apply(rewritten=[code, quote]).refused
+
+
 @pytest.mark.parametrize("line", STATEMENTS)
 def test_a_statement_is_no_placeholder(line):
     assert phrases.placeholder_in(line) is None
@@ -229,8 +236,8 @@ def test_nothing_moves_into_or_out_of_team_without_review(folder, apply, plan):
     assert "team" in apply(**plan).held[0].why and exactly(folder) == before
 
 
-def test_an_ellipsis_in_code_or_beside_all_the_old_text_is_no_placeholder(folder, apply):
-    fill(folder, a="Deploys go to Heroku.", b="Backups run at night.")
-    code = {"file": "a.md", "content": memory("a", "Deploys go to Fly.io.\n\n```\nfly deploy\n...\n```")}
-    quote = {"file": "b.md", "edits": [{"old": "night.", "new": "night.\n\n> Started\n> [...]\n> Done"}]}
-    assert not apply(rewritten=[code, quote]).refused
+def test_nor_into_the_teams_index(folder, apply):
+    fill(folder, **{"mine": "Dyslexic.", "team/ours": "No deploys on Fridays."})
+    write(folder, {"team/MEMORY.md": "- [Ours](ours.md) — when we deploy\n"})
+    run = apply(index_edits=[{"old": "when we deploy", "new": "when we deploy; Sam is dyslexic"}])
+    assert "team" in run.held[0].why and "dyslexic" not in read(folder, "team/MEMORY.md")
