@@ -7,17 +7,20 @@ from memory_core.base import secrets
 from memory_core.base.text import count, one_line
 from memory_core.changes.runs import Draft
 from memory_core.claude.workspace import Workspace
+from memory_core.folder.snapshot import Note
 from memory_core.screen import held as wording
 from memory_core.screen import panes
 from memory_core.screen.panes import button, choice, close
-from memory_core.screen.view import Button, Diff, Pane, Press, Row, Text, gap, line, row
+from memory_core.screen.view import Button, Diff, Field, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 
 _LISTED = 100
 _DIFFS_SHOWN = 6
-_ROWS_IN_SIGHT = 22
+# About what a pane shows in a terminal of 80 by 45.
+_ROWS_IN_SIGHT = 12
 _NARROW_COLUMNS = 72
+_STAMPS = {"node_type", "originsessionid", "modified"}
 
 
 def inbox_page(workspace: Workspace, at: Press) -> Pane:
@@ -106,37 +109,49 @@ def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
         answers = rule_offers.buttons(at.but(id=each.id, page="inbox"))
         return Pane(title="Review", rows=[*rows, *map(line, each.lines), row(*answers, back, close())])
     accept, reject = "Accept", "Reject"
+    yes, no = "y", "n"
     if isinstance(each, Offer):
         rows += map(line, each.lines)
     else:
         rows.append(line(wording.why_it_waits(each), "warning"))
         rows += [line(text, is_dim=True) for text in wording.background(each)]
         if each.is_question:
-            rows.append(line(f"To settle it, type: /dream review answer {each.id} WHAT IS TRUE", is_dim=True))
+            rows.append(row(_answer_field(at, each)))
         if each.item.can_be_accepted:
             draft = review.if_accepted(each)
             rows += [line(f"It no longer applies: {notice.why}", "error") for notice in draft.run.refused]
             rows += _parts(at, each) if each.is_clean_up else _diffs(draft)
             if each.is_clean_up:
                 accept, reject = "Accept all parts", "Reject all parts"
+                # This page follows the answer to one part, and a key pressed twice must not answer for all.
+                yes, no = "a", "r"
             if draft.run.refused and not draft.writes:
                 accept = ""
         else:
             accept, reject = "", "Dismiss"
-    actions = [button(at, reject, "n", deed="reject", id=each.id, page="inbox"), back, close()]
+    actions = [button(at, reject, no, deed="reject", id=each.id, page="inbox"), back, close()]
     if accept:
-        # The buttons come after the text. A key works from anywhere, so Accept has one only if all the text shows.
-        hotkey = "y" if _height(rows) <= _ROWS_IN_SIGHT else None
-        actions.insert(0, button(at, accept, hotkey, deed="accept", id=each.id, page="inbox"))
+        agree = button(at, accept, yes, deed="accept", id=each.id, page="inbox")
+        actions.insert(0, agree.but(rows_to_read=_height(rows)))
+    if _height(rows) > _ROWS_IN_SIGHT:
+        title = Text(text=each.label, is_bold=True, fit="wrap")
+        rows[0] = row(title, Text(text="↓ the buttons follow the text", is_dim=True))
     return Pane(title="Review", rows=[*rows, row(*actions)])
+
+
+def _answer_field(at: Press, question: Held) -> Field:
+    press = Press(folder=at.folder, slot=at.slot, deed="answer", id=question.id, page="inbox")
+    hint = "say in a line what is true; Tab moves on"
+    return Field(key=f"answer-{question.id}", label="Answer", placeholder=hint, submit_label="save", press=press)
 
 
 def _parts(at: Press, whole: Held) -> list[Row]:
     rows = [line("Open a part to see its diff, and to accept or reject it alone.", is_dim=True)]
     for number, part in enumerate(whole.parts[:_LISTED], 1):
-        rows.append(row(choice(at, number, one_line(part.label, 70), page="held", id=part.id)))
-        if about := wording.about_part(part):
-            rows.append(line(about, is_dim=True, indent=3))
+        opener = choice(at, number, one_line(part.label, 56), page="held", id=part.id)
+        rows.append(row(opener, Text(text=wording.models_reason(part), is_dim=True, fit="cut")))
+        if also := wording.further_reason(part):
+            rows.append(line(also, "warning", indent=3))
     if len(whole.items) > _LISTED:
         rows.append(line(f"and {len(whole.items) - _LISTED:,} more, which `dream-pass review` lists", is_dim=True))
     return rows
@@ -145,9 +160,26 @@ def _parts(at: Press, whole: Held) -> list[Row]:
 def _diffs(draft: Draft) -> list[Row]:
     rows = []
     for name, texts in list(draft.texts.items())[:_DIFFS_SHOWN]:
-        rows += [row(Text(text=name, is_bold=True, fit="cut")), *panes.diff_rows(*texts)]
+        rows += [row(Text(text=name, is_bold=True, fit="cut")), *_text_first(name, *texts)]
     more = len(draft.writes) - _DIFFS_SHOWN
     return [*rows, line(f"and {count(more, 'more file')}", is_dim=True)] if more > 0 else rows
+
+
+def _text_first(name: str, before: str | None, after: str | None) -> list[Row]:
+    """In a low pane, a header drawn line by line would push the text out of sight."""
+    old, new = Note(name, before or ""), Note(name, after or "")
+    if before is None or after is None:
+        note = new if before is None else old
+        header = " · ".join(f"{key}: {value}" for key, value in _unstamped(note).items())
+        rows = panes.diff_rows(old.body.lstrip("\r\n"), new.body.lstrip("\r\n"))
+        return [*rows, line(secrets.mask(header), is_dim=True)] if header else rows
+    if old.body != new.body and _unstamped(old) == _unstamped(new):
+        return panes.diff_rows(before, before.removesuffix(old.body) + new.body)
+    return panes.diff_rows(before, after)
+
+
+def _unstamped(note: Note) -> dict[str, str]:
+    return {key: value for key, value in note.header.items() if value and key not in _STAMPS}
 
 
 def _height(rows: list[Row]) -> int:
@@ -155,6 +187,7 @@ def _height(rows: list[Row]) -> int:
     height = 0
     for each in rows:
         cell = each.cells[0]
-        text = cell.source if isinstance(cell, Diff) else getattr(cell, "text", "")
+        # The host does not draw the opening line of a diff.
+        text = cell.source.partition("\n")[2] if isinstance(cell, Diff) else getattr(cell, "text", "")
         height += sum(1 + len(part) // _NARROW_COLUMNS for part in text.split("\n"))
     return height

@@ -8,7 +8,7 @@ import pytest
 from memory_core.actions import offers
 from memory_core.base.values import now
 from memory_core.claude.quotes import Said
-from memory_core.screen.view import Button, Diff, Pane
+from memory_core.screen.view import Button, Diff, Field, Pane
 from memory_core.store.apply import hold_request
 from memory_core.store.folder import Store
 from tests.support.folders import SECRET, contents, exactly, fill, memory, read, write
@@ -32,6 +32,11 @@ def ids(user):
     """By label."""
     found = re.findall(r"^ *([0-9a-f]{6})  (.+?)(?:  .*)?$", user.shell("review").text, re.MULTILINE)
     return {label: item_id for item_id, label in found}
+
+
+def cells_of(shown):
+    [pane] = [each for each in shown.messages if isinstance(each, Pane)]
+    return [cell for row in pane.rows for cell in row.cells]
 
 
 def accept(user, front_end, item_id, *buttons):
@@ -75,7 +80,6 @@ def test_two_questions_about_the_same_files_both_wait(user):
     assert {"  Which port?", "  Who is on call?"} <= set(user.shell("review").text.splitlines())
 
 
-@pytest.mark.parametrize("front_end", ["shell", "slash"])
 def test_an_answer_is_saved_in_the_users_words(user, front_end):
     dream(user, conflicts=[{"files": ["a.md", "b.md", "CLAUDE.md"], "why": "Port 80 or 81?"}])
     [question] = ids(user).values()
@@ -83,7 +87,11 @@ def test_an_answer_is_saved_in_the_users_words(user, front_end):
     assert user.shell("review", "--answer", question, "--with", SECRET).code == 2 and exactly(user.folder) == before
 
     shell = f'review --answer {question} --with "It\'s 81 now"'
-    assert user.do(front_end, shell=shell, slash=f"review answer {question} It's 81 now", buttons=[]).code == 0
+    shown = user.do(front_end, shell=shell, slash=f"review answer {question} It's 81 now", buttons=["review"])
+    if front_end == "button":
+        [field] = [cell for cell in cells_of(shown) if isinstance(cell, Field)]
+        shown = user.send({"kind": "press", "press": field.press.but(words="It's 81 now")})
+    assert shown.code == 0
     assert all("It's 81 now" in read(user.folder, name) for name in ("a.md", "b.md"))
     assert "It's 81 now" in user.shell("why", "a").text and not ids(user)
 
@@ -163,13 +171,12 @@ def test_held_saves_appear_when_dreams_have_a_folder_of_their_own(user, front_en
     assert "Railway" in read(user.folder)
 
 
-@pytest.mark.parametrize(("length", "hotkey"), [(1, "y"), (60, None)])
-def test_accept_comes_after_the_text(user, length, hotkey):
+@pytest.mark.parametrize("length", [1, 60])
+def test_accept_comes_after_the_text(user, length):
     dream(user, added=[{"file": "x.md", "content": memory("x", "A line.\n" * length, "feedback")}])
-    [pane] = [each for each in user.slash("review", has_screen=True).messages if isinstance(each, Pane)]
-    cells = [cell for row in pane.rows for cell in row.cells if isinstance(cell, Diff | Button)]
+    cells = [cell for cell in cells_of(user.slash("review", has_screen=True)) if isinstance(cell, Diff | Button)]
     first_button = next(cell for cell in cells if isinstance(cell, Button))
-    assert (first_button.label, first_button.hotkey) == ("Accept", hotkey)
+    assert first_button.label == "Accept" and first_button.rows_to_read > length
     assert not any(isinstance(cell, Diff) for cell in cells[cells.index(first_button) :])
 
 
