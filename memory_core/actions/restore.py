@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from memory_core.actions import Done
+from memory_core.base import damage
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes import listing
 from memory_core.changes.archiving import Archived
@@ -42,10 +43,13 @@ def restore(workspace: Workspace, typed: str) -> Done:
 def _called(typed: str, store: Store) -> list[Archived]:
     everything = archive.listed(store, store.read())
     found = resolve.files_called(typed, dict.fromkeys(each.file for each in everything), store.folder)
+    damaged = archive.damaged(store)
     if found:
         name = resolve.only_one(typed, found)
+        for path in damaged:
+            damage.tell(f"{path} is damaged, and may have held a newer copy of {name}.")
         return [each for each in everything if each.file == name]
-    if damaged := archive.damaged(store):
+    if damaged:
         raise FolderError(f"Nothing called {typed} can be read from the archive. {damaged[0]} is damaged.")
     raise UsageError(f"Nothing called {typed} is in the archive. `list --archived` shows what is.")
 
