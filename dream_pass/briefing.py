@@ -23,6 +23,8 @@ from memory_core.store.seen import Seen
 _CATALOGUE_BYTES = 10_000
 _SURVEY_SAID_BYTES = 4_000
 _INDEX_BYTES = 40_000
+# In a small request, passages find more for their bytes than the whole index does.
+_KEPT_FROM_THE_INDEX = 12_000
 _MEMORIES_SEARCHED = 160
 _TAG_BYTES = 80
 # The most that each piece may take: a part of the room that the memories leave, and a number of bytes.
@@ -80,7 +82,7 @@ class Briefing:
         today = f"Today is {self.workspace.today}."
         room = part.limit - size(prompt.then(today).text)
 
-        indexes = self._whole_indexes(room * 0.8 if is_whole else room / 2)
+        indexes = self._whole_indexes(room * 0.8 if is_whole else min(room / 2, room - _KEPT_FROM_THE_INDEX))
         room -= size(indexes)
         limits = {name: max(0, min(int(room * share), most) - _TAG_BYTES) for name, (share, most) in _LIMITS.items()}
         shown = {note.name for note in part.notes}
@@ -91,9 +93,7 @@ class Briefing:
             block("findings", within(limits["findings"], self._findings(shown))),
             block("already put to the user", within(limits["settled"], self.settled)),
             block("typed by the user where these memories began", self._origins(part.notes, limits["origins"])),
-            block(
-                "typed by the user lately", evidence.excerpt(self.evidence.recent, limits["said"], self.seen.began_at)
-            ),
+            block("typed by the user lately", self._typed(limits["said"], is_whole)),
         )
         if is_whole:
             return prompt.then(today), []
@@ -171,6 +171,13 @@ class Briefing:
         chosen = set(bearing_on(subject, "\n".join(row for own in rows.values() for row in own), for_text))
         blocks = [block(label, [row for row in dict.fromkeys(own) if row in chosen]) for label, own in rows.items()]
         return "\n".join(within(room, filter(None, blocks)))
+
+    def _typed(self, room: int, is_whole: bool) -> list[str]:
+        """What an earlier dream has seen gives way to passages. A little stays, to show what was said twice."""
+        if not is_whole:
+            new = evidence.excerpt(self.news, room)
+            room = min(room, sum(size(row) + 1 for row in new) + room // 3)
+        return evidence.excerpt(self.evidence.recent, room, self.seen.began_at)
 
     def _origins(self, notes: Sequence[Note], room: int) -> list[str]:
         """Every memory gets one message, cut short if it must be, before any gets a second."""

@@ -5,7 +5,7 @@ Ten such sentences cost what one whole memory does.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from dream_pass.evidence import STATES_SOMETHING
 from memory_core.base import secrets
@@ -13,12 +13,17 @@ from memory_core.base.text import plain, size
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import Corpus
 
-_LONGEST = 320
+_LONGEST = 200
 _BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|#>]|\d+[.)]))")
 _SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；\n]")
 _MATCHES_PER_PASSAGE = 3
 # Words such as "moved" and "no longer" are how a correction shows.
 _STATES_SOMETHING_WEIGHT = 1.5
+# Most claims that go stale give a number, and so do their corrections.
+_NUMBERS_WEIGHT = 1.5
+_DIGIT = re.compile(r"\d")
+# A sentence's best match counts for more than its second, so that one subject does not take all the room.
+_NEXT_MATCH_WEIGHT = 0.75
 # For the tags and the date that go around one memory's passages.
 _WRAPPING_BYTES = 75
 
@@ -31,7 +36,7 @@ def bearing_on(texts: Iterable[str], others: Sequence[Note], room: int) -> dict[
             passages[f"{len(passages):07}"] = (note.name, passage)
     if not passages:
         return {}
-    scores = _scores(texts, Corpus((key, passage) for key, (_, passage) in passages.items()))
+    scores = _scores(texts, {key: passage for key, (_, passage) in passages.items()})
 
     chosen = []
     named = set()
@@ -65,12 +70,17 @@ def passages_of(text: str) -> Iterator[str]:
             start = end
 
 
-def _scores(texts: Iterable[str], corpus: Corpus) -> dict[str, float]:
+def _scores(texts: Iterable[str], passages: Mapping[str, str]) -> dict[str, float]:
+    corpus = Corpus(passages.items())
     scores: dict[str, float] = {}
     for text in texts:
         for query in passages_of(text):
             matches = corpus.matches(query)
             weight = _STATES_SOMETHING_WEIGHT if STATES_SOMETHING.search(query) else 1
             for key in sorted(matches, key=matches.__getitem__, reverse=True)[:_MATCHES_PER_PASSAGE]:
-                scores[key] = max(scores.get(key, 0), matches[key] * weight)
+                score = matches[key] * weight
+                if _DIGIT.search(query) and _DIGIT.search(passages[key]):
+                    score *= _NUMBERS_WEIGHT
+                scores[key] = max(scores.get(key, 0), score)
+                weight *= _NEXT_MATCH_WEIGHT
     return scores
