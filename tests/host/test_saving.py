@@ -82,10 +82,10 @@ def test_an_interrupted_save_is_taken_up_when_the_conversation_goes_on(host, api
     stuck = Held("SKIP")
     api.on(JUDGE, stuck, "UPDATE: tabs", "SKIP")
     api.on(WRITER, SAVE_TABS)
-    talk = host.conversation()
-    talk.say(TABS)
+    talk = host.conversation(**WAIT)
+    talk.send(TABS)
     stuck.wait()
-    talk.end()
+    talk.kill()
     host.wait_for_jobs()
 
     host.say("Carry on.", "--continue", **WAIT)
@@ -105,7 +105,8 @@ def test_headless_without_wait_is_judged_but_claude_is_not_held_back(host, api):
     api.on(MAIN, write_call(host.memory / "x.md"), "Saved it myself.", "Done.")
     talk = host.conversation("--allowedTools", "Write")
     talk.say("Remember this: the port.")
-    host.wait_for_jobs(after_turn="Remember this: the port.")
+    eventually(lambda: host.find("*-turns.json"))  # A program's turn is counted, though its words are not kept.
+    host.wait_for_jobs()
     assert (host.memory / "x.md").exists() and api.ours == []
 
     talk.say(TABS)
