@@ -155,3 +155,19 @@ def test_after_the_web_claude_may_save_only_findings(folder, claude, content, is
 def test_a_programs_prompt_backs_no_preference(folder, claude, kind, is_held):
     fill(folder, a="Alpha.")
     assert bool(claude("x.md", memory("x", "Answers are JSON.", kind), is_attended=False).held) == is_held
+
+
+@pytest.mark.parametrize(
+    ("name", "is_allowed"),
+    [
+        ("进展/提升机.md", True),
+        ("выпуск-2.md", True),
+        ("提升 机.md", False),
+        ("机" * 90 + ".md", False),
+        ("../机.md", False),
+    ],
+)
+def test_a_new_name_may_be_in_another_script_if_the_owners_are(folder, apply, name, is_allowed):
+    fill(folder, **{"进展/周报": "提升机已上线。"})
+    run = apply(renamed=[{"file": "进展/周报.md", "to": name}])
+    assert (name in contents(folder), not run.refused) == (is_allowed, is_allowed)

@@ -31,13 +31,20 @@ def _has_bad_name(case: Case) -> str | None:
             return f"{name} differs from {taken} only by case"
         if case.is_claudes:
             fault = _fault_of_claudes_name(name, case.snapshot)
-        elif names.directory(name) in case.snapshot.subfolders:
-            fault = names.fault_of_new(names.base(name))
         else:
-            fault = names.fault_of_new(name)
+            fault = _fault_of_models_name(name, case.snapshot)
         if fault:
             return fault
     return None
+
+
+def _fault_of_models_name(name: str, snapshot: Snapshot) -> str | None:
+    if names.directory(name) in snapshot.subfolders:
+        name = names.base(name)
+    if name.isascii() or all(each.isascii() for each in snapshot.memories):
+        return names.fault_of_new(name)
+    # Its owner names files in another script, so a letter of any script is as good as one of ASCII.
+    return names.fault_of_new(re.sub(r"[^\W\x00-\x7f]", "z", name)) or names.fault_on_some_platform(name)
 
 
 def _fault_of_claudes_name(name: str, snapshot: Snapshot) -> str | None:
