@@ -69,7 +69,8 @@ def label_of(group: Sequence[Waiting]) -> str:
     if removed:
         phrases.append(f"remove {count(removed, 'memory', 'memories')}")
     if merges:
-        phrases.append(f"merge {sum(len(change.files) for change in merges)} into {len(merges)}")
+        merged = sum(len(change.sources) + (change.file in change.bases) for change in merges)
+        phrases.append(f"merge {merged} into {len(merges)}")
     if cut_down:
         phrases.append(f"cut down {cut_down}")
     return f"a clean-up: {', '.join(phrases)}"

@@ -161,7 +161,7 @@ def test_a_programs_prompt_backs_no_preference(folder, claude, kind, is_held):
     ("name", "is_allowed"),
     [
         ("进展/提升机.md", True),
-        ("выпуск-2.md", True),
+        ("进展/выпуск-2.md", True),
         ("提升 机.md", False),
         ("机" * 90 + ".md", False),
         ("../机.md", False),

@@ -58,6 +58,13 @@ def test_a_large_clean_up_is_one_item_and_is_accepted_in_parts(user, front_end):
     assert user.shell("restore", "e").code == 0 and "(e.md)" in read(user.folder)
 
 
+@pytest.mark.parametrize(("into", "label"), [("state.md", "merge 5 into 1"), ("f.md", "merge 6 into 1")])
+def test_the_summary_counts_the_memories_that_are_merged(user, into, label):
+    merge = {"into": into, "from": [f"{name}.md" for name in "abcde"], "content": memory("x", "Facts.")}
+    dream(user, merged=[merge], removed=[{"file": "g.md"}])
+    assert f"a clean-up: remove 1 memory, {label}" in ids(user)
+
+
 def test_a_removal_is_accepted_with_the_change_that_takes_in_its_facts(user):
     dream(user, removed=[{"file": "ferry.md"}], added=[{"file": "x.md", "content": memory("x", FERRY, "feedback")}])
     removal = ids(user)["remove ferry.md"]
