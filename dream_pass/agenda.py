@@ -43,9 +43,10 @@ class Agenda:
     @cached_property
     def limit(self) -> int:
         """The size of the first request. The first dream of all may need a large one for the index alone."""
+        largest = self._seen.request_limit or budget.LARGEST_REQUEST
         if self._is_deep or not self._seen.read:
-            return budget.LARGEST_REQUEST
-        return budget.for_changes(self.due, len(self._snapshot.memories))
+            return largest
+        return min(largest, budget.for_changes(self.due, len(self._snapshot.memories)))
 
     def holds_everything(self, limit: int) -> bool:
         return budget.holds_everything(limit, self._memory_bytes, self._index_bytes)

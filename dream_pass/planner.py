@@ -102,12 +102,15 @@ class Planner:
             part = self.agenda.part(waiting, limit, asked_for)
             prompt, glimpsed = self._briefing.for_plan(part)
             self._request.progress(self._progress(part, number, len(waiting)))
+            written = self._model.tokens.output
             try:
                 proposal = self._joined(proposal, self._plan(part, prompt, glimpsed))
             except ModelError as error:
                 if isinstance(error, TooLargeError) and min(limit, size(prompt.text)) > budget.SMALLEST_REQUEST:
                     limit = max(size(prompt.text) // 2, budget.SMALLEST_REQUEST)
                     continue
+                if self._model.tokens.output > written:
+                    self._ask_for_less_next_time(prompt)
                 if number == 1:
                     raise
                 self.unread.append(Notice(what=f"read {_memories(len(waiting))} more", why=str(error)))
@@ -118,6 +121,13 @@ class Planner:
             waiting = unread
             if not waiting or is_stuck or not self._may_go_on(limit):
                 return proposal
+
+    def _ask_for_less_next_time(self, prompt: Prompt) -> None:
+        """A reply that cannot be used was most likely cut off, and a smaller part needs a shorter one."""
+        half = size(prompt.text) // 2
+        if half >= budget.SMALLEST_REQUEST and not self._request.is_preview:
+            self.seen = self.seen.model_copy(update={"request_limit": half})
+            seen.of(self._workspace.folder).set(request_limit=half)
 
     def _may_go_on(self, limit: int) -> bool:
         if self._request.is_deep:

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from datetime import date
 
+from dream_pass import budget
 from dream_pass.agenda import Agenda
 from memory_core.base.values import now
 from memory_core.changes.runs import Run, Texts
 from memory_core.folder import findings
-from memory_core.folder.snapshot import Snapshot
+from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.seen import Seen
 
 
@@ -37,7 +38,14 @@ def after_dream(seen: Seen, agenda: Agenda, read: Collection[str], before: Snaps
         began_at=agenda.made_at,
         dreamt_at=now(),
         dreamer=run.session,
+        request_limit=_limit_still_needed(seen, [note for note in agenda.due if note.name not in read]),
     )
+
+
+def _limit_still_needed(seen: Seen, due: Collection[Note]) -> int | None:
+    if seen.request_limit and any(budget.is_readable(note, seen.request_limit) for note in due):
+        return seen.request_limit
+    return None
 
 
 def _days_written(seen: Seen, before: Snapshot, after: Snapshot, run: Run) -> dict[str, date]:

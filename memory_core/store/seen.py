@@ -29,6 +29,8 @@ class Seen(Stored):
     began_at: AwareDatetime | None = None
     dreamt_at: AwareDatetime | None = None
     dreamer: str = ""
+    # After a reply that could not be used: the largest request to send, while there are memories that fit in one.
+    request_limit: int | None = None
 
     @cached_property
     def _read_digests(self) -> frozenset[str]:

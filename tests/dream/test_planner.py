@@ -6,6 +6,7 @@ from benchmarks.generate import generate
 from dream_pass import dream
 from dream_pass.planner import Request
 from memory_core.base.values import now
+from memory_core.changes.runs import Tokens
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import take
 from memory_core.llm.model import Answer, Model
@@ -53,6 +54,25 @@ def test_a_model_that_refuses_every_size_is_a_failure(folder, dreamt):
     generate(folder, 40)
     run, prompts = dreamt(TOO_LARGE)
     assert run.status == "failed" and len(prompts) <= 4 and len(seen.unread(take(folder))) == 40
+
+
+@pytest.mark.parametrize("cut_off", ['{"rewritten": [{"fi', Answer(tokens=Tokens(output=8_000), fault="cut off")])
+def test_after_a_reply_that_was_cut_off_dreams_read_smaller_parts(folder, dreamt, cut_off):
+    generate(folder, 40)
+
+    def short_of_breath(prompt):
+        return cut_off if len(prompt) > 70_000 else {}
+
+    statuses = [dreamt(short_of_breath)[0].status for _ in range(5)]
+
+    assert statuses == ["failed", *["unchanged"] * 4] and seen.unread(take(folder)) == []
+    assert seen.of(folder).load().request_limit is None
+
+
+def test_an_outage_does_not_shrink_the_next_dream(folder, dreamt):
+    made = generate(folder, 40)
+    dreamt(Answer(fault="down"))
+    assert shown(dreamt({})[1]) == set(made.names)
 
 
 def test_a_deep_dream_keeps_its_earlier_parts_when_a_later_one_fails(folder, dreamt):
