@@ -55,7 +55,7 @@ def since(store: Store, at: datetime, *, is_late: bool) -> Since:
             break
         if past.run.kind == "legacy":
             continue
-        texts = store.history.texts(past.run)
+        texts = store.history.texts_if_kept(past.run)
         for changed in past.standing:
             later = [quote for quote in changed.quotes if quote.at > at]
             if past.run.id in said_at:
@@ -64,8 +64,10 @@ def since(store: Store, at: datetime, *, is_late: bool) -> Since:
             else:
                 is_newer = bool(later) or (is_late and not changed.quotes)
             is_newer = is_newer and changed.action != "links"
-            before, after = texts.get(changed.file, (None, None))
-            gained.setdefault(changed.file, set()).update(_words(after) - _words(before) if is_newer else ())
+            # Without its copies, the change counts as an editor's, of which there is no record.
+            if changed.file in texts:
+                before, after = texts[changed.file]
+                gained.setdefault(changed.file, set()).update(_words(after) - _words(before) if is_newer else ())
             quotes += later
     return Since(at, is_late, sorted(set(quotes), key=lambda quote: (quote.at, quote.text)), gained)
 

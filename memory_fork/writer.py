@@ -113,7 +113,7 @@ class Writer:
 
         def faults_of(reply: Save) -> list[str]:
             if reply == Save():
-                is_owed = self._lesson.kind == "remember" and not (self._by_claude or later.quotes)
+                is_owed = self._lesson.kind == "remember" and not later.quotes
                 return [_ASKED_OUTRIGHT] if is_owed else []
             checked = self._check(drafted(reply), snapshot)
             if checked.unseen:
@@ -173,11 +173,14 @@ class Writer:
             return ""  # The words are a secret, which may not be saved from review either.
         if refusals:
             return f"its change was refused: {refusals[0]}"
-        if is_known or self._by_claude:
+        if is_known:
             return ""
-        if self._lesson.is_to_forget:
-            return "the writer found nothing in memory to remove"
-        return "the writer saved nothing of it"
+        if not self._lesson.is_to_forget:
+            # What Claude wrote in the turn may be about something else, so it counts only if the writer names it.
+            return "the writer saved nothing of it"
+        if self._by_claude:
+            return ""
+        return "the writer found nothing in memory to remove"
 
     def _run(self) -> Run:
         return Run(kind="save", session=self._workspace.session, tokens=self._model.tokens, models=self._model.by_model)

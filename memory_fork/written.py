@@ -36,7 +36,7 @@ def _added(workspace: Workspace, exchanges: Sequence[Exchange]) -> Iterator[str]
             return
         if past.run.by_claude is None or past.run.session not in sessions or past.is_undone:
             continue
-        for name, (before, after) in history.texts(past.run).items():
+        for name, (before, after) in history.texts_if_kept(past.run).items():
             old = set(lines(before or ""))
             new = [line for line in lines(frontmatter.split(after or "").body) if line not in old and line.strip()]
             yield f"{name}: {clip(''.join(new).strip(), _FILE_BYTES) or '(nothing added)'}"

@@ -247,6 +247,12 @@ def test_a_request_of_which_nothing_comes_waits_in_review(folder, workspace, sto
     assert any(asking[0].removeprefix("Remember this: ").encode() in text for text in contents(folder).values())
 
 
+def test_a_request_is_not_dropped_because_claude_wrote_something_else(workspace, store):
+    turn = exchange(f"Remember this: {TABS}").but(writes=("Bash echo TZ=UTC >> tz.md",))
+    saving.attempt(workspace, Model(Scripted({})), [turn])
+    assert [item.subject.words for item in store.inbox.load().items] == [turn.typed]
+
+
 def test_an_empty_reply_to_a_request_is_put_to_the_writer_once_more(folder, save):
     run, prompts = save(f"Remember this: {TABS}", {}, writing())
     assert run.files and "asked for this outright" in prompts[1]
