@@ -99,7 +99,7 @@ def test_first_use_says_so_holds_up_no_turn_and_then_saves(with_python, api):
     screen = Screen(host)
     screen.wait_for("setting up its Python environment")
 
-    screen.type("Remember the port.")
+    screen.type("Remember this: the port.")
     screen.wait_for("Done.")
     assert SECTION not in api.seen(MAIN)[0].system and environments(host) == []
 
