@@ -144,7 +144,7 @@ def test_the_band_never_sticks_on_dreaming(host, api, two):
 
 
 def test_held_changes_wait_without_interrupting(host, api, two):
-    write(two, {"b.md": "Beta \x1b[2J\x1b]0;owned\x07.\n"})
+    write(two, {"c.md": "Gamma.\n", "b.md": "Beta \x1b[2J\x1b]0;owned\x07.\n"})
     api.on(PLAN, {"removed": [{"file": "a.md"}, {"file": "b.md"}]})
     screen = started(host, DREAM_PASS_REVIEW="all")
     screen.type("/dream")
@@ -159,7 +159,7 @@ def test_held_changes_wait_without_interrupting(host, api, two):
     screen.press("n")
     screen.wait_for("Nothing waits for review")
     screen.wait_for("wait for review", gone=True)
-    assert sorted(contents(two)) == ["MEMORY.md", "a.md"]
+    assert sorted(contents(two)) == ["MEMORY.md", "a.md", "c.md"]
 
 
 def test_a_preview_is_accepted_and_forget_asks_first(host, api, two):
