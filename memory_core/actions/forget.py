@@ -66,8 +66,8 @@ def forget(workspace: Workspace, typed: str) -> Forgotten:
 
     notices += [f"{path} could not be scrubbed ({why}). Run `forget` again." for path, why in erased.failures.items()]
     notices += [f"Another machine's unfinished change may hold a copy: {path}" for path in foreign]
-    if others := erased.fact.still_stated_in():
-        notices.append(f"Some of it is also stated in {', '.join(others[:10])}, which was left as it is.")
+    if erased.others:
+        notices.append(f"Some of it is also stated in {', '.join(erased.others[:10])}, which was left as it is.")
     legacy = [store.directory / past.run.id for past in store.history if past.run.kind == "legacy"]
     leftovers = [backup / each for backup in legacy for each in sorted(erased.fact.names) if (backup / each).exists()]
     return Forgotten(name, Done(store.folder, erased.run), leftovers, notices, is_whole=not erased.failures)

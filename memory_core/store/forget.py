@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from memory_core.base import limits
 from memory_core.base.errors import FolderError
 from memory_core.base.files import replace_file
 from memory_core.base.values import now
@@ -29,6 +30,8 @@ class Erased:
     fact: Fact
     # Files of ours that could not be scrubbed, each with the reason.
     failures: dict[Path, str]
+    # Files in the folder that say it too.
+    others: list[str]
 
 
 def names_of(store: Store, name: str) -> set[str]:
@@ -61,7 +64,19 @@ def forget(store: Store, name: str, session: str = "", other_folders: Sequence[P
         stones = tombstones("\n".join(fact.statements), now())
         store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
         failures = _erase(store, fact, stones, [store.folder, *other_folders])
-    return Erased(done, fact, failures)
+    return Erased(done, fact, failures, [*fact.still_stated_in(), *_stated_in_skipped(fact, snapshot)])
+
+
+def _stated_in_skipped(fact: Fact, snapshot: Snapshot) -> Iterator[str]:
+    """Among the files that we never change, such as a sync tool's conflicted copies."""
+    for name in snapshot.skipped:
+        path = snapshot.folder / name
+        with suppress(OSError):
+            if path.is_file() and not path.is_symlink():
+                with path.open("rb") as file:
+                    text = file.read(limits.FILE_BYTES).decode(errors="replace")
+                if fact.out_of_copy(text) != text:
+                    yield name
 
 
 def has_copies(store: Store, name: str) -> bool:

@@ -11,7 +11,7 @@ from memory_core.base.errors import BusyError
 from memory_core.base.values import now
 from memory_core.store import prune
 from memory_core.store.folder import Store
-from tests.store.scenes import dream, save
+from tests.store.scenes import dream, holders, save
 from tests.store.test_proof import Scene, kill
 from tests.support.folders import backups, contents, exactly, fill, git, memory, read, repository, write
 from tests.support.front_ends import User
@@ -225,3 +225,22 @@ def test_a_clock_that_runs_ahead_prunes_none_of_the_other_machines_backups(machi
     monkeypatch.setattr(prune, "now", lambda: now() + timedelta(days=400))
     desktop.dream(removed=[{"file": "c.md"}])
     assert [(run / "files.zip").exists() for run in backups(desktop.folder)] == [True, False]
+
+
+def test_forget_names_a_conflicted_copy_that_still_says_it(machines):
+    laptop, _ = machines
+    copy = "ferry.sync-conflict-20260901-120000-ABCDEFG.md"
+    write(laptop.folder, {copy: read(laptop.folder, "ferry.md"), copy.replace("ferry", "a"): "Alpha.\n"})
+    assert f"also stated in {copy}, which" in laptop.shell("forget", "ferry.md", "--yes").text
+    assert FERRY in read(laptop.folder, copy)
+
+
+def test_forget_is_run_again_for_the_copies_that_arrive_later(machines):
+    laptop, desktop = machines
+    desktop.dream(removed=[{"file": "b.md"}])
+    laptop.shell("forget", "ferry.md", "--yes")
+    [run] = backups(desktop.folder)
+    arrived = shutil.copytree(run, laptop.folder / ".dream-backup" / run.name)
+    shutil.copy(arrived / "files.zip", arrived / "files.sync-conflict-20260901-120000-ABCDEFG.zip")
+    assert len(holders("harbour", laptop.folder)) == 2
+    assert laptop.shell("forget", "ferry.md", "--yes").code == 0 and holders("harbour", laptop.folder) == []
