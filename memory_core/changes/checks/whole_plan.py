@@ -132,9 +132,12 @@ def _with_a_large_clean_up_held(cases: Sequence[Case], verdicts: list[Verdict]) 
     going = sum(map(_taken_out, standing))
     total = len(cases[0].snapshot.memories)
     removed = sum(case.change.kind == "removed" for case in standing)
-    if cases[0].is_dreamt and 0 < removed == total:
+    is_large = going > _ALWAYS_LARGE or (going > _NEVER_LARGE and going > total / 4)
+    # Where every change is reviewed, a few removals are held already, and are easier to answer one by one.
+    is_held_anyway = cases[0].context.review == "all" and not is_large
+    if cases[0].is_dreamt and 0 < removed == total and not is_held_anyway:
         reason = "the plan would leave the folder empty"
-    elif going > _ALWAYS_LARGE or (going > _NEVER_LARGE and going > total / 4):
+    elif is_large:
         reason = f"the plan takes out {going} of {count(total, 'memory', 'memories')}"
     else:
         return verdicts
