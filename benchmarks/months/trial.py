@@ -11,7 +11,8 @@ from benchmarks.months.product import Product
 from tests.support.api import PLAN, SURVEY, StandIn
 
 _MOST_DREAMS = 6
-_CLEAN_UP = re.compile(r"the plan removes \d+ of|large clean-up")
+# As today's product words it, and as release 0.1.0 does.
+_CLEAN_UP = re.compile(r"^a clean-up:|the plan removes \d+ of")
 
 
 @dataclass
