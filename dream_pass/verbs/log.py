@@ -36,7 +36,7 @@ def log(call: Call, as_json: bool, run_id: str, limit: int | None, brief: bool) 
 
 def _data(past: Past, texts: Texts) -> dict[str, Any]:
     files = [
-        changed.model_dump(mode="json", exclude={"groups", "mtime_ns", "mode"})
+        changed.model_dump(mode="json", exclude={"groups", "mtime_ns", "mode", "personal"})
         | {
             "undone": changed.file in past.undone,
             "diff": "\n".join(report.hunks(*texts[changed.file])) if texts else None,
