@@ -13,7 +13,7 @@ _SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,5}")
 
 def catches(pattern: Pattern, line: str) -> bool:
     for started in programs.started_by(line):
-        if not any(_opens_with(words_of(match), started) for match in pattern.matches):
+        if not any(_fits(words_of(match), started) for match in pattern.matches):
             continue
         if pattern.having and not any(_has(text, started) for text in pattern.having):
             continue
@@ -33,6 +33,17 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def is_short_flag(word: str) -> bool:
     return bool(_SHORT_FLAGS.fullmatch(word))
+
+
+def _fits(wanted: Sequence[str], started: Started) -> bool:
+    """A `*` may also span words: `sed -i*.lock` fits `sed -i s/a/b/ yarn.lock`."""
+    if _opens_with(wanted, started):
+        return True
+    glob = " ".join(wanted)
+    if "*" not in glob or not started.words:
+        return False
+    command = " ".join([programs.name_of(started.words[0]), *started.words[1:]])
+    return globs.fits(f"{glob} *", f"{command} ")
 
 
 def _opens_with(wanted: Sequence[str], started: Started) -> bool:

@@ -1,5 +1,6 @@
 """Whether a pattern catches a call."""
 
+import json
 import re
 from typing import assert_never
 
@@ -16,7 +17,7 @@ def catches(pattern: Pattern, call: Call) -> bool:
         case "file":
             return _catches_file(pattern, call)
         case "other":
-            return _catches_text(pattern, call.text)
+            return _catches_text(pattern, call)
         case _:
             assert_never(pattern.kind)
 
@@ -39,11 +40,13 @@ def _adds(text: str, call: Call) -> bool:
     return any(len(re.findall(expression, new)) > len(re.findall(expression, old)) for old, new in call.written)
 
 
-def _catches_text(pattern: Pattern, text: str) -> bool:
-    text = " ".join(text.split())
+def _catches_text(pattern: Pattern, call: Call) -> bool:
+    """A field may be written `draft: true`, or as in JSON."""
+    as_json = [json.dumps(call.input, ensure_ascii=False, separators=each) for each in [(", ", ": "), (",", ":")]]
+    texts = [f" {' '.join(call.text.split())} ", *as_json]
 
     def has_any(literals: tuple[str, ...]) -> bool:
-        return any(globs.fits(f"*{literal}*", text) for literal in literals)
+        return any(globs.fits(f"*{literal}*", text) for literal in literals for text in texts)
 
     if not has_any(pattern.matches) or has_any(pattern.unless):
         return False

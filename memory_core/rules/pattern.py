@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from memory_core.base import secrets
 from memory_core.base.text import digest, one_line
@@ -43,11 +43,14 @@ def _tool_name(name: str) -> str:
     return next((known for known in _KNOWN if known.lower() == name.lower()), name)
 
 
-def _literal(text: str) -> str:
-    text = one_line(text)
-    if not text or len(text) > LONGEST or not text.isprintable():
+def _literal(text: str, info: ValidationInfo) -> str:
+    text = re.sub(r"\s+", " ", text)
+    if not text.strip() or len(text) > LONGEST or not text.isprintable():
         raise ValueError(f"give 1 to {LONGEST} printable characters")
-    return text
+    # In an input's text a space at the edge counts: `CREATE ` is not in `created_at`.
+    if kind_of(info.data.get("tool", "")) == "other":
+        return text
+    return text.strip()
 
 
 def listed(value: Any) -> Any:

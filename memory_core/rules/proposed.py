@@ -1,5 +1,6 @@
 """A rule as a model proposes it, and the paragraph that asks for one."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    TypeAdapter,
     ValidationError,
     ValidatorFunctionWrapHandler,
     WrapValidator,
@@ -18,6 +20,7 @@ from memory_core.rules.pattern import Call, Pattern, listed
 
 # A command, a path, "path: text written" or an input's text; or else the tool's whole input.
 Example = str | dict[str, Any]
+_INPUT = TypeAdapter(dict[str, Any])
 _Examples = Annotated[tuple[Example, ...], Field(max_length=50), BeforeValidator(listed)]
 
 
@@ -33,6 +36,8 @@ class Proposed(Pattern):
     def call(self, example: Example, top: str) -> Call:
         if isinstance(example, dict):
             return Call(self.tool, example, top)
+        with suppress(ValidationError):  # The whole input may come as JSON inside a string.
+            return Call(self.tool, _INPUT.validate_json(example), top)
         if self.kind == "shell":
             return Call(self.tool, {"command": example}, top)
         if self.kind == "file":

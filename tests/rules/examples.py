@@ -84,6 +84,14 @@ _TABLE = [
         [{"sql": "delete from a where b"}, {"sql": "select 1"}],
     ),
     ({"tool": "mcp__git__merge", "match": "squash: false"}, [{"squash": False}], [{"squash": True}]),
+    ({"tool": "mcp__git__merge", "match": '"base": "main"'}, [{"base": "main"}], [{"base": "main-2"}]),
+    ({"tool": "mcp__git__merge", "match": '"base":"main"'}, [{"base": "main"}], [{"head": "main"}]),
+    ({"tool": "mcp__db__query", "match": "CREATE "}, [{"sql": "create\ntable a"}], [{"sql": "select created_at"}]),
+    (
+        {"tool": "Bash", "match": "sed -i*.lock", "also": ["jq *data/raw/*"]},
+        ["sed -i '' s/a/b/ yarn.lock", "/bin/sed -i s/a/b/ yarn.lock b", "jq . data/raw/a.json"],
+        ["sed -n 1p yarn.lock", "sed -i s/a/b/ a.locked", "sed -i s/a/b/ a && cat yarn.lock", "echo jq data/raw/a"],
+    ),
     ({"tool": "mcp__git__merge", "match": "*"}, [{}], []),
 ]
 

@@ -80,6 +80,11 @@ def test_a_faulty_proposal_is_turned_away_alone(user, changed, why):
     assert [offer["match"] for offer in user.offers] == ["npm"]
 
 
+def test_an_example_may_be_a_whole_input_in_json(user):
+    user.offer(tool="mcp__git__merge", match="base: main", catches=['{"base": "main"}'], spares=[{"base": "dev"}])
+    assert [offer["match"] for offer in user.offers] == ["base: main"]
+
+
 def test_a_proposal_cannot_answer_for_the_user(user):
     user.offer(action="remind", answer="remind")
     assert user.shell("review", "--accept", "all").code != 0
