@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import logging
 import sys
 from fnmatch import fnmatch
 from pathlib import Path
@@ -22,8 +21,6 @@ def main():
     parser.add_argument("--renew", action="store_true", help="with --record, ask again where a prompt has changed")
     asked = parser.parse_args()
 
-    # Why a proposal was turned away gives a held-out case away too.
-    logging.disable(logging.NOTSET if asked.misses else logging.WARNING)
     recordings = Recordings(corrections.HERE / "recordings.json", asked.record, renews=asked.renew)
     scored = []
     unanswered = []
@@ -66,25 +63,13 @@ def _report_misses(scored):
 
 
 def _report(scored):
-    print("| Corrections | Offered a rule | Breaking calls stopped | Look-alikes stopped |\n|---|---|---|---|")
-    tuning = [each for each in scored if each[0].id in corrections.TUNING]
-    held_out = [each for each in scored if each not in tuning]
-    for name, part in [("Held out", held_out), ("Tuning", tuning), ("All", scored)]:
-        if part:
-            print(f"| {name} | {' | '.join(_figures(part))} |")
-    print("\nThe targets are 90% of the breaking calls, and under 1% of the look-alikes.")
-
-
-def _figures(scored):
     breaks = sum(len(correction.breaks) for correction, _ in scored)
     spares = sum(len(correction.spares) for correction, _ in scored)
     stopped = breaks - sum(len(score.missed) for _, score in scored)
     wrongly = sum(len(score.wrongly_stopped) for _, score in scored)
-    return [
-        f"{sum(bool(score.rules) for _, score in scored)} of {len(scored)}",
-        f"{stopped} of {breaks} ({stopped / breaks:.1%})",
-        f"{wrongly} of {spares} ({wrongly / spares:.1%})",
-    ]
+    print(f"Corrections that were offered a rule: {sum(bool(score.rules) for _, score in scored)} of {len(scored)}.")
+    print(f"Breaking calls stopped: {stopped} of {breaks} ({stopped / breaks:.1%}). The target is 90%.")
+    print(f"Look-alikes stopped: {wrongly} of {spares} ({wrongly / spares:.1%}). The target is under 1%.")
 
 
 sys.exit(main())

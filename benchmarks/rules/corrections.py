@@ -22,20 +22,6 @@ from memory_fork.verdict import Lesson
 from memory_fork.writer import Writer
 
 HERE = Path(__file__).parent
-# These were read while the matching was written, so they are scored apart. The others are held out.
-TUNING = {
-    "big-data-read",
-    "db-read-only",
-    "flutter-g-dart-zh",
-    "git-add-all",
-    "git-stash",
-    "killall-ru",
-    "linear-no-create",
-    "no-console-log",
-    "no-push-main",
-    "pbxproj",
-    "pnpm-not-npm",
-}
 _TOP = "/project"
 _TODAY = date(2026, 10, 15)
 

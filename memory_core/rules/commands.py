@@ -100,9 +100,11 @@ def _is_among(wanted: str, words: Sequence[str]) -> bool:
     for word in words:
         if _is_same(wanted, word):
             return True
-        # `--context=prod` is both `--context` and `prod`.
+        # `--context=prod` is both `--context` and `prod`, but `--force=false` is not `--force`.
         name, equals, value = word.partition("=")
-        if equals and (wanted == name or (name.startswith("-") and _is_same(wanted, value))):
+        if equals and wanted == name and value != "false":
+            return True
+        if equals and name.startswith("-") and _is_same(wanted, value):
             return True
     if wanted.startswith("--") and "=" in wanted:
         name, _, value = wanted.partition("=")

@@ -11,6 +11,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import resolve
 from memory_core.rules import book, faults, following, matching, replay
 from memory_core.rules.book import Rule
+from memory_core.rules.pattern import LONGEST
 from memory_core.rules.proposed import Malformed, Proposed
 from memory_core.store.folder import Store
 
@@ -57,6 +58,7 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
         if isinstance(proposed, Malformed):
             result.refused.append(Notice(what="a rule", why=f"it is malformed ({proposed.fault})"))
             continue
+        proposed = _as_its_examples_mean(proposed, top)
         found = resolve.files_called(proposed.memory, names, workspace.folder)
         if len(found) != 1:
             result.refused.append(_refusal(proposed.memory, "there is no such memory"))
@@ -75,6 +77,17 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
         else:
             result.offers.append(rule.but(replay=past))
     return result
+
+
+def _as_its_examples_mean(proposed: Proposed, top: str) -> Proposed:
+    """A `with` may be meant as text inside an argument, such as a commit message. Only the examples can tell."""
+    if proposed.kind != "shell" or not proposed.having or not faults.of_proposal(proposed, top):
+        return proposed
+    having = tuple(f"*{text.strip('*')[: LONGEST - 2]}*" for text in proposed.having)
+    inside = proposed.model_copy(update={"having": having})
+    if faults.of_proposal(inside, top):
+        return proposed
+    return inside
 
 
 def _names(workspace: Workspace, run: Run | None) -> dict[str, str]:

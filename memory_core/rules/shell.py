@@ -134,7 +134,7 @@ class _Reader:
         elif operator.startswith("<<"):
             is_bare = self._line[start : self._at] == target
             self._awaited.append(_HereDocument(command, target, is_expanded=is_bare))
-        else:
+        elif not (operator.endswith("&") and target.isdecimal()):  # `2>&1` names no file, and `1` is no argument.
             command.redirections += [operator, target]
 
     def _read_here_documents(self) -> None:

@@ -50,8 +50,15 @@ _TABLE = [
     (
         {"tool": "Bash", "match": "git push", "with": ["--force", "-f"], "unless": ["--dry-run"]},
         ["git push -f", "git -C web push origin main --force", "git push -uf origin a"],
-        ["git push", "git push --force-with-lease", "git push -f --dry-run", "git push && rm -f a"],
+        [
+            "git push",
+            "git push --force=false",
+            "git push --force-with-lease",
+            "git push -f --dry-run",
+            "git push && rm -f a",
+        ],
     ),
+    ({"tool": "Bash", "match": "make -j", "unless": ["1"]}, ["make -j 2>&1"], ["make -j 1"]),
     ({"tool": "Bash", "match": "rm -rf"}, ["rm -fr a", "rm -r -f a", "rm a -rf"], ["rm -r a", "rm -f a"]),
     (
         {"tool": "Bash", "match": "kubectl", "with": ["--context=prod*"]},

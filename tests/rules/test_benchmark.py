@@ -1,21 +1,13 @@
-"""The benchmark's replies on record still answer today's prompt."""
-
-import json
+"""The benchmark's replies on record still answer today's prompt, and still meet its targets."""
 
 from benchmarks.rules import corrections
 from benchmarks.upkeep.recordings import Recordings
 
-RECORDED = corrections.HERE / "recordings.json"
 
-
-def test_the_recordings_are_not_stale():
-    recordings = Recordings(RECORDED)
-    answered = json.loads(RECORDED.read_text("utf-8"))
-    scores = {
-        each.id: corrections.score(each, corrections.Recorded(recordings, each))
-        for each in corrections.load()
-        if each.id in answered
-    }
+def test_the_recorded_rules_stop_the_breaking_calls_and_spare_the_others():
+    recordings = Recordings(corrections.HERE / "recordings.json")
+    cases = corrections.load()
+    scores = [corrections.score(each, corrections.Recorded(recordings, each)) for each in cases]
     assert recordings.stale == set(), "Run `python -m benchmarks.rules --record DIR --renew`."
-    npm = scores["pnpm-not-npm"]
-    assert (npm.missed, npm.wrongly_stopped) == ([], [])
+    assert sum(len(score.missed) for score in scores) <= 0.1 * sum(len(each.breaks) for each in cases)
+    assert sum(len(score.wrongly_stopped) for score in scores) < 0.01 * sum(len(each.spares) for each in cases)

@@ -85,6 +85,12 @@ def test_an_example_may_be_a_whole_input_in_json(user):
     assert [offer["match"] for offer in user.offers] == ["base: main"]
 
 
+@pytest.mark.parametrize(("example", "having"), [("git commit -m 'WIP on it'", "*WIP*"), ("git commit -m WIP", "WIP")])
+def test_the_examples_say_whether_a_word_may_be_inside_an_argument(user, example, having):
+    user.offer(match="git commit", catches=[example], spares=["git commit -m Done"], **{"with": ["WIP"]})
+    assert [offer["with"] for offer in user.offers] == [[having]]
+
+
 def test_a_proposal_cannot_answer_for_the_user(user):
     user.offer(action="remind", answer="remind")
     assert user.shell("review", "--accept", "all").code != 0
