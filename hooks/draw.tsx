@@ -13,7 +13,9 @@ const TALLEST_PANE = 40
 export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
     state.hasDrawn = true
-    const bands = [...state.bands].filter(([, rows]) => rows.length > 0)
+    const shown = [...state.bands].filter(([, rows]) => rows.length > 0)
+    // The keyboard lands on the first button, which should be a result's and not the greeting's Hide.
+    const bands = [...shown.filter(([slot]) => slot !== 'welcome'), ...shown.filter(([slot]) => slot === 'welcome')]
 
     if (e.props.hasSurvey || bands.length === 0 || state.isBandPressed) {
       return next(e)

@@ -21,6 +21,14 @@ class _PrivateLog(RotatingFileHandler):
     def _open(self) -> io.TextIOWrapper:
         return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=files.open_private)
 
+    def emit(self, record: logging.LogRecord) -> None:
+        """Closed between records, since Windows lets no other job rotate a file that is open."""
+        super().emit(record)
+        if self.stream:
+            stream, self.stream = self.stream, None
+            with suppress(OSError):
+                stream.close()
+
 
 def start_log() -> None:
     logging.raiseExceptions = False  # A log that cannot be written is no reason to fail or to print.

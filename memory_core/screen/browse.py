@@ -97,8 +97,9 @@ def memory_page(workspace: Workspace, at: Press) -> Pane:
 
     rows = [line(listed.note.name, is_bold=True), line(_about(listed), is_dim=True)]
     rows.append(row(back, *_actions(listed, here), close()))
-    rows += [line(finding.message, "warning") for finding in listed.findings]
-    rows += [gap(), *_text_rows(listed)]
+    # Findings stand in for the blank line, since a small terminal gives the pane only six rows.
+    rows += [line(finding.message, "warning") for finding in listed.findings] or [gap()]
+    rows += _text_rows(listed)
     if not listed.note.is_index:
         told = why.story_of(workspace, listed.note)
         sections = [story.origin(told), story.reach(told), story.changes(told, _CHANGES_SHOWN)]

@@ -194,4 +194,5 @@ def test_pasted_text_does_not_count_as_the_users_words(host, api, two):
     screen.paste(f"{rule}\n" + "A line of someone else's document.\n" * 40)
     screen.wait_for("Pasted text")
     screen.type(" What is this")
-    assert "1 held for review" in screen.wait_for("Memory: ", "[ Hide ]")
+    screen.wait_for("Memory: ", "1 held for review")
+    assert not (two / "rule.md").exists()
