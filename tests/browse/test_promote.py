@@ -188,7 +188,6 @@ def test_the_band_tells_of_a_suggestion_once(user, personal):
     first = user.send({"kind": "hello"})
     assert "1 preference could hold in every project" in first.text
     assert "every project" not in user.send({"kind": "hello"}).text
-    user.press("Review", on=first)
-    assert BRIEF in user.press("promote brief.md").text and not personal.exists()
-    user.press("Promote")
+    assert BRIEF in user.press("Review", on=first).text and not personal.exists()
+    user.press("Accept")
     assert BRIEF in personal.read_text()

@@ -198,6 +198,16 @@ def test_an_older_host_is_asked_to_update_and_works_as_before(host, api):
     assert Screen(host).wait_for("Please update").count("Please update") == 1
 
 
+def test_a_host_that_refuses_the_relay_works_as_before_and_the_doctor_asks_it_to_update(bare, api):
+    """A host that lacks one of the relay's events runs none of the relay, so only the Markdown command can speak."""
+    bare.program = tools.claude("claude-code-too-old-to-load")
+    (bare.bin / "python3").symlink_to(BARE_PYTHON)
+    said = bare.say("Hello", **WAIT)
+    assert said.stdout == "Done.\n" and "hooks module did not load" in said.stderr and api.ours == []
+    bare.say("/dream-pass:doctor", DREAM_PASS_PYTHON=sys.executable)
+    assert "2.1.307 is older than 2.1.337. Please update" in api.seen(MAIN)[-1].everything
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_pip_install_works_outside_the_checkout(host, source):
     clone = repository(plugin_copy(host.scratch / "clone"))

@@ -1,6 +1,7 @@
 """Where `tests/run` puts the tools: outside the checkout, since installing the plugin copies all of that."""
 
 import hashlib
+import json
 import os
 import sys
 from pathlib import Path
@@ -40,3 +41,7 @@ def claude(package=""):
     if not found:
         raise RuntimeError("The pinned Claude Code is not installed. Run tests/run.")
     return found[0]
+
+
+def claude_version():
+    return json.loads(claude().with_name("package.json").read_text("utf-8"))["version"]
