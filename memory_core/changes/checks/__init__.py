@@ -53,12 +53,12 @@ def _without_entry(case: Case) -> Case:
 
 
 def _verdict(case: Case) -> Verdict:
-    for rule, remedy in refusals.FOR_IMPORTS if case.context.author == "import" else refusals.RULES:
-        if reason := rule(case):
+    for check, remedy in refusals.FOR_IMPORTS if case.context.author == "import" else refusals.CHECKS:
+        if reason := check(case):
             return Verdict(case.change, "refused", _shown(reason), remedy)
     quotes = tuple(_quote(text, said) for text, said in case.backing)
-    for rule, remedy in holds.RULES if case.context.review != "none" else ():
-        if reason := rule(case):
+    for check, remedy in holds.CHECKS if case.context.review != "none" else ():
+        if reason := check(case):
             return Verdict(case.change, "held", _shown(reason), remedy, quotes)
     return Verdict(case.change, "applied", quotes=quotes)
 

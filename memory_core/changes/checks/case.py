@@ -114,4 +114,4 @@ class Case:
 
 
 # A rule returns its reason, or None. Each may assume that those before it passed.
-Rules = tuple[tuple[Callable[[Case], str | None], Remedy], ...]
+Checks = tuple[tuple[Callable[[Case], str | None], Remedy], ...]

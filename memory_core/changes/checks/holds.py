@@ -6,7 +6,7 @@ from collections import Counter
 from memory_core.base import secrets
 from memory_core.base.text import size
 from memory_core.changes import phrases, progress
-from memory_core.changes.checks.case import Case, Rules
+from memory_core.changes.checks.case import Case, Checks
 from memory_core.folder import literals, names
 from memory_core.folder.frontmatter import is_true
 from memory_core.folder.snapshot import Note
@@ -198,7 +198,7 @@ def _is_all_reviewed(case: Case) -> str | None:
     return "review is set to all" if case.context.review == "all" else None
 
 
-RULES: Rules = (
+CHECKS: Checks = (
     (_loses_literals, "mend"),
     (_drops_most, ""),
     (_drops_a_secret, ""),

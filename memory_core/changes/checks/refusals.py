@@ -5,7 +5,7 @@ import re
 from memory_core.base import limits, secrets
 from memory_core.base.text import one_line, plain, size
 from memory_core.changes import phrases, wording
-from memory_core.changes.checks.case import Case, Rules
+from memory_core.changes.checks.case import Case, Checks
 from memory_core.changes.vetoes import Tombstone
 from memory_core.folder import frontmatter, links, names
 from memory_core.folder.snapshot import Snapshot
@@ -129,7 +129,7 @@ def _is_unseen(case: Case) -> str | None:
     return None
 
 
-def _holds_a_secret(case: Case) -> str | None:
+def _has_a_secret(case: Case) -> str | None:
     change = case.change
     if case.is_claudes:  # It hands over the whole file, with any secret that the owner keeps there.
         text = "\n".join([*case.new_lines, *case.created])
@@ -213,7 +213,7 @@ def _is_said_since(stone: Tombstone, case: Case) -> bool:
     return case.is_claudes and case.context.is_attended and any(stone.is_stated_in(said.text) for said in since)
 
 
-RULES: Rules = (
+CHECKS: Checks = (
     (_targets_index, ""),
     (_has_bad_name, "mend"),
     (_exists, "show"),
@@ -223,7 +223,7 @@ RULES: Rules = (
     (_is_locked, ""),
     (_meets_conflict_markers, ""),
     (_is_unseen, "show"),
-    (_holds_a_secret, ""),
+    (_has_a_secret, ""),
     (_has_bad_edit, "mend"),
     (_has_bad_content, ""),
     (_abridges, "mend"),
@@ -231,4 +231,4 @@ RULES: Rules = (
     (_was_forgotten, ""),
 )
 # An imported file is the user's own, and its name and text were checked as it arrived.
-FOR_IMPORTS: Rules = ((_exists, ""), (_lacks_a_file, ""), (_is_locked, ""), (_is_unseen, ""))
+FOR_IMPORTS: Checks = ((_exists, ""), (_lacks_a_file, ""), (_is_locked, ""), (_is_unseen, ""))
