@@ -16,6 +16,7 @@ from memory_core.relay import rules
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, moving, promotion
+from memory_core.screen.view import Band
 from memory_core.screen.welcome import greeting
 from memory_core.store import reads, running
 from memory_core.store.folder import Store
@@ -50,6 +51,8 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     if workspace.location.off:
         return
     began = now()
+    if event.previous_answer:  # The greeting has had two turns to be read.
+        wire.send(Band(slot="welcome"))
     for_dreams = workspace.for_dreams()
     dreams.count_turn(for_dreams, facts, event)
     _note_reads(for_dreams, facts, event)

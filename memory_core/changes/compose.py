@@ -133,7 +133,7 @@ def _explained(write: Write, verdicts: Sequence[Verdict], snapshot: Snapshot) ->
             quotes += verdict.quotes
     if not reasons:
         return write
-    why = one_line("; ".join(dict.fromkeys(filter(None, reasons))), 500) or write.changed.why
+    why = one_line("; ".join(dict.fromkeys(filter(None, reasons))).replace(".; ", ". "), 500) or write.changed.why
     return replace(write, changed=write.changed.model_copy(update={"why": why, "quotes": tuple(quotes)}))
 
 

@@ -31,7 +31,8 @@ def inbox_page(workspace: Workspace, at: Press) -> Pane:
         return Pane(title="Review", rows=[line("Nothing waits for review."), gap(), row(close())])
     if len(everything) == 1:
         return _one(at, everything[0], None)
-    rows = [line(f"{count(len(everything), 'change')} wait for review", is_bold=True), gap()]
+    counts = [count(len(some), noun) for some, noun in ((waiting, "change"), (offered, "offer")) if some]
+    rows = [line(f"{' and '.join(counts)} wait for review", is_bold=True), gap()]
     for number, each in enumerate(everything[:_LISTED], 1):
         rows.append(row(choice(at, number, one_line(each.label, 56), page="held", id=each.id)))
         about = each.lines[:1] if isinstance(each, Offer) else [each.reason, wording.gist(each)]

@@ -9,6 +9,7 @@ from memory_core.rules.book import Choice
 from memory_core.screen.deeds import Outcome
 from memory_core.screen.view import Button, Deed, Press, Row, line, row
 
+_LONGEST_LABEL = 90
 _BUTTONS: dict[str, Deed] = {"Remind": "remind", "Ask": "ask", "No": "decline"}
 _MEANINGS: dict[Deed | None, Choice] = {"remind": "remind", "ask": "ask", "decline": "no"}
 
@@ -20,11 +21,15 @@ def band_rows(workspace: Workspace) -> list[Row]:
         return []
     rule = offers[-1].rule
     at = Press(folder=str(workspace.folder), id=rule.id, slot="notice")
-    text = f"Rule for {rule.memory}: stop {one_line(rule.pattern.label, 200)}? {wording.would_have(rule.replay)}"
+    # A rule that is too long for the band is answered in the pane, where all of it can be read.
+    label, answers = rule.pattern.label, buttons(at)
+    if len(label) > _LONGEST_LABEL:
+        label, answers = f"some {rule.pattern.tool} calls", []
+    text = f"Rule for {rule.memory}: stop {one_line(label)}? {wording.would_have(rule.replay)}"
     if len(offers) > 1:
         text += f" ({count(len(offers) - 1, 'more waits', 'more wait')}.)"
     opener = Button(key="rule-open", label="Open", press=at.but(page="held"))
-    return [line(text, "suggestion"), row(opener, *buttons(at), Button(key="rule-hide", label="Hide"))]
+    return [line(text, "suggestion"), row(opener, *answers, Button(key="rule-hide", label="Hide"))]
 
 
 def buttons(at: Press) -> list[Button]:

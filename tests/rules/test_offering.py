@@ -23,6 +23,15 @@ def test_a_dream_is_asked_for_rules_and_offers_them_in_the_band(user):
     assert user.ruling().decision == "ask"
 
 
+def test_a_rule_too_long_for_the_band_is_answered_only_where_all_of_it_shows(user):
+    others = [f"other-installer-{number} add" for number in range(6)]
+    user.replies["[dream-pass]"] = {"rules": [NPM | {"also": others}]}
+    band = user.slash("", has_screen=True)
+    assert "stop some Bash calls?" in band.text and "Remind" not in band.text
+    pane = user.press("Open", on=band)
+    assert others[-1] in pane.text and "Remind" in pane.text
+
+
 def test_the_writer_is_asked_for_rules_and_offers_them_in_the_band(user):
     saved = {"name": "yarn.md", "content": memory("yarn", "Never use yarn.", "feedback"), "quote": "never use yarn"}
     rule = {"memory": "yarn.md", "tool": "Bash", "match": "yarn", "catches": ["yarn add a"]}
