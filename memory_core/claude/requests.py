@@ -67,6 +67,8 @@ _FORGET = rf"""
 _FLAGS = re.IGNORECASE | re.VERBOSE
 # Code, quotations and quoted mail are someone else's words.
 _QUOTED = r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*)|\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`"
+# So may be whatever follows a line that ends in a colon, such as "Translate this:".
+_INTRODUCED = r"(?s)(?<=[:：])[ \t\r]*\n.*"
 
 
 def may_be_request(typed: str) -> bool:
@@ -86,4 +88,5 @@ def _is_ordered(pattern: str, typed: str) -> bool:
     # The patterns are compiled on first use, which most turns never come to.
     if not may_be_request(typed):
         return False
-    return re.search(pattern, re.sub(_QUOTED, "…", typed), _FLAGS) is not None
+    own_words = re.sub(_INTRODUCED, "", re.sub(_QUOTED, "…", typed))
+    return re.search(pattern, own_words, _FLAGS) is not None

@@ -24,6 +24,12 @@ def test_each_case_starts_with_its_faults_and_ends_with_all_fixed_and_no_fact_lo
     assert (after.counts["fixed"], after.counts["kept"]) == (before.counts["faults"], before.counts["facts"])
 
 
+def test_the_recorded_turns_miss_only_where_the_quality_page_says():
+    missed = [case for case in TURNS if turns.score(case, recording(case.id)).faults]
+    assert [case.id for case in missed if not case.is_ordinary] == ["effort-sandbox-weight", "script-coastliner-url"]
+    assert [case.id for case in missed if case.is_ordinary] == ["debug-known-already", "known-zh-clock"]
+
+
 def test_a_bad_model_scores_badly():
     careless = {"file": "people.md", "edits": [{"old": "Imogen Pryce, head", "new": "Imogen Pryor, head"}]}
     plan = {"rewritten": [careless | {"dropped": ["Imogen Pryce"]}]}

@@ -8,6 +8,7 @@ from memory_core.claude import requests
     "typed",
     [
         "Remember this: X",
+        "Remember this:\r\nX",
         "Thanks. please remember: X",
         "Remember that we use tabs.",
         "请记住这个",
@@ -25,7 +26,13 @@ def test_a_request_to_forget(typed):
 
 @pytest.mark.parametrize(
     "typed",
-    ["Remember that bug we had?", 'The mail says "Remember this: X"', "Look:\n> Remember this: X", "Forget that."],
+    [
+        "Remember that bug we had?",
+        'The mail says "Remember this: X"',
+        "Look:\n> Remember this: X",
+        "Forget that.",
+        "Translate this:\nBe brief. Remember: we use tabs.",
+    ],
 )
 def test_the_judge_decides_the_rest(typed):
     assert not turns.skips_the_judge(typed)
