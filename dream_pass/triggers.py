@@ -43,8 +43,12 @@ def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool
 
     def counted(old: Turns) -> Turns:
         others = [session for session in old.sessions if session != workspace.session]
+        sessions = (*others, workspace.session)[-_SESSIONS_KEPT:]
+        # With automatic dreams off, a turn must not bring one nearer in another conversation.
+        if not workspace.options.every_turns:
+            return Turns(turns=old.turns, sessions=sessions)
         # Release 0.1.0 counted by conversation alone, and one that it began may be ahead.
-        return Turns(turns=max(old.turns + 1, own.turns), sessions=(*others, workspace.session)[-_SESSIONS_KEPT:])
+        return Turns(turns=max(old.turns + 1, own.turns), sessions=sessions)
 
     if is_a_persons:
         turns.of(workspace.folder).update(counted)
