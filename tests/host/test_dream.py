@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.support import tools
 from tests.support.api import GATE, MAIN, PATIENCE, PLAN, Held, Status, Tool
 from tests.support.folders import (
     EXAMPLE_PLAN,
@@ -76,7 +77,7 @@ def test_a_fork_drafts_and_no_output_reaches_claude(host, api, small):
         ("/dream stop", 0, "No dream is running"),
         ("/dream why a", 0, "dream-pass has not changed it"),
         ("/dream forget a.md", 1, "--yes"),
-        ("/dream doctor", 0, "ok   Claude Code 2.1.358"),
+        ("/dream doctor", 0, f"ok   Claude Code {tools.claude_version()}"),
     ],
 )
 def test_commands_print_set_the_exit_code_and_call_no_model(host, api, small, typed, code, text):
