@@ -17,7 +17,8 @@ _SHOWN_OF_A_KIND = 5
 
 
 def check(call: Call, as_json: bool, fail_on: Severity = "note", verbose: bool = False) -> Output:
-    checked = checking.check(call.workspace, has_recall=_has_recall(call))
+    has_recall = call.host is not None and call.host.facts.has_recall(call.workspace)
+    checked = checking.check(call.workspace, has_recall=has_recall)
     exit_code = int(checked.fails(fail_on))
     if as_json:
         return Output.of_json(data(call.workspace.folder, checked), exit_code)
@@ -89,11 +90,3 @@ def _group(alike: list[Finding], shown: list[Finding]) -> list[str]:
     if len(shown) < len(alike):
         rows.append(f"  and {len(alike) - len(shown):,} more")
     return [*rows, f"  Fix: {remedy.fix}"]
-
-
-def _has_recall(call: Call) -> bool:
-    """Only the system prompt tells: with recall on, its section on memory does not mention the index."""
-    if call.host is None or not call.host.facts.memory_section:
-        return False
-    is_the_hosts_folder = call.workspace.folder == call.workspace.for_saves().folder
-    return is_the_hosts_folder and INDEX not in call.host.facts.memory_section

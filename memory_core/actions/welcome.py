@@ -1,6 +1,6 @@
 """The first use in a project: what we found there, said once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_core.base import state
 from memory_core.base.text import size
@@ -15,11 +15,11 @@ from memory_core.store.folder import Store
 class Found:
     memories: int
     bytes: int
-    is_index_cut: bool
-    out_of_reach: int
+    is_index_cut: bool = False
+    out_of_reach: int = 0
 
 
-def first_look(workspace: Workspace) -> Found | None:
+def first_look(workspace: Workspace, *, has_recall: bool = False) -> Found | None:
     """None if the user has been told before, or has used the plugin here already."""
     mark = state.of_folder(workspace.folder, "welcomed")
     store = Store.of(workspace)
@@ -28,9 +28,11 @@ def first_look(workspace: Workspace) -> Found | None:
     snapshot = store.read()
     mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     mark.touch(mode=0o600)
-    return Found(
-        memories=len(snapshot.memories),
-        bytes=sum(size(note.text) for note in snapshot.memories.values()),
+    found = Found(len(snapshot.memories), sum(size(note.text) for note in snapshot.memories.values()))
+    if has_recall:  # Claude Code then loads no index, so its faults hide nothing.
+        return found
+    return replace(
+        found,
         is_index_cut=not index.measure(snapshot.text(INDEX) or "").fits(),
         out_of_reach=len(snapshot.memories.keys() - Links(snapshot).reachable()),
     )

@@ -14,6 +14,7 @@ from memory_core.claude.locate import Location
 from memory_core.claude.quotes import Said
 from memory_core.claude.who_saves import WhoSaves
 from memory_core.claude.workspace import Workspace
+from memory_core.folder.names import INDEX
 from memory_core.screen.view import Press
 
 _NAMED_FOLDER = re.compile(r"`((?:[A-Za-z]:[\\/]|[\\/]|~/)[^`\n]*)`")
@@ -51,6 +52,12 @@ class Facts(Value):
     @property
     def has_screen(self) -> bool:
         return self.is_interactive or (bool(self.surfaces) and self.has_drawn)
+
+    def has_recall(self, workspace: Workspace) -> bool:
+        """Only the system prompt tells: with recall on, its section on memory does not mention the index."""
+        if not self.memory_section:
+            return False
+        return workspace.folder == workspace.for_saves().folder and INDEX not in self.memory_section
 
     def who_saves(self, workspace: Workspace) -> WhoSaves:
         return saving.who_saves(

@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +10,7 @@ from memory_core.actions import archive
 from memory_core.actions.check import check
 from memory_core.folder.findings import Kind
 from memory_core.folder.remedies import REMEDIES
+from memory_core.relay.jobs import Facts
 from tests.support.folders import fill, git, memory, repository, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3
@@ -117,7 +117,8 @@ def test_with_recall_on_descriptions_matter_and_the_index_does_not(workspace, fo
     }
     write(folder, {"MEMORY.md": ""})
     for section, is_on in [("Memory is in `/m`.", True), ("Memory is in `/m`, listed in MEMORY.md.", False)]:
-        call = Call(workspace, Host(SimpleNamespace(memory_section=section), None))
+        facts = Facts(session="s", launched_in=folder, version="9.0.0", is_interactive=True, memory_section=section)
+        call = Call(workspace, Host(facts, None))
         text = verb.check(call, as_json=False).text
         assert ("recall is on" in text, "does not reach" in text) == (is_on, not is_on)
 
