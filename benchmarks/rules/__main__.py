@@ -13,7 +13,7 @@ from benchmarks.upkeep.recordings import Recordings, UnansweredError
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.rules", description=__doc__)
     parser.add_argument("--model", help="ask this model through the API instead of replaying the recordings")
-    parser.add_argument("--only", default="*", metavar="GLOB", help="the ids to run")
+    parser.add_argument("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
     parser.add_argument("--misses", action="store_true", help="print each call that was judged wrongly")
     parser.add_argument(
         "--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt, and record each X.reply"
@@ -22,22 +22,25 @@ def main():
     asked = parser.parse_args()
 
     recordings = Recordings(corrections.HERE / "recordings.json", asked.record, renews=asked.renew)
-    scored = []
     unanswered = []
-    for correction in corrections.load():
-        if not fnmatch(correction.id, asked.only):
-            continue
-        try:
-            scored.append((correction, corrections.score(correction, _backend(asked.model, recordings, correction))))
-        except UnansweredError:
-            unanswered.append(correction.id)
+    for split in corrections.SPLITS:
+        scored = []
+        for correction in corrections.load(split):
+            if not fnmatch(f"{split}/{correction.id}", asked.only):
+                continue
+            backend = _backend(asked.model, recordings, correction)
+            try:
+                scored.append((correction, corrections.score(correction, backend)))
+            except UnansweredError:
+                unanswered.append(correction.id)
+        if scored:
+            print(f"\n{split}")
+            if asked.misses:
+                _report_misses(scored)
+            _report(scored)
     if asked.record:
         recordings.keep()
 
-    if asked.misses:
-        _report_misses(scored)
-    if scored:
-        _report(scored)
     if recordings.stale:
         print(f"Scored with a reply to an earlier wording of the prompt: {len(recordings.stale)}.")
     if unanswered:

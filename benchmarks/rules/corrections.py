@@ -22,6 +22,7 @@ from memory_fork.verdict import Lesson
 from memory_fork.writer import Writer
 
 HERE = Path(__file__).parent
+SPLITS = ("tuning", "held-out")
 _TOP = "/project"
 _TODAY = date(2026, 10, 15)
 
@@ -81,8 +82,8 @@ class _Forking:
         return self._backend.complete(tier, prompt)
 
 
-def load():
-    labelled = tomllib.loads((HERE / "corrections.toml").read_text("utf-8"))
+def load(split):
+    labelled = tomllib.loads((HERE / f"{split}.toml").read_text("utf-8"))
     return [Correction(**each) for each in labelled["correction"]]
 
 
