@@ -77,7 +77,7 @@ def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -
     wire.send(bands.inbox(for_dreams))
     if running.was_cut_short(for_dreams.folder):
         wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
-    if not has_moved and (found := welcome.first_look(for_dreams)):
+    if not has_moved and (found := welcome.first_look(for_dreams, has_recall=facts.has_recall(for_dreams))):
         is_saving = facts.who_saves(workspace).state.judges_turns
         wire.send(greeting(found, workspace.options, is_saving=is_saving))
     wire.send(*promotion.news(for_dreams))
