@@ -73,9 +73,15 @@ def tokens():
 
 
 def latency():
-    for what, ours, empty, bare in added_times():
-        baseline = f"{bare:.0f} ms with no plugin; an empty hook adds {empty.mean:.1f} ± {empty.error:.1f}"
-        row(f"Time added to {what} (± {ours.error:.1f})", ours.mean, 5 if what == TURN else 1, "ms", baseline)
+    """Any plugin that hooks a call pays the host's trip to the hook, so a call's target is over an empty hook."""
+    for what, over_nothing, over_empty_hook, bare in added_times():
+        baseline = f"{bare:.0f} ms with no plugin"
+        if what == TURN:
+            row(f"Time added to {what} (± {over_nothing.error:.1f})", over_nothing.mean, 5, "ms", baseline)
+        else:
+            baseline += f"; {over_nothing.mean:.1f} ± {over_nothing.error:.1f} ms more with dream-pass"
+            label = f"Time added to {what}, over an empty hook (± {over_empty_hook.error:.1f})"
+            row(label, over_empty_hook.mean, 1, "ms", baseline)
 
 
 def speed():

@@ -112,11 +112,11 @@ def one_round(plugins, dice):
 
 
 def added_times():
-    """For each kind of step: what dream-pass adds, what an empty hook adds, and the milliseconds with no plugin."""
+    """For each kind of step: what dream-pass adds over no plugin and over an empty hook, and the time with none."""
     dice = random.Random(0)
     with TemporaryDirectory() as empty_hook:
         write(Path(empty_hook), EMPTY_HOOK)
         rounds = [one_round((ROOT, empty_hook, None), dice) for _ in range(ROUNDS)]
     for what in (TURN, *TOOL_CALLS):
         ours, empty, bare = ([times[what] for times in side] for side in zip(*rounds, strict=True))
-        yield what, Added.of(ours, bare), Added.of(empty, bare), median(map(median, bare)) * 1000
+        yield what, Added.of(ours, bare), Added.of(ours, empty), median(map(median, bare)) * 1000
