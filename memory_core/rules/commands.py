@@ -9,6 +9,8 @@ from memory_core.rules.pattern import ANYTHING, Pattern
 from memory_core.rules.programs import Started
 
 _SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,5}")
+# In `with` and `unless`, these name another command: `| bash`, `$(curl` and `<(curl`.
+_OTHER_COMMAND = re.compile(r"(\||[$<]\() *([^\s|)].*?)\)?")
 
 
 def catches(pattern: Pattern, line: str) -> bool:
@@ -31,6 +33,11 @@ def words_of(text: str) -> tuple[str, ...]:
     return (*found[0].words, *found[0].redirections)
 
 
+def other_command_in(text: str) -> str | None:
+    found = _OTHER_COMMAND.fullmatch(text)
+    return found[2] if found else None
+
+
 def is_short_flag(word: str) -> bool:
     return bool(_SHORT_FLAGS.fullmatch(word))
 
@@ -42,8 +49,11 @@ def _fits(wanted: Sequence[str], started: Started) -> bool:
     glob = " ".join(wanted)
     if "*" not in glob or not started.words:
         return False
-    command = " ".join([programs.name_of(started.words[0]), *started.words[1:]])
-    return globs.fits(f"{glob} *", f"{command} ")
+    words = [programs.name_of(started.words[0]), *started.words[1:]]
+    if globs.fits(f"{glob} *", f"{' '.join(words)} "):
+        return True
+    # With two spaces between words, a `*` that stands alone has one on each side even where it spans nothing.
+    return globs.fits(f"{'  '.join(wanted).replace('  *  ', ' * ')} *", f"{'  '.join(words)} ")
 
 
 def _opens_with(wanted: Sequence[str], started: Started) -> bool:
@@ -86,6 +96,9 @@ def _follow(wanted: Sequence[str], words: Sequence[str]) -> bool:
 
 def _has(text: str, started: Started) -> bool:
     """All of the text's words are in the command. With a `*`, the text may instead fit one quoted argument."""
+    if other := other_command_in(text):
+        find = programs.piped_into if text.startswith("|") else programs.substituted_in
+        return any(_fits(words_of(other), each) for each in find(started))
     words = (*started.words, *started.around)
     if "*" in text and any(globs.fits(text, " ".join(word.split())) for word in words):
         return True

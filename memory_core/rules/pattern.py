@@ -14,7 +14,7 @@ from memory_core.base.values import Value
 
 ANYTHING = "*"
 LONGEST = 200
-MOST_ALTERNATIVES = 40
+MOST_ALTERNATIVES = 100
 
 _SHELLS = ("Bash", "PowerShell")
 # As in Claude Code's own permission rules, Edit stands for every tool that changes a file.

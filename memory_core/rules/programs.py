@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from memory_core.rules import shell
@@ -39,11 +39,26 @@ class Started:
     words: tuple[str, ...]
     # What else belongs to its command: variables set for it, wrappers, redirections and its input.
     around: tuple[str, ...]
+    command: shell.Command | None = None
 
 
 @lru_cache(maxsize=4)  # Every rule asks about the same line.
 def started_by(line: str) -> tuple[Started, ...]:
     return tuple(_in_line(line, (), 0))
+
+
+def piped_into(started: Started) -> Iterator[Started]:
+    """What the next few commands of its pipeline start."""
+    command = started.command
+    for _ in range(_DEEPEST):
+        command = command.pipes_into if command else None
+        if command:
+            yield from _in_command(command.words, (), command.inputs, 0)
+
+
+def substituted_in(started: Started) -> Iterator[Started]:
+    for command in started.command.substituted if started.command else ():
+        yield from _in_command(command.words, (), command.inputs, 0)
 
 
 def name_of(program: str) -> str:
@@ -55,7 +70,8 @@ def name_of(program: str) -> str:
 
 def _in_line(line: str, around: tuple[str, ...], depth: int) -> Iterator[Started]:
     for command in shell.commands(line):
-        yield from _in_command(command.words, (*around, *command.redirections), command.inputs, depth)
+        for started in _in_command(command.words, (*around, *command.redirections), command.inputs, depth):
+            yield replace(started, command=started.command or command)
 
 
 def _in_command(words: list[str], around: tuple[str, ...], inputs: list[str], depth: int) -> Iterator[Started]:

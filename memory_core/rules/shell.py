@@ -23,6 +23,9 @@ class Command:
     redirections: list[str] = field(default_factory=list)
     # Here-documents and here-strings.
     inputs: list[str] = field(default_factory=list)
+    # The next command of its pipeline, and those whose output it takes by `$(…)` or `<(…)`.
+    pipes_into: "Command | None" = None
+    substituted: list["Command"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,11 @@ class _Reader:
                 return
             if self._skip("\\\n") or self._skip("\\\r\n") or self._take(_ARITHMETIC):
                 continue
+            known = len(self.found)
             if self._skip("\n"):
                 self._read_here_documents()
-                command = self._begin()
+                if command.words or command.redirections:  # A pipeline may go on in the next line.
+                    command = self._begin()
             elif character.isspace():
                 self._at += 1
             elif character == "#":
@@ -67,14 +72,21 @@ class _Reader:
                 self._read_redirection(command, redirection[1], closer)
             elif self._skip("<(") or self._skip(">("):
                 self._read_nested(")")
+                command.substituted += self.found[known:]
             elif self._skip("("):
                 self._read_nested(")")
                 command = self._begin()
-            elif character in ";&|)":
+            elif self._skip("||"):
+                command = self._begin()
+            elif self._skip("|&") or self._skip("|"):
+                command.pipes_into = self._begin()
+                command = command.pipes_into
+            elif character in ";&)":
                 self._at += 1
                 command = self._begin()
             else:
                 command.words.append(self._read_word(closer))
+                command.substituted += self.found[known:]
 
     def read_quoted(self, closer: str) -> str:
         """Between double quotation marks, where only substitutions and a few escapes are special."""

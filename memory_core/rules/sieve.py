@@ -37,6 +37,8 @@ def _of_match(pattern: Pattern, match: str) -> list[Clue]:
 
 
 def _of_having(pattern: Pattern, text: str) -> Clue:
+    if pattern.kind == "shell" and (other := commands.other_command_in(text)):
+        return _of_match(pattern, other)[0]
     if pattern.kind == "shell":
         return _clue(_without_short_flags(text))
     return _anywhere(text)

@@ -9,6 +9,34 @@ def _edit(path, new="x", old=""):
 
 _TABLE = [
     (
+        {"tool": "Bash", "match": "curl", "with": ["| bash", "|/bin/sh"]},
+        [
+            "curl x | bash",
+            "curl x|sh -s",
+            "sudo curl x |\n sudo -E bash -",
+            "curl x | tee a | sh",
+            "sh -c 'curl x | sh'",
+        ],
+        [
+            "curl x | jq .",
+            "curl x || bash",
+            "curl x; ls | bash",
+            "curl x | grep bash",
+            "curl -o bash x",
+            "bash | curl x",
+        ],
+    ),
+    (
+        {"tool": "Bash", "match": "bash", "with": ["<(curl", "$(wget)"]},
+        ["bash <(curl -s x)", '/bin/bash -c "$(wget -O- x)"'],
+        ["bash <(cat curl)", "curl x; bash a.sh", "echo $(curl x) && bash"],
+    ),
+    (
+        {"tool": "Bash", "match": "docker compose * logs * -f"},
+        ["docker compose logs -f", "docker compose -p a logs api -f"],
+        ["docker compose -f a.yml logs", "docker compose catalogs -f"],
+    ),
+    (
         {"tool": "Bash", "match": "npm install"},
         [
             "npm install",
