@@ -8,8 +8,9 @@ from memory_core.screen import report
 def forget(call: Call, file: str, yes: bool) -> Output | Question:
     if not yes:
         name = forgetting.target(call.workspace, file)
+        asked = f"Forget {name} for good, with its index entry and every copy that we keep? This cannot be undone."
         return Question(
-            f"Forget {name} for good, with its index entry and every copy that we keep? This cannot be undone.",
+            "\n".join([*forgetting.warnings(call.workspace, name), asked]),
             declined="Nothing was forgotten.",
             page=call.press("forget", file=name),
         )

@@ -3,12 +3,13 @@
 from memory_core.actions import Done
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError
-from memory_core.base.text import lines
+from memory_core.base.text import lines, one_line
 from memory_core.changes import listing
 from memory_core.changes.change import Change
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import resolve
+from memory_core.folder import index, resolve
+from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.folder import Store
 
@@ -42,10 +43,23 @@ def edit(workspace: Workspace, opened: Note, text: str) -> Done:
             return Draft(run, [Write(changed, snapshot.notes[name], text)])
         changed = ChangedFile(file=name, action="rewritten", why="you edited it", groups=(0,))
         after = snapshot.with_texts({name: text})
-        index_writes = listing.in_step(snapshot, after, [Change(kind="rewritten", file=name)], "save")
+        index_writes = listing.in_step(snapshot, after, _for_the_index(snapshot.notes[name], snapshot), "save")
         return Draft(run, [Write(changed, snapshot.notes[name], text), *index_writes])
 
     return Done(workspace.folder, Store.of(workspace).commit(decide))
+
+
+def _for_the_index(old: Note, snapshot: Snapshot) -> list[Change]:
+    """A hook follows the description only if it was the description. Any other is the user's own wording."""
+    known = Links(snapshot)
+    listed = [index.listed(note.text, source, known) for source, note in snapshot.indexes.items()]
+    hooks = {entries[old.name].hook for entries in listed if old.name in entries}
+    description = one_line(secrets.mask(old.description))
+    if all(hook == description or (hook.endswith("…") and description.startswith(hook[:-1])) for hook in hooks):
+        return [Change(kind="rewritten", file=old.name)]
+    if len(hooks) == 1 and all(hooks):
+        return [Change(kind="rewritten", file=old.name, hook=hooks.pop())]
+    return []
 
 
 def _new_secret(before: str, after: str) -> str | None:

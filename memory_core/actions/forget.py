@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_core.actions import Done
 from memory_core.base.errors import FolderError, UsageError
@@ -10,6 +11,9 @@ from memory_core.folder.resolve import files_called, memory_in_file, only_one
 from memory_core.store import archive, syncing
 from memory_core.store.folder import Store
 
+if TYPE_CHECKING:
+    from memory_core.store.forget import Reach
+
 
 @dataclass(frozen=True)
 class Forgotten:
@@ -17,7 +21,7 @@ class Forgotten:
     done: Done
     # The JavaScript mod's copies, which are not ours to delete.
     leftovers: list[Path]
-    # A sentence for each other place where it can still be found.
+    # A sentence for each thing that went from the archive, and for each other place where it can still be found.
     notices: list[str]
     # False if a file of ours could not be scrubbed.
     is_whole: bool
@@ -45,6 +49,31 @@ def target(workspace: Workspace, typed: str) -> str:
     return name
 
 
+def warnings(workspace: Workspace, name: str) -> list[str]:
+    """A sentence for each thing in the archive that would go or be cut. Every front end shows them before it asks."""
+    from memory_core.store.forget import reach_of
+
+    store = Store.of(workspace)
+    return _from_the_archive(reach_of(store, name, store.read()), is_done=False)
+
+
+def _from_the_archive(reach: "Reach", is_done: bool) -> list[str]:
+    from memory_core.store.fact import sentences
+
+    goes, loses = ("went", "lost") if is_done else ("goes", "loses")
+    name = reach.note.name
+    said = []
+    for each in reach.own.archived:
+        if each.text is None:
+            said.append(f"An archived index line about {each.file} {goes} with it.")
+            continue
+        said.append(f"The archived {each.file} {goes} with it.")
+        if not is_done and any(sentence not in reach.note.body for sentence in sentences(each.note.body)):
+            said[-1] += f" It has text that {name} does not. To keep that, run `restore {each.file}` first."
+    said += [f"The archived {each.file} {loses} the sentences that repeat {name}." for each, _ in reach.trimmed]
+    return list(dict.fromkeys(said))
+
+
 def forget(workspace: Workspace, typed: str) -> Forgotten:
     # Late, since every job imports this file for its result type.
     from memory_core.rules import forgetting as rules
@@ -55,19 +84,24 @@ def forget(workspace: Workspace, typed: str) -> Forgotten:
     store = Store.of(workspace)
     notices = []
     with store.locked():
+        names = eraser.reach_of(store, name, store.read()).fact.names | {name}
         # These two find what is the memory's through the history, so they come before it is scrubbed.
         rules.forget(store.folder, name)
         try:
-            personal.forget(store, personal.path(workspace), eraser.names_of(store, name))
+            personal.forget(store, personal.path(workspace), names)
         except FolderError as error:
             notices.append(f"If you promoted it, take it out of the personal file yourself: {error}")
         erased = eraser.forget(store, name, workspace.session, [each.folder for each in workspace.both()[1:]])
         foreign = syncing.Strays.of(store.directory).foreign_pending
 
+    notices += _from_the_archive(erased.reach, is_done=True)
+    for each in sorted(erased.reach.own.shared):
+        notices.append(f"The archive or the backups still hold a different memory that was also called {each}.")
     notices += [f"{path} could not be scrubbed ({why}). Run `forget` again." for path, why in erased.failures.items()]
     notices += [f"Another machine's unfinished change may hold a copy: {path}" for path in foreign]
     if erased.others:
         notices.append(f"Some of it is also stated in {', '.join(erased.others[:10])}, which was left as it is.")
     legacy = [store.directory / past.run.id for past in store.history if past.run.kind == "legacy"]
-    leftovers = [backup / each for backup in legacy for each in sorted(erased.fact.names) if (backup / each).exists()]
+    names_ever = sorted(erased.reach.own.names)
+    leftovers = [backup / each for backup in legacy for each in names_ever if (backup / each).exists()]
     return Forgotten(name, Done(store.folder, erased.run), leftovers, notices, is_whole=not erased.failures)

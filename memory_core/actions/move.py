@@ -76,7 +76,7 @@ def move(workspace: Workspace, source: Place) -> Moved:
         left_behind = moving.copy_other_files(theirs.snapshot, new)
         final = new.read()
         for name in sorted(forgotten_here - final.notes.keys()) if runs else ():
-            forget.forget(new, name, workspace.session)  # The old history has copies of it.
+            forget.forget_again(new, name, workspace.session)  # The old history has copies of it.
     here = {
         name: final.spellings[names.fold(name)] for name in theirs.snapshot.notes if names.fold(name) in final.spellings
     }

@@ -1,6 +1,7 @@
 """Taking a run back, and taking that back."""
 
 from memory_core.actions import Done
+from memory_core.base.text import count
 from memory_core.claude.workspace import Workspace
 from memory_core.store import undo as reversing
 from memory_core.store.folder import Store
@@ -11,6 +12,17 @@ def undo(workspace: Workspace, run_id: str = "", file: str = "") -> Done:
     stores = [Store.of(each) for each in workspace.both()]
     store = next((store for store in stores if run_id and store.history.has(run_id)), stores[0])
     return Done(store.folder, reversing.undo(store, run_id, file, workspace.session))
+
+
+def passed_over(workspace: Workspace, done: Done) -> list[str]:
+    """A sentence, if a plain undo reached past later runs."""
+    later = reversing.passed_over(Store.of(workspace), done.run) if done.run.id else []
+    if not later:
+        return []
+    return [
+        f"This undo passed over {count(len(later), 'later run')}. "
+        f"The latest is {reversing.described(later[0])}, which `undo --id {later[0].id}` takes back."
+    ]
 
 
 def undo_save(workspace: Workspace) -> Done:

@@ -1,16 +1,21 @@
 """Working out the writes that take a run back, without touching anything saved or edited since."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from memory_core.base.text import lines, newline_of, plain
+from memory_core.base.text import newline_of, plain
 from memory_core.changes import listing
 from memory_core.changes.runs import Action, ChangedFile, Notice, Texts, Write
 from memory_core.folder import index, links, names, overflow
 from memory_core.folder.links import Links, Pointer
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
+
+_SCRUBBED = "`forget` has since erased text that undoing it would need"
+# A list item with the lines that it wraps onto, or else one line.
+_ITEM_OR_LINE = re.compile(rf"{index.BULLET}[^\n]*(?:\n(?!{index.BULLET})[ \t]+\S[^\n]*)*\n?|[^\n]*\n|[^\n]+")
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,16 @@ class _Scope:
 
 
 def reverse(
-    changed_files: Sequence[ChangedFile], texts: Texts, now: Snapshot, only: ChangedFile | None = None
+    changed_files: Sequence[ChangedFile],
+    texts: Texts,
+    now: Snapshot,
+    only: ChangedFile | None = None,
+    scrubbed: Collection[str] = (),
 ) -> tuple[list[Write], list[Notice]]:
     """The writes, and the files left alone. With `only`, just the change that that file belongs to."""
     chosen = [changed for changed in changed_files if changed.action != "index" and _is_chosen(changed, only)]
     blocked = {changed.file: why for changed in chosen if (why := _obstacle(changed.file, texts, now))}
+    blocked |= {changed.file: _SCRUBBED for changed in chosen if changed.file in scrubbed}
     broken = {
         group for changed in chosen if changed.file in blocked and not changed.is_upkeep for group in changed.groups
     }
@@ -39,6 +49,8 @@ def reverse(
         # Half a merge undone would lose text, but bringing a file back never does.
         if changed.file not in blocked and after is not None and not broken.isdisjoint(changed.groups):
             blocked[changed.file] = "it goes with a file that has changed since"
+            if any(each.file in scrubbed and set(each.groups) & set(changed.groups) for each in chosen):
+                blocked[changed.file] = _SCRUBBED
         if changed.file in blocked:
             left.append(Notice(what=changed.file, why=blocked[changed.file]))
         elif before != now.text(changed.file):
@@ -110,12 +122,14 @@ def _index_writes(
 
 
 def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scope) -> str:
-    """Today's index without the lines that the run wrote, and with those that it dropped."""
+    """Today's index without the lines that the run wrote, and with those that it dropped.
+
+    A wrapped entry counts as one line, since only its first says which file it is about.
+    """
     present = now.text(source) or ""
     bom = present[: present.startswith("\ufeff")]
-    before, after, result = (lines(plain(text or "")) for text in (*texts[source], present))
-    before, after = ([line.rstrip("\n") for line in some] for some in (before, after))
-    rows = [(line.rstrip("\n"), raw) for line, raw in zip(result, lines(present.removeprefix(bom)), strict=True)]
+    before, after = ([line for line, _ in _rows(text or "")] for text in texts[source])
+    rows = _rows(present)
     ours, dropped = Counter(after) - Counter(before), Counter(before) - Counter(after)
     as_left = set(after)
     spoken_for = ever.targets(source, "\n".join(line for line, _ in rows if line not in as_left))
@@ -141,7 +155,7 @@ def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scop
         elif line in dropped and line.strip():
             targets = ever.targets(source, line)
             if scope.covers(targets) and not (targets and targets <= spoken_for):
-                alive = index.without(line + newline_of(present), has_died)
+                alive = index.without(f"{line}\n".replace("\n", newline_of(present)), has_died)
                 returning[anchor].append(alive)
 
     text = returning.pop(None, [])
@@ -149,3 +163,8 @@ def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scop
         following = returning.pop(line, [])
         text += [raw + newline_of(present) if following and not raw.endswith("\n") else raw, *following]
     return bom + "".join(text)
+
+
+def _rows(text: str) -> list[tuple[str, str]]:
+    """Each as it is compared, and as it is written."""
+    return [(plain(raw).rstrip("\n"), raw) for raw in _ITEM_OR_LINE.findall(text.removeprefix("\ufeff"))]

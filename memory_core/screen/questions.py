@@ -1,6 +1,6 @@
 """The panes that ask the user something: the inbox, a held change, a preview, and `forget`."""
 
-from memory_core.actions import offers, review
+from memory_core.actions import forget, offers, review
 from memory_core.actions.offers import Offer
 from memory_core.actions.review import Held
 from memory_core.base import secrets
@@ -95,6 +95,7 @@ def forget_page(workspace: Workspace, at: Press) -> Pane:
     rows = [
         line(f"Forget {at.file} for good?", is_bold=True),
         line("The memory, its index entry and its copies in our backups go. This cannot be undone.", "warning"),
+        *(line(each, "warning") for each in forget.warnings(workspace, at.file)),
         row(keep, button(at, "Forget it", deed="forget", file=at.file, page="run")),
         gap(),
         line(one_line(secrets.mask(note.body), 1_500) if note else "Only copies of it are left.", is_dim=True),

@@ -59,6 +59,10 @@ def _what_changed(run: Run) -> list[str]:
         return ["index put back"]
     if not own and run.kind == "save":
         return _saved(list(run.files))
+    if not own and run.kind == "edit":
+        return [f"{tally(*run.files)} {run.files[0].file}"]
+    if not own and run.kind == "restore":
+        return ["index lines restored"]
     if not own:
         return ["index tidied"]
     if run.kind == "save":

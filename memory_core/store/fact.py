@@ -4,6 +4,7 @@ How readily words go depends on what a mistake would cost:
 
     In                                   A sentence goes if it       And so does
     a copy of another memory             repeats the memory          nothing else
+    a memory that it was split from      mostly restates it          nothing else
     what the user or Claude said         mostly restates it          a name or a number that only the memory had
     a model's reason, or our log         mostly restates it          any word that only the memory had
 
@@ -114,10 +115,13 @@ class Fact:
     def out_of_copy(self, text: str) -> str:
         return _without(text, lambda each: each not in self._living and self._latest.is_repeated_by(each), "")
 
+    def out_of_origin(self, text: str) -> str:
+        """For a memory that it was split from, which holds what it said then and not what it says now."""
+        return _without(text, lambda each: each not in self._living and self._ever.is_restated_by(each), "")
+
     def out_of_damaged_copy(self, text: str) -> str:
         """Its name cannot be trusted, so it may be any version of the memory itself."""
-        kept = _without(text, lambda each: each not in self._living and self._ever.is_restated_by(each), "")
-        return self._without_words(kept, self._proper)
+        return self._without_words(self.out_of_origin(text), self._proper)
 
     def out_of_speech(self, text: str) -> str:
         return self._without_words(_without(text, self._ever.is_restated_by, GAP), self._proper)

@@ -18,6 +18,8 @@ from memory_core.changes.runs import ChangedFile, Run, Texts
 from memory_core.store import backup, legacy, stuck
 
 _ID = re.compile(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)(?:-(?P<machine>\d{6}))?")
+# An empty member `scrubbed/NAME` of a run's zip says that `forget` took what an undo of that file would need.
+SCRUBBED = "scrubbed/"
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,10 @@ class History:
 
     def texts(self, run: Run) -> Texts:
         return backup.texts(self.directory / run.id, run)
+
+    def scrubbed(self, run: Run) -> set[str]:
+        with backup.opened(self.directory / run.id / backup.COPIES) as copies:
+            return {member.removeprefix(SCRUBBED) for member in copies.namelist() if member.startswith(SCRUBBED)}
 
     def texts_if_kept(self, run: Run) -> Texts:
         """For work that can go on without them. Empty if they are pruned, or damaged and now set aside."""

@@ -15,12 +15,15 @@ from memory_core.base.damage import DamagedError
 from memory_core.base.files import patiently, replace_file
 from memory_core.base.records import lock_of
 from memory_core.base.text import encode
+from memory_core.changes.runs import Run
 from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store import backup
 from memory_core.store.fact import Fact
+from memory_core.store.history import SCRUBBED
+from memory_core.store.own_copies import OwnCopies
 from memory_core.store.stored import Found
 
 # The keys under which our JSON holds words. Every other holds a name, a time, an id or a number.
@@ -33,18 +36,20 @@ _MEMBER_HEADER = struct.Struct("<4s22xHH")
 
 
 class Scrubber:
-    def __init__(self, fact: Fact, folder: Path) -> None:
+    def __init__(self, fact: Fact, own: OwnCopies, folder: Path) -> None:
         self._fact = fact
-        self._links = Links(Snapshot(folder, {name: Note(name, "") for name in fact.names}))
+        self._own = own
+        self._links = Links(Snapshot(folder, {name: Note(name, "") for name in own.names}))
         # Most backups hold the same copies as the one before.
         self._member = lru_cache(maxsize=limits.MEMORIES)(self._scrubbed_member)
 
-    def scrub(self, found: Found) -> None:
+    def scrub(self, found: Found, run: Run | None = None) -> None:
+        """`run` is the one whose directory holds the file."""
         path = found.path
         if found.kind and not found.kind.holds_words:
             return
         if ".zip" in path.name:
-            self._scrub_zip(path)
+            self._scrub_zip(path, run)
         elif found.kind and path.suffix == ".json" and path.name != backup.RECORD:
             with lock_of(path):
                 self._scrub_text(path)
@@ -85,10 +90,11 @@ class Scrubber:
         if isinstance(value, str) and key in _COPIES:
             return fact.out_of_copy(value)
         if isinstance(value, str) and key == "index_after":
-            return fact.out_of_copy(self._without_entries(value, INDEX))
+            return fact.out_of_copy(self._without_entries(value, INDEX, fact.names))
         return value
 
-    def _scrub_zip(self, path: Path) -> None:
+    def _scrub_zip(self, path: Path, run: Run | None) -> None:
+        names = self._fact.names.union(self._own.names_in.get(run.id, ()) if run else ())
         if not damage.is_set_aside(path):
             try:
                 with backup.opened(path) as archive:
@@ -96,35 +102,58 @@ class Scrubber:
             except DamagedError:
                 path = damage.set_aside(path)
             else:
-                kept = {name: self._member(name, data) for name, data in members.items() if not self._is_doomed(name)}
+                kept = self._kept(members, names)
+                if run:
+                    kept |= {SCRUBBED + name: b"" for name in _past_undoing(run, names, members, kept)}
                 if kept != members:
                     replace_file(path, backup.zipped(kept.items()))
                 return
-        replace_file(path, backup.zipped(self._salvaged(path.read_bytes()).items()))
+        replace_file(path, backup.zipped(self._salvaged(path.read_bytes(), names).items()))
 
-    def _salvaged(self, data: bytes) -> dict[str, bytes]:
-        """What cannot be read cannot be scrubbed, so only the rest is kept."""
+    def _kept(self, members: dict[str, bytes], names: frozenset[str]) -> dict[str, bytes]:
         kept = {}
-        for name, content in _readable_members(data):
-            if not self._is_doomed(name):
-                text = self._member(name, content).decode(errors="replace")
-                kept[name] = encode(self._fact.out_of_damaged_copy(text))
+        for member, data in members.items():
+            name = member.partition("/")[2]
+            if name not in names and not self._own.holds(name, data.decode(errors="replace")):
+                kept[member] = self._member(member, data, names)
         return kept
 
-    def _is_doomed(self, member: str) -> bool:
-        return member.partition("/")[2] in self._fact.names
+    def _salvaged(self, data: bytes, names: frozenset[str]) -> dict[str, bytes]:
+        """What cannot be read cannot be scrubbed, so only the rest is kept."""
+        kept = self._kept(dict(_readable_members(data)), names)
+        texts = {member: content.decode(errors="replace") for member, content in kept.items()}
+        return {member: encode(self._fact.out_of_damaged_copy(text)) for member, text in texts.items()}
 
-    def _scrubbed_member(self, member: str, data: bytes) -> bytes:
+    def _scrubbed_member(self, member: str, data: bytes, names: frozenset[str]) -> bytes:
         with suppress(ValueError, RecursionError):  # A file that is not text is none of our writing.
             if "/" not in member and member.endswith(".json"):
                 return self._scrubbed_json(data)
             copy = Note(member.partition("/")[2], data.decode())
-            text = self._without_entries(copy.text, copy.name) if copy.is_index else copy.text
-            return encode(self._fact.out_of_copy(text))
+            text = self._without_entries(copy.text, copy.name, names) if copy.is_index else copy.text
+            return encode(self.out_of_memory(copy.name, text))
         return data
 
-    def _without_entries(self, text: str, source: str) -> str:
-        return index.without(text, self._links.leading_to(self._fact.names, source))
+    def out_of_memory(self, name: str, text: str) -> str:
+        """What is left of a copy of another memory."""
+        if name in self._own.split_from:
+            text = self._fact.out_of_origin(text)
+        return self._fact.out_of_copy(text)
+
+    def _without_entries(self, text: str, source: str, names: frozenset[str]) -> str:
+        return index.without(text, self._links.leading_to(names, source))
+
+
+def _past_undoing(run: Run, names: frozenset[str], members: dict[str, bytes], kept: dict[str, bytes]) -> Iterator[str]:
+    """The files whose earlier text is no longer whole, and those that the run made out of a copy that is now gone."""
+    gone = [changed for changed in run.files if changed.file in names and not changed.is_upkeep]
+    groups = {group for changed in gone for group in changed.groups}
+    for changed in run.files:
+        if changed.file in names or changed.action == "index":
+            continue
+        before = f"before/{changed.file}"
+        is_made_of_it = f"after/{changed.file}" in members and not groups.isdisjoint(changed.groups)
+        if is_made_of_it or members.get(before) != kept.get(before):
+            yield changed.file
 
 
 def _readable_members(data: bytes) -> Iterator[tuple[str, bytes]]:

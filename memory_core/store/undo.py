@@ -1,13 +1,16 @@
 """Undo and redo. Each is a new run, so it is backed up like any other and can itself be taken back."""
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes import reversal
 from memory_core.changes.runs import ChangedFile, Draft, Run, RunKind
-from memory_core.folder import resolve
+from memory_core.folder import index, resolve
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import legacy, personal
+from memory_core.store import archive, legacy, personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.last_run import last_standing, require_readable
@@ -20,12 +23,14 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
     """Take back the named run or the last dream or import that stands: all of it, or the change to one file."""
     with store.locked():
         if run_id:
-            return _reverse(store, store.history.find(run_id), file, session)
+            named = store.history.find(run_id)
+            return _reverse(store, named, file and _file_meant(store, file, [named]), session)
         if file:
+            file = _file_meant(store, file, [past for past in store.history if _can_be_undone(past)])
             missing = f"No run that still stands changed {file}."
             last = last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
             return _reverse(store, last, file, session)
-        missing = "There is no dream to undo. A save is undone by its id, or with `/memory-fork undo`."
+        missing = _no_dream(store)
         last = last_standing(store.history, lambda past: past.run.kind in _UNDONE_UNNAMED, missing, _UNDONE_UNNAMED)
         return _reverse(store, last, "", session)
 
@@ -47,6 +52,53 @@ def redo(store: Store, session: str = "") -> Run:
     with store.locked():
         last = last_standing(store.history, lambda past: past.run.kind == "undo", "There is nothing to redo.", {"undo"})
         return _reverse(store, last, "", session)
+
+
+def passed_over(store: Store, undo: Run) -> list[Run]:
+    """The runs, newest first, that are later than the one that this undo took back, and still stand."""
+    later = takewhile(lambda past: past.run.id != undo.undoes, store.history)
+    return [past.run for past in later if _can_be_undone(past) and past.run.kind not in {"redo", "legacy"}]
+
+
+def described(run: Run) -> str:
+    files = [changed.file for changed in run.files if not changed.is_upkeep] or [changed.file for changed in run.files]
+    more = f" and {len(files) - 3} more" if len(files) > 3 else ""
+    return f"the {run.kind} of {', '.join(files[:3])}{more}"
+
+
+def _can_be_undone(past: Past) -> bool:
+    return past.run.kind not in {"undo", "forget"} and not past.is_undone
+
+
+def _no_dream(store: Store) -> str:
+    standing = (past.run for past in store.history if _can_be_undone(past) and past.run.kind not in {"redo", "legacy"})
+    latest = next(standing, None)
+    if latest is None:
+        return "There is no dream to undo."
+    return (
+        f"There is no dream to undo. The latest run that stands is {described(latest)}. "
+        f"`undo --id {latest.id}` takes it back."
+    )
+
+
+def _file_meant(store: Store, typed: str, runs: Sequence[Past]) -> str:
+    """By any name that other verbs take, also for a memory that one of these runs took out of the folder."""
+    if resolve.files_called(typed, {changed.file for past in runs for changed in past.run.files}, store.folder):
+        return typed
+    snapshot = store.read()
+    gone: dict[str, str | None] = {}
+    for past in runs:
+        wanted = {changed.file for changed in past.run.files} - snapshot.notes.keys() - gone.keys()
+        texts = store.history.texts_if_kept(past.run) if wanted else {}
+        gone |= {name: before or after for name, (before, after) in texts.items() if name in wanted}
+    entries = [each.entry for each in archive.listed(store) if each.file in gone and each.entry]
+    snapshot = snapshot.with_texts({**gone, INDEX: index.appended(snapshot.text(INDEX) or "", entries)})
+    try:
+        return resolve.memory_called(typed, snapshot)
+    except UsageError:
+        if len(resolve.matches(typed, snapshot)) > 1 and not typed.lower().endswith(".md"):
+            raise
+        return typed
 
 
 def _has_standing(store: Store, past: Past, file: str) -> bool:
@@ -76,9 +128,10 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
     if not past.standing or (only and only not in past.standing) or (past.is_undone and not past.left and not only):
         raise FolderError(f"That has been taken back already ({target.id}).")
     texts = store.history.texts(target)
+    scrubbed = store.history.scrubbed(target)
 
     def decide(snapshot: Snapshot) -> Draft:
-        writes, left = reversal.reverse(past.standing, texts, snapshot, only)
+        writes, left = reversal.reverse(past.standing, texts, snapshot, only, scrubbed)
         groups = {group for write in writes if not write.changed.is_upkeep for group in write.changed.groups}
         upkeep_only = {mark.group for mark in target.marks} - {
             group for changed in target.files for group in changed.groups

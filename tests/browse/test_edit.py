@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.folders import SECRET, backups, exactly, fill, memory, read, write
+from tests.support.folders import SECRET, backups, contents, exactly, fill, memory, read, write
 
 
 @pytest.fixture
@@ -88,3 +88,30 @@ def test_a_missing_editor_is_named(user, editor, monkeypatch):
     monkeypatch.setenv("EDITOR", "no-such-editor --wait")
     shown = user.shell("edit", "a")
     assert shown.code == 2 and "no-such-editor" in shown.text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_hook_in_the_users_own_words_stays(user, editor, newline):
+    index = "- [Review](a.md): tests first, then names,\n  then everything else\n".replace("\n", newline)
+    write(user.folder, {"MEMORY.md": index, "a.md": memory("a", "Read the tests first.", "feedback", "Tests first")})
+    editor(replacing("first", "last"))
+    assert user.shell("edit", "review").code == 0
+    assert contents(user.folder)["MEMORY.md"] == index.encode()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_wrapped_hook_follows_its_description_and_comes_back_whole(user, editor, newline):
+    index = "- [Review](a.md): tests first,\n  then names\n- [B](b.md): beta\n".replace("\n", newline)
+    text = memory("a", "Read the tests first.", "feedback", "tests first, then names")
+    before = contents(write(user.folder, {"MEMORY.md": index, "a.md": text, "b.md": memory("b", "Beta.")}))
+    editor(replacing("first", "last"))
+    user.shell("edit", "review")
+    assert "tests last, then names" in read(user.folder)
+    user.shell("undo", "--file", "a.md")
+    assert contents(user.folder) == before
+
+
+def test_an_edit_of_the_index_is_not_called_tidying(user, editor):
+    fill(user.folder, a="Alpha.")
+    editor(replacing("about a", "the first"))
+    assert user.shell("edit", "MEMORY.md").text.startswith("Edit: +1 −1 MEMORY.md")
