@@ -16,6 +16,7 @@ from memory_core.screen.view import Page, Press
 if TYPE_CHECKING:
     from memory_core.relay.jobs import Facts
     from memory_core.relay.wire import Wire
+    from memory_core.rules.offering import Offered
 
 
 @dataclass(frozen=True)
@@ -75,3 +76,9 @@ class Call:
 
     def press(self, page: Page, id: str = "", file: str = "") -> Press:
         return Press(folder=str(self.workspace.folder), page=page, id=id, file=file)
+
+
+def rule_rows(rules: "Offered") -> list[str]:
+    """They line up under the files of a run's details."""
+    rows = [f"  {'rule':<12} {rule.pattern.label}  for {rule.memory}" for rule in rules.offers]
+    return rows + [f"  {'no rule':<12} {notice.what}: {notice.why}" for notice in rules.refused]

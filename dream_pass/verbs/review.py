@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dream_pass.verbs import Call, Output
+from dream_pass.verbs import Call, Output, rule_rows
 from memory_core.actions import accept as accepting
 from memory_core.actions import answer as answering
 from memory_core.actions import offers
@@ -61,7 +61,13 @@ def review(
 def _accept(call: Call, item_id: str) -> Output:
     offer = offers.find(call.workspace, item_id)
     accepted = accepting.accept(call.workspace, item_id)
-    rows = [report.details(done.run) for done in accepted]
+    rows = []
+    for done in accepted:
+        rows.append(report.details(done.run))
+        if done.rules:
+            rows += rule_rows(done.rules)
+    if any(done.rules and done.rules.offers for done in accepted):
+        rows.append(f"`{call.command('review')}` shows what is held.")
     if offer and offer.accepted:
         rows.append(offer.accepted)
     return Output("\n".join(rows), int(any(done.run.refused for done in accepted)), accepted)

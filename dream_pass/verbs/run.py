@@ -7,7 +7,7 @@ from dream_pass import dream, events
 from dream_pass import plan as plans
 from dream_pass.dream import Outcome
 from dream_pass.planner import Request
-from dream_pass.verbs import Call, Host, Output
+from dream_pass.verbs import Call, Host, Output, rule_rows
 from memory_core.base.errors import UsageError
 from memory_core.base.text import count
 from memory_core.changes.runs import Tokens
@@ -66,15 +66,14 @@ def _in_claude_code(call: Call, host: Host, request: Request) -> Output:
 def _report(call: Call, outcome: Outcome) -> Output:
     run = outcome.run
     rows = [report.details(run, outcome.texts)]
-    rows += [f"  {'rule':<12} {rule.pattern.label}  for {rule.memory}" for rule in outcome.rules.offers]
-    rows += [f"  {'no rule':<12} {notice.what}: {notice.why}" for notice in outcome.rules.refused]
+    rows += rule_rows(outcome.rules)
     if run.kind == "repair" and run.status != "preview":
         rows += _left_after_repair(call)
     if run.tokens != Tokens():
         rows.append(f"Spent {report.cost_by_model(run.tokens, run.models)}.")
     if run.status == "preview":
         rows.append("\nNothing was written.")
-        if run.files or run.held:
+        if run.files or run.held or outcome.rules.offers:
             rows[-1] += f" `{call.command('review --accept preview', 'review accept preview')}` applies this."
     elif run.held or outcome.rules.offers:
         rows.append(f"`{call.command('review')}` shows what is held.")

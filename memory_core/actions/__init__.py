@@ -5,8 +5,12 @@ An action takes a workspace and plain values, and returns a result. It prints no
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_core.changes.runs import Run
+
+if TYPE_CHECKING:
+    from memory_core.rules.offering import Offered
 
 
 @dataclass(frozen=True)
@@ -15,3 +19,5 @@ class Done:
 
     folder: Path
     run: Run
+    # What became of the rules that were proposed with it.
+    rules: "Offered | None" = None

@@ -62,6 +62,8 @@ def held_page(workspace: Workspace, at: Press) -> Pane:
 
 
 def preview_page(workspace: Workspace, at: Press) -> Pane:
+    from memory_core.actions import previewed_rules  # Late, since every button imports this file.
+
     draft = review.if_preview_accepted(workspace)
     if at.file in draft.texts:
         back = button(at, "Back", "b", page="preview").model_copy(update={"has_focus": True})
@@ -73,9 +75,10 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
         ]
         return Pane(title="Preview", rows=rows)
     past = Past(draft.record)
-    accept = (
-        button(at, "Accept", "y", deed="accept", id="preview", page="run") if draft.writes or draft.run.held else None
-    )
+    rules = previewed_rules.kept(workspace)
+    accept = None
+    if draft.writes or draft.run.held or rules:
+        accept = button(at, "Accept", "y", deed="accept", id="preview", page="run")
     note = line("Nothing has been written.", is_dim=True)
     return Pane(
         title="Preview",
@@ -85,6 +88,7 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
             row(accept, close()),
             gap(),
             *panes.file_rows(past, at, page="preview"),
+            *(line(f"A rule for {rule.memory} would wait in review: {rule.label}") for rule in rules),
         ],
     )
 

@@ -1,6 +1,7 @@
 """The last preview, kept so that accepting it takes no second dream."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -15,6 +16,8 @@ class Preview(Stored):
     run: Run | None = None
     proposal: Proposal = Field(default_factory=Proposal)
     quotes: tuple[Quote, ...] = ()
+    # The proposed rules that passed their tests. As JSON, since their model lives in a layer above.
+    rules: tuple[dict[str, Any], ...] = ()
     # Whether the user handed us the plan, which outweighs their having rejected or undone it before.
     is_asked_for: bool = False
 

@@ -111,6 +111,34 @@ def test_a_preview_offers_nothing(user):
     assert user.offers == []
 
 
+@pytest.mark.parametrize("changes", [{}, {"renamed": [{"file": "pnpm.md", "to": "tools.md"}]}])
+def test_the_rules_of_an_accepted_preview_wait_as_after_a_dream(user, front_end, changes):
+    plan = user.replies["[dream-pass]"] = {"rules": [NPM | {"with": ["zod"]}], **changes}
+    if front_end == "shell":
+        assert "--accept preview" in user.plan("--dry-run", **plan).text
+    elif front_end == "slash":
+        assert "accept preview" in user.slash("preview").text
+    shown = user.do(
+        front_end, shell="review --accept preview", slash="review accept preview", buttons=["preview", "Accept"]
+    )
+    assert shown.code == 0 and "Bash `npm` with `zod`" in shown.text
+    assert [offer["memory"] for offer in user.offers] == ["tools.md" if changes else "pnpm.md"]
+    assert user.rules == []
+
+
+def test_a_previewed_rule_is_tested_again_when_it_is_accepted(user):
+    user.plan("--dry-run", rules=[NPM])
+    user.shell("archive", "pnpm")
+    assert "there is no such memory" in user.shell("review", "--accept", "preview").text
+    assert user.offers == []
+
+
+def test_a_later_preview_does_not_inherit_rules(user):
+    user.plan("--dry-run", rules=[NPM])
+    user.plan("--dry-run")
+    assert user.shell("review", "--accept", "preview").code == 0 and user.offers == []
+
+
 @pytest.mark.parametrize(
     ("label", "shell", "slash", "decision"),
     [
