@@ -3,7 +3,7 @@
 import type { EngineInterface } from 'claude-code'
 
 import { PROTOCOL } from './protocol'
-import type { Ask, Facts, Job, Message, Orders, Result, Row, Watch } from './protocol'
+import type { Ask, Facts, Job, Message, Orders, Result, Row, Sieve, Watch } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -203,9 +203,10 @@ async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended
 
 /** Said once, when a rule is switched on for a tool that had none as Claude Code started. */
 function tellOfUnhooked($: EngineInterface, state: State, watch: Watch): void {
-  const unhooked = (each?: Watch) => each?.sieves.filter(({ tools }) => tools.some(tool => !state.hookedTools.includes(tool))) ?? []
+  const isUnhooked = ({ tools }: Sieve) => tools.some(tool => !state.hookedTools.includes(tool))
+  const unhooked = (each?: Watch) => [...new Set(each?.sieves.filter(isUnhooked).map(({ id }) => id))]
 
-  for (const { id } of unhooked(watch).filter(({ id }) => !unhooked(state.watch).some(old => old.id === id))) {
+  for (const id of unhooked(watch).filter(id => !unhooked(state.watch).includes(id))) {
     void $.ui.log(`Rule ${id} holds from the next time that Claude Code starts. \`claude --continue\` keeps this conversation.`)
   }
 }

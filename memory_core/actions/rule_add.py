@@ -34,6 +34,7 @@ def pattern_of(tool: str, match: str, also: Sequence[str], having: Sequence[str]
 def add(workspace: Workspace, typed: str, pattern: Pattern, action: Action) -> Added:
     """If the memory has that pattern already, whether on, offered or removed, this changes its answer."""
     folder = workspace.folder
+    pattern = pattern.from_top(str(workspace.top or ""))
     memory = memory_called(typed, Store.of(workspace).read())
     rule = following.new_rule(folder, memory, pattern)
     for known in following.current(folder).rules:

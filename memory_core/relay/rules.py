@@ -27,7 +27,7 @@ def watch(workspace: Workspace) -> list[Watch | Band]:
         return _unreadable(error)
     with suppress(DreamPassError, OSError):  # The relay's list of tools may have been lost or damaged.
         book.publish_tools()
-    return [Watch(sieves=tuple(sieve.of(placed.rule) for placed in rules), mark=deciding.MARK)]
+    return [Watch(sieves=tuple(each for placed in rules for each in sieve.of(placed.rule)), mark=deciding.MARK)]
 
 
 def after_turn(workspace: Workspace) -> list[Watch | Band]:

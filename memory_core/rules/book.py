@@ -112,4 +112,6 @@ def _tools_in_every_book() -> tuple[str, ...]:
             for rule in parse(Book, path.read_bytes(), path).rules:
                 if rule.answer != "no" and not rule.has_ended:
                     tools.update(rule.pattern.tools)
+                    if rule.pattern.covers_shell_edits:
+                        tools.add("Bash")
     return tuple(sorted(tools))

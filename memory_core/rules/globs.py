@@ -57,6 +57,14 @@ def covers(glob: str, path: str, top: str = "") -> bool:
     return False
 
 
+def from_top(glob: str, top: str) -> str:
+    """`./src` for `/home/me/shop/src`, so that a rule holds in a worktree, and after the project has moved."""
+    prefix = top.replace("\\", "/").rstrip("/") + "/"
+    if top and glob.replace("\\", "/").startswith(prefix):
+        return "./" + glob[len(prefix) :]
+    return glob
+
+
 def _leads(glob: str, path: str) -> bool:
     """Whether the glob's parts fit the path's first parts."""
     parts = _parts(path)

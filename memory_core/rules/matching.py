@@ -4,11 +4,13 @@ import json
 import re
 from typing import assert_never
 
-from memory_core.rules import commands, globs
+from memory_core.rules import commands, globs, shell_edits
 from memory_core.rules.pattern import Call, Pattern
 
 
 def catches(pattern: Pattern, call: Call) -> bool:
+    if call.tool == "Bash" and pattern.covers_shell_edits:
+        return any(catches(pattern, edit) for edit in shell_edits.made_by(call))
     if call.tool not in pattern.tools:
         return False
     match pattern.kind:

@@ -58,7 +58,7 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
         if isinstance(proposed, Malformed):
             result.refused.append(Notice(what="a rule", why=f"it is malformed ({proposed.fault})"))
             continue
-        proposed = _as_its_examples_mean(proposed, top)
+        proposed = _as_its_examples_mean(proposed.from_top(top), top)
         found = resolve.files_called(proposed.memory, names, workspace.folder)
         if len(found) != 1:
             result.refused.append(_refusal(proposed.memory, "there is no such memory"))

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from memory_core.base import secrets
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
+from memory_core.rules import globs
 
 ANYTHING = "*"
 LONGEST = 200
@@ -88,6 +89,11 @@ class Pattern(Value):
         return (self.tool,)
 
     @property
+    def covers_shell_edits(self) -> bool:
+        """A rule on Edit or Write also holds for `sed -i` and its like."""
+        return self.tool in {"Edit", "Write"}
+
+    @property
     def matches(self) -> tuple[str, ...]:
         return (self.match, *self.also)
 
@@ -105,6 +111,14 @@ class Pattern(Value):
         if self.unless:
             text += f" unless {_either(self.unless)}"
         return text
+
+    def from_top(self, top: str) -> Self:
+        """With each path that lies in the project spelt from the project's top."""
+        if self.kind != "file":
+            return self
+        match, *also = (globs.from_top(glob, top) for glob in self.matches)
+        unless = tuple(globs.from_top(glob, top) for glob in self.unless)
+        return self.model_copy(update={"match": match, "also": tuple(also), "unless": unless})
 
 
 @dataclass(frozen=True)

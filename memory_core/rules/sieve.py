@@ -6,7 +6,7 @@ A sieve errs towards yes: every call that the pattern catches must pass it. `hoo
 import re
 from collections.abc import Iterable
 
-from memory_core.rules import commands, globs, programs
+from memory_core.rules import commands, globs, programs, shell_edits
 from memory_core.rules.book import Rule
 from memory_core.rules.clues import Clue, Sieve
 from memory_core.rules.pattern import Pattern
@@ -15,9 +15,9 @@ from memory_core.rules.pattern import Pattern
 _WORD = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
 
 
-def of(rule: Rule) -> Sieve:
+def of(rule: Rule) -> list[Sieve]:
     pattern = rule.pattern
-    return Sieve(
+    own = Sieve(
         id=rule.id,
         is_reminder=rule.answer == "remind",
         tools=pattern.tools,
@@ -25,6 +25,18 @@ def of(rule: Rule) -> Sieve:
         matches=tuple(clue for match in pattern.matches for clue in _of_match(pattern, match)),
         having=tuple(_of_having(pattern, text) for text in pattern.having),
     )
+    if pattern.covers_shell_edits:
+        return [own, _for_shell_edits(own)]
+    return [own]
+
+
+def _for_shell_edits(own: Sieve) -> Sieve:
+    """The command names the path, a program that edits by hand, and any text that the rule looks for."""
+    edits = [Clue(words=(program,)) for program in (*shell_edits.IN_PLACE_EDITORS, "tee")]
+    edits += [Clue(words=(program,), parts=(">",)) for program in shell_edits.PRINTERS]
+    texts = own.having or (Clue(),)
+    having = tuple(Clue(words=edit.words, parts=(*edit.parts, *text.parts)) for edit in edits for text in texts)
+    return own.model_copy(update={"tools": ("Bash",), "kind": "shell", "having": having})
 
 
 def _of_match(pattern: Pattern, match: str) -> list[Clue]:

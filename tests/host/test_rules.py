@@ -168,6 +168,14 @@ def test_a_rule_on_edit_stops_a_write(host, api):
 
 
 @posix_only
+def test_a_rule_on_edit_stops_an_edit_made_through_the_shell(host, api):
+    add_rule(host, tool="Edit", match="./api.ts")
+    api.on(MAIN, *(Tool("Bash", {"command": f"echo x > {name}"}) for name in ("api.ts", "app.ts")), "Done.")
+    host.say("Write.", *ALLOWED)
+    assert [(host.project / name).exists() for name in ("api.ts", "app.ts")] == [False, True]
+
+
+@posix_only
 def test_only_a_call_with_a_rules_words_starts_python(host, api, ran):
     add_rule(host)
     log = host.scratch / "starts"

@@ -1,6 +1,14 @@
 """Patterns with calls that they catch and spare. A call is a shell command, or a tool's input."""
 
+from memory_core.rules.pattern import Call
+
 TOP = "/project"
+
+
+def call_of(pattern, example):
+    if isinstance(example, str):
+        return Call("Bash", {"command": example}, TOP)
+    return Call(pattern.tool, example, TOP)
 
 
 def _edit(path, new="x", old=""):
@@ -128,6 +136,37 @@ _TABLE = [
         ["sed -n 1p yarn.lock", "sed -i s/a/b/ a.locked", "sed -i s/a/b/ a && cat yarn.lock", "echo jq data/raw/a"],
     ),
     ({"tool": "mcp__git__merge", "match": "*"}, [{}], []),
+    (
+        {"tool": "Edit", "match": "./src/generated/"},
+        [
+            "sed -i s/a/b/ src/generated/a.ts",
+            "sed -Ei '' -e s/a/b/ -e 3d b.ts /project/src/generated/a.ts",
+            "cd src && perl -pi -e s/a/b/ generated/a.ts",
+            "yq -i '.a = 1' src/generated/a.yml",
+            "cat > src/generated/a.ts <<'EOF'\nx\nEOF",
+            "echo x >> ./src/generated/a.ts",
+            "printf x | sudo tee -a src/generated/a.ts > /dev/null",
+            "tee src/generated/a.ts <<< x",
+        ],
+        [
+            "sed -n 1,9p src/generated/a.ts",
+            "sed -i s/a/b/ src/a.ts && cat src/generated/a.ts",
+            "sed -i 's|src/generated|gen|' tsconfig.json",
+            "perl -Mstrict -ne print src/generated/a.ts",
+            "echo src/generated >> .gitignore",
+            "cat src/generated/a.ts > /tmp/a.ts",
+            "codegen > src/generated/a.ts",
+            "codegen | tee src/generated/a.ts",
+            "cd web && echo x > src/generated/a.ts",
+        ],
+    ),
+    (
+        {"tool": "Edit", "match": "*.ts", "with": ["console.log"]},
+        ["echo 'console.log(1)' >> a.ts", "sed -i '3i console.log(1)' a.ts", "sed -i 's/log(/console.log(/' a.ts"],
+        ["sed -i '/console.log/d' a.ts", "sed -i 's/console.log(1)/console.log(2)/' a.ts", "echo console.log > a.md"],
+    ),
+    ({"tool": "Write", "match": "*.md"}, ["echo x > a.md"], ["echo x >> a.md", "sed -i s/a/b/ a.md"]),
+    ({"tool": "Read", "match": "*.md"}, [], ["echo x > a.md"]),
 ]
 
 CAUGHT = [(pattern, call) for pattern, calls, _ in _TABLE for call in calls]

@@ -8,14 +8,12 @@ from hypothesis import strategies as st
 
 from memory_core.rules import matching, shell
 from memory_core.rules.pattern import Call, Pattern
-from tests.rules.examples import CAUGHT, SPARED, TOP
+from tests.rules.examples import CAUGHT, SPARED, TOP, call_of
 
 
 def catches(pattern, call):
     pattern = Pattern.model_validate(pattern)
-    if isinstance(call, str):
-        call = {"command": call}
-    return matching.catches(pattern, Call(pattern.tool, call, TOP))
+    return matching.catches(pattern, call_of(pattern, call))
 
 
 @pytest.mark.parametrize(("pattern", "call"), CAUGHT, ids=str)

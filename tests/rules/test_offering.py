@@ -186,3 +186,11 @@ def test_a_copy_of_the_folder_brings_no_rule(user, tmp_path, monkeypatch):
     listed = json.loads(user.shell("rule", "list", "--json").text)
     assert (len(listed["rules"]), len(listed["offers"])) == (0, 1)
     assert user.ruling() is None
+
+
+def test_a_path_in_the_project_is_kept_from_its_top_so_that_it_outlives_a_move(user):
+    inside = Path.cwd() / "generated"
+    user.offer(tool="Edit", match=str(inside), catches=[str(inside / "a.ts")], spares=[])
+    user.shell("rule", "add", "pnpm", "--tool", "Read", "--match", str(inside), "--also", "/elsewhere")
+    assert [each["match"] for each in (*user.offers, *user.rules)] == ["./generated", "./generated"]
+    assert user.rules[0]["also"] == ["/elsewhere"]

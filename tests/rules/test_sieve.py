@@ -9,13 +9,13 @@ import pytest
 from memory_core.rules import sieve
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import Pattern
-from tests.rules.examples import CAUGHT
+from tests.rules.examples import CAUGHT, call_of
 from tests.support.tools import NODE, ROOT
 
 _SIFT = """
 const relay = require(process.argv[1])
 const calls = JSON.parse(require('fs').readFileSync(0, 'utf8'))
-console.log(JSON.stringify(calls.map(([sieve, tool, input]) => relay.sift([sieve], tool, input).length > 0)))
+console.log(JSON.stringify(calls.map(([sieves, tool, input]) => relay.sift(sieves, tool, input).length > 0)))
 """
 
 
@@ -33,8 +33,8 @@ def passing(compiled, examples):
     calls = []
     for pattern, call in examples:
         rule = Rule(id="r1", memory="a.md", pattern=Pattern.model_validate(pattern))
-        given = {"command": call} if isinstance(call, str) else call
-        calls.append([sieve.of(rule).model_dump(), rule.pattern.tool, given])
+        made = call_of(rule.pattern, call)
+        calls.append([[each.model_dump() for each in sieve.of(rule)], made.tool, made.input])
     command = ["node", "-e", _SIFT, compiled]
     done = subprocess.run(command, input=json.dumps(calls), capture_output=True, text=True, check=True)
     return [example for example, passes in zip(examples, json.loads(done.stdout), strict=True) if passes]
@@ -51,6 +51,9 @@ def test_a_call_without_the_words_does_not_pass(compiled):
         ({"tool": "Bash", "match": "git push", "with": ["--force"]}, "git push"),
         ({"tool": "Edit", "match": "generated/"}, {"file_path": "/a.ts", "new_string": "generated"}),
         ({"tool": "Edit", "match": "*.py", "with": ["print("]}, {"file_path": "/a.py", "new_string": "log()"}),
+        ({"tool": "Edit", "match": "generated/"}, "cat generated/a.ts"),
+        ({"tool": "Edit", "match": "generated/"}, "sed -i s/a/b/ src/a.ts"),
+        ({"tool": "Edit", "match": "*.py", "with": ["print("]}, "sed -i s/a/b/ a.py"),
         ({"tool": "mcp__db__query", "match": "delete from"}, {"sql": "select 1 from a"}),
     ]
     assert passing(compiled, examples) == []
