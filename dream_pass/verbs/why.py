@@ -8,6 +8,8 @@ from memory_core.screen import story
 
 def why(call: Call, file: str) -> Output:
     found = tracing.why(call.workspace, file)
-    heading = f"{found.note.name}: {mask(found.note.description)}"
-    sections = [[heading], story.origin(found), story.reach(found), story.changes(found)]
+    heading = [f"{found.note.name}: {mask(found.note.description)}"]
+    if copy := found.archived:
+        heading.append(f"It was archived on {copy.at.astimezone():%Y-%m-%d} ({copy.why}). `restore` brings it back.")
+    sections = [heading, story.origin(found), story.reach(found), story.changes(found)]
     return Output("\n\n".join("\n".join(rows) for rows in sections if rows))

@@ -1,6 +1,6 @@
 """Taking a memory out of the folder and the index, into the archive."""
 
-from memory_core.actions import Done
+from memory_core.actions import Done, naming
 from memory_core.base.errors import UsageError
 from memory_core.changes import listing
 from memory_core.changes.change import Change
@@ -14,7 +14,7 @@ from memory_core.store.folder import Store
 
 def archive(workspace: Workspace, typed: str) -> Done:
     store = Store.of(workspace)
-    name = memory_called(typed, store.read())
+    name = naming.in_folder(typed, store, store.read()).name
 
     def decide(snapshot: Snapshot) -> Draft:
         note = snapshot.memories[memory_called(name, snapshot)]

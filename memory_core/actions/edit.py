@@ -1,6 +1,6 @@
 """Recording what the user made of a memory in an editor."""
 
-from memory_core.actions import Done
+from memory_core.actions import Done, naming
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError
 from memory_core.base.text import lines, one_line
@@ -16,10 +16,11 @@ from memory_core.store.folder import Store
 
 def to_edit(workspace: Workspace, typed: str) -> Note:
     """A memory or, by its file's name, an index. A lock keeps out dreams and saves, not the user."""
-    snapshot = Store.of(workspace).read()
+    store = Store.of(workspace)
+    snapshot = store.read()
     if found := resolve.files_called(typed, snapshot.indexes, snapshot.folder):
         return snapshot.notes[resolve.only_one(typed, found)]
-    return snapshot.memories[resolve.memory_called(typed, snapshot)]
+    return naming.in_folder(typed, store, snapshot)
 
 
 def edit(workspace: Workspace, opened: Note, text: str) -> Done:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memory_core.actions import Done
+from memory_core.actions import Done, naming
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.claude.workspace import Workspace
-from memory_core.folder.resolve import files_called, memory_in_file, only_one
+from memory_core.folder.resolve import did_you_mean, files_called, match, matches, memory_in_file, no_such, only_one
 from memory_core.store import archive, syncing
 from memory_core.store.folder import Store
 
@@ -43,6 +43,9 @@ def target(workspace: Workspace, typed: str) -> str:
             return typed
         if archived := files_called(typed, {each.file for each in archive.listed(store)}, store.folder):
             return only_one(typed, sorted(archived))
+        if others := match(typed, naming.labels_of(naming.gone(store, snapshot).values()), store.folder).files:
+            meant = did_you_mean([*matches(typed, snapshot), *(f"the archived {name}" for name in others)])
+            raise UsageError(f"{no_such(typed, snapshot)}{meant} Give the file's name.") from None
         raise
     if snapshot.memories[name].is_locked:
         raise UsageError(f"{name} is locked. Unlock it first.")

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from memory_core.actions import naming
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter
-from memory_core.folder.resolve import memory_called, memory_in_file
+from memory_core.folder.resolve import memory_in_file
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store.folder import Store
 
@@ -18,7 +19,7 @@ class Locked:
 
 def set_lock(workspace: Workspace, typed: str, *, is_locked: bool) -> Locked:
     store = Store.of(workspace)
-    name = memory_called(typed, store.read())
+    name = naming.in_folder(typed, store, store.read()).name
 
     def decide(snapshot: Snapshot) -> Draft:
         note = snapshot.memories[memory_in_file(name, snapshot)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_core.actions import Done
+from memory_core.actions import Done, naming
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.base.secrets import mask
 from memory_core.base.text import one_line
@@ -37,8 +37,7 @@ class Promotion:
 def propose(workspace: Workspace, typed: str, text: str = "") -> Promotion:
     """Nothing is written. `text` is the user's own wording, if they gave one."""
     store = Store.of(workspace)
-    snapshot = store.read()
-    note = snapshot.memories[resolve.memory_called(typed, snapshot)]
+    note = naming.in_folder(typed, store, store.read())
     own = wording = preference.of(note, workspace.top)
     if text:
         wording = preference.typed(note, text, workspace.top)
@@ -88,18 +87,23 @@ def demote(workspace: Workspace, typed: str) -> list[Done]:
     text = personal.read(file)
     promoted = personal.by_memory(store, text)
     snapshot = store.read()
-    found = resolve.files_called(typed, {*promoted, *snapshot.memories}, store.folder)
-    found = found or [name for name in resolve.matches(typed, snapshot) if name in promoted]
-    if not found:
-        item = _item_with(typed, text, file)
+    archived = naming.gone(store, snapshot)
+    labels = naming.labels_for([*snapshot.memories, *archived, *promoted], store, snapshot)
+    fitting = resolve.match(typed, labels, store.folder).files
+    found = [name for name in fitting if name in promoted] or resolve.files_called(typed, labels, store.folder)
+    if not found and (item := _item_with(typed, text)):
         name = next((name for name, own in promoted.items() if item in own), file.name)
         return [_remove(workspace, name, item)]
+    if not fitting:
+        near = resolve.did_you_mean(resolve.nearly(typed, {name: labels[name] for name in promoted}))
+        raise UsageError(f"Nothing called {one_line(mask(typed), 200)} is promoted in {file}.{near}")
 
-    name = resolve.only_one(typed, found)
+    name = resolve.only_one(typed, found or fitting)
     if name in promoted:
         return [_remove(workspace, name, item) for item in promoted[name]]
+    note = snapshot.memories.get(name) or archived[name].note
     # The history may have been deleted, or the same words promoted from another project.
-    same = personal_file.find(text, personal_file.id_of(preference.of(snapshot.memories[name], workspace.top).words))
+    same = personal_file.find(text, personal_file.id_of(preference.of(note, workspace.top).words))
     if same is None:
         raise UsageError(f"{name} is not promoted.")
     return [_remove(workspace, name, same)]
@@ -120,12 +124,10 @@ def _remove(workspace: Workspace, name: str, item: Item) -> Done:
     return Done(workspace.folder, personal.remove(Store.of(workspace), personal.path(workspace), run, name, item.id))
 
 
-def _item_with(typed: str, text: str, file: Path) -> Item:
+def _item_with(typed: str, text: str) -> Item | None:
     wanted = names.fold(one_line(typed))
     found = [item for item in personal_file.items(text) if wanted and wanted in names.fold(item.words)]
-    if not found:
-        raise UsageError(f"Nothing called {one_line(mask(typed), 200)} is promoted in {file}.")
     if len(found) > 1:
         candidates = " or ".join(f'"{one_line(mask(item.words), 60)}"' for item in found[:8])
         raise UsageError(f"{typed} could be {candidates}.")
-    return found[0]
+    return next(iter(found), None)

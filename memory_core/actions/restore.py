@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from itertools import count
 
-from memory_core.actions import Done
+from memory_core.actions import Done, naming
 from memory_core.base import damage
 from memory_core.base.errors import FolderError, UsageError
+from memory_core.base.secrets import mask
+from memory_core.base.text import one_line
 from memory_core.changes import listing
 from memory_core.changes.archiving import Archived
 from memory_core.changes.change import Change
@@ -41,17 +43,25 @@ def restore(workspace: Workspace, typed: str) -> Done:
 
 
 def _called(typed: str, store: Store) -> list[Archived]:
-    everything = archive.listed(store, store.read())
-    found = resolve.files_called(typed, dict.fromkeys(each.file for each in everything), store.folder)
+    snapshot = store.read()
+    everything = archive.listed(store, snapshot)
+    labels = naming.labels_of(everything)
+    found = resolve.match(typed, labels, store.folder)
+    here = resolve.match(typed, resolve.labels_in(snapshot), store.folder)
     damaged = archive.damaged(store)
-    if found:
-        name = resolve.only_one(typed, found)
+    # A whole name comes before a part, or `restore data`, typed twice, would bring back data_model too.
+    if found.is_exact or (found.files and not here.is_exact):
+        name = resolve.only_one(typed, found.files)
         for path in damaged:
             damage.tell(f"{path} is damaged, and may have held a newer copy of {name}.")
         return [each for each in everything if each.file == name]
+    shown = one_line(mask(typed), 200)
     if damaged:
-        raise FolderError(f"Nothing called {typed} can be read from the archive. {damaged[0]} is damaged.")
-    raise UsageError(f"Nothing called {typed} is in the archive. `list --archived` shows what is.")
+        raise FolderError(f"Nothing called {shown} can be read from the archive. {damaged[0]} is damaged.")
+    near = resolve.did_you_mean(resolve.nearly(typed, labels))
+    if len(here.files) == 1:
+        raise UsageError(f"{here.files[0]} is in the folder, not in the archive.{near}")
+    raise UsageError(f"Nothing called {shown} is in the archive. `list --archived` shows what is.{near}")
 
 
 def _memory_back(copy: Archived, snapshot: Snapshot) -> list[Write]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from memory_core.actions import naming
 from memory_core.base.errors import UsageError, describe_invalid
 from memory_core.claude.workspace import Workspace
-from memory_core.folder.resolve import memory_called
 from memory_core.rules import book, faults, following, replay
 from memory_core.rules.book import Action, Replay, Rule
 from memory_core.rules.pattern import Pattern
@@ -35,7 +35,8 @@ def add(workspace: Workspace, typed: str, pattern: Pattern, action: Action) -> A
     """If the memory has that pattern already, whether on, offered or removed, this changes its answer."""
     folder = workspace.folder
     pattern = pattern.from_top(str(workspace.top or ""))
-    memory = memory_called(typed, Store.of(workspace).read())
+    store = Store.of(workspace)
+    memory = naming.in_folder(typed, store, store.read()).name
     rule = following.new_rule(folder, memory, pattern)
     for known in following.current(folder).rules:
         if (known.memory, known.pattern.key) == (memory, pattern.key):

@@ -1,8 +1,9 @@
 """Taking a run back, and taking that back."""
 
-from memory_core.actions import Done
+from memory_core.actions import Done, naming
 from memory_core.base.text import count
 from memory_core.claude.workspace import Workspace
+from memory_core.folder import resolve
 from memory_core.store import undo as reversing
 from memory_core.store.folder import Store
 
@@ -11,6 +12,8 @@ def undo(workspace: Workspace, run_id: str = "", file: str = "") -> Done:
     """The named run, or else the last dream that stands: all of it, or the change to one file."""
     stores = [Store.of(each) for each in workspace.both()]
     store = next((store for store in stores if run_id and store.history.has(run_id)), stores[0])
+    if file:
+        file = _file_called(file, store, run_id)
     return Done(store.folder, reversing.undo(store, run_id, file, workspace.session))
 
 
@@ -32,3 +35,16 @@ def undo_save(workspace: Workspace) -> Done:
 
 def redo(workspace: Workspace) -> Done:
     return Done(workspace.folder, reversing.redo(Store.of(workspace), workspace.session))
+
+
+def _file_called(typed: str, store: Store, run_id: str) -> str:
+    """The file that a title or a part means, among those that the run, or any run, changed."""
+    snapshot = store.read()
+    runs = [store.history.find(run_id)] if run_id else store.history
+    touched = dict.fromkeys(changed.file for past in runs for changed in past.run.files)
+    if resolve.files_called(typed, [*touched, *snapshot.notes], store.folder):
+        return typed
+    memories = [name for name in touched if name not in snapshot.indexes]
+    fitting = resolve.match(typed, naming.labels_for([*memories, *snapshot.memories], store, snapshot), store.folder)
+    found = [name for name in fitting.files if name in touched]
+    return resolve.only_one(typed, found) if found else typed

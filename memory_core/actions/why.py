@@ -1,15 +1,15 @@
 """Finding where a memory came from: the user's own words, or Claude's writing, and each change since."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from memory_core.actions import rules
+from memory_core.actions import naming, rules
 from memory_core.actions.rules import Listed
+from memory_core.changes.archiving import Archived
 from memory_core.changes.personal_file import Item
 from memory_core.changes.runs import ChangedFile, Quote, Run
 from memory_core.claude import origins, transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
-from memory_core.folder.resolve import memory_called
 from memory_core.folder.snapshot import Note
 from memory_core.store import personal
 from memory_core.store.folder import Store
@@ -29,11 +29,16 @@ class Story:
     changes: list[tuple[Past, ChangedFile]]
     rules: list[Listed]
     promoted: list[Item]
+    # Its copy, if it is no longer in the folder.
+    archived: Archived | None = None
 
 
 def why(workspace: Workspace, typed: str) -> Story:
-    snapshot = Store.of(workspace).read()
-    return story_of(workspace, snapshot.memories[memory_called(typed, snapshot)])
+    store = Store.of(workspace)
+    found = naming.anywhere(typed, store, store.read())
+    if isinstance(found, Archived):
+        return replace(story_of(workspace, found.note), archived=found)
+    return story_of(workspace, found)
 
 
 def story_of(workspace: Workspace, note: Note) -> Story:

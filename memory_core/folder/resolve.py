@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from memory_core.base import secrets
@@ -12,10 +14,22 @@ from memory_core.folder import index, names
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 
+# What each memory can be called, by its file.
+Labels = Mapping[str, Sequence[str]]
+
 _CANDIDATES_NAMED = 8
+# Two letters swapped in a word of five are just near enough.
+_NEAR = 0.8
 _HEADING = re.compile(r"[\ufeff\s]*#{1,6}[ \t]+([^\n]+)")
 _SEPARATORS = re.compile(r"[\s_/\\-]+")
 _MARKUP = str.maketrans("", "", "*`\"'“”‘’«»")
+
+
+@dataclass(frozen=True)
+class Match:
+    files: list[str]
+    # Whether a whole name was typed, and not only a part of one.
+    is_exact: bool = False
 
 
 def memory_called(typed: str, snapshot: Snapshot) -> str:
@@ -24,7 +38,7 @@ def memory_called(typed: str, snapshot: Snapshot) -> str:
         return memory_in_file(typed, snapshot)
     found = matches(typed, snapshot)
     if not found:
-        raise UsageError(_no_such(typed, snapshot))
+        raise UsageError(no_such(typed, snapshot) + did_you_mean(nearly(typed, labels_in(snapshot))))
     return only_one(typed, found)
 
 
@@ -32,9 +46,9 @@ def memory_in_file(typed: str, snapshot: Snapshot) -> str:
     """The memory that a path or a file name means. If there is none, the error lists the other matches."""
     found = files_called(typed, [*snapshot.memories, *snapshot.skipped], snapshot.folder)
     if not found:
-        message = _no_such(typed, snapshot)
-        if others := matches(typed, snapshot):
-            message += f" Did you mean {_alternatives(others)}? Give the file's name."
+        message = no_such(typed, snapshot)
+        if others := nearly(typed, labels_in(snapshot)):
+            message += f"{did_you_mean(others)} Give the file's name."
         raise UsageError(message)
     name = only_one(typed, found)
     if name in snapshot.skipped:
@@ -43,19 +57,50 @@ def memory_in_file(typed: str, snapshot: Snapshot) -> str:
 
 
 def matches(typed: str, snapshot: Snapshot) -> list[str]:
-    """The memories with this title or `name:`. Failing that, those with it as a part, or with all of its words."""
-    wanted = _plain(names.fold(typed).strip().removeprefix("[[").removesuffix("]]").removesuffix(".md"))
-    if not wanted:
-        return []
-    listed = titles(snapshot)
-    labels = {name: _labels(note, listed.get(name, "")) for name, note in snapshot.memories.items()}
+    return _by_label(typed, labels_in(snapshot)).files
 
-    found = [name for name, own in labels.items() if wanted in own]
-    if not found:
-        found = [name for name, own in labels.items() if any(wanted in label for label in own)]
-    if not found:
-        found = [name for name, own in labels.items() if _has_every_word(" ".join(own), wanted)]
-    return found
+
+def match(typed: str, labels: Labels, folder: Path) -> Match:
+    """As `memory_called` chooses, but among any memories, such as those of the archive."""
+    if found := files_called(typed, labels, folder):
+        return Match(found, is_exact=True)
+    if typed.lower().endswith(".md") and " " not in typed.strip():
+        return Match([])
+    return _by_label(typed, labels)
+
+
+def nearly(typed: str, labels: Labels) -> list[str]:
+    """What to suggest: the memories that fit by another name or, failing that, those nearest in spelling."""
+    if found := _by_label(typed, labels).files:
+        return found
+    wanted = _wanted(typed)
+    length = len(wanted.split())
+    matcher = SequenceMatcher(b=wanted)
+
+    def nearness(words: str) -> float:
+        matcher.set_seq1(words)
+        if matcher.real_quick_ratio() < _NEAR or matcher.quick_ratio() < _NEAR:
+            return 0
+        return matcher.ratio()
+
+    scores = {}
+    for name, own in labels.items() if wanted else ():
+        runs = {" ".join(words[at : at + length]) for words in map(str.split, own) for at in range(len(words))}
+        scores[name] = max(map(nearness, {*own, *runs}))
+    best = max([_NEAR, *scores.values()])
+    return [name for name, score in scores.items() if score == best]
+
+
+def labels_in(snapshot: Snapshot) -> dict[str, list[str]]:
+    listed = titles(snapshot)
+    return {name: labels_of(note, listed.get(name, "")) for name, note in snapshot.memories.items()}
+
+
+def labels_of(note: Note, title: str = "") -> list[str]:
+    labels = [note.name, title, note.header.get("name", ""), note.header.get("title", "")]
+    if heading := _HEADING.match(note.body):
+        labels.append(heading[1])
+    return [_plain(names.fold(label).strip().removesuffix(".md")) for label in labels if label]
 
 
 def titles(snapshot: Snapshot) -> dict[str, str]:
@@ -79,8 +124,24 @@ def files_called(typed: str, known: Collection[str], folder: Path) -> list[str]:
 
 def only_one(typed: str, found: list[str]) -> str:
     if len(found) > 1:
-        raise UsageError(f"{typed} could be {_alternatives(found)}.")
+        raise UsageError(f"{typed} could be {alternatives(found)}.")
     return found[0]
+
+
+def no_such(typed: str, snapshot: Snapshot) -> str:
+    return f"There is no memory called {one_line(secrets.mask(typed), 200)} in {snapshot.folder}."
+
+
+def did_you_mean(found: list[str]) -> str:
+    """A sentence to follow another, or nothing."""
+    return f" Did you mean {alternatives(found)}?" if found else ""
+
+
+def alternatives(found: list[str]) -> str:
+    named = found[:_CANDIDATES_NAMED]
+    if len(found) > len(named):
+        named.append(f"{len(found) - len(named):,} more")
+    return " or ".join(named)
 
 
 def _names_a_file(typed: str, snapshot: Snapshot) -> bool:
@@ -93,11 +154,19 @@ def _names_a_file(typed: str, snapshot: Snapshot) -> bool:
     return " " not in typed.strip() or not matches(typed, snapshot)
 
 
-def _labels(note: Note, title: str) -> list[str]:
-    labels = [note.name, title, note.header.get("name", ""), note.header.get("title", "")]
-    if heading := _HEADING.match(note.body):
-        labels.append(heading[1])
-    return [_plain(names.fold(label).strip().removesuffix(".md")) for label in labels if label]
+def _by_label(typed: str, labels: Labels) -> Match:
+    """The memories with this title or `name:`. Failing that, those with it as a part, or with all of its words."""
+    wanted = _wanted(typed)
+    if not wanted:
+        return Match([])
+    if found := [name for name, own in labels.items() if wanted in own]:
+        return Match(found, is_exact=True)
+    found = [name for name, own in labels.items() if any(wanted in label for label in own)]
+    return Match(found or [name for name, own in labels.items() if _has_every_word(" ".join(own), wanted)])
+
+
+def _wanted(typed: str) -> str:
+    return _plain(names.fold(typed).strip().removeprefix("[[").removesuffix("]]").removesuffix(".md"))
 
 
 def _plain(label: str) -> str:
@@ -108,14 +177,3 @@ def _plain(label: str) -> str:
 def _has_every_word(text: str, wanted: str) -> bool:
     words = text.split()
     return all(word in words for word in wanted.split())
-
-
-def _no_such(typed: str, snapshot: Snapshot) -> str:
-    return f"There is no memory called {one_line(secrets.mask(typed), 200)} in {snapshot.folder}."
-
-
-def _alternatives(found: list[str]) -> str:
-    named = found[:_CANDIDATES_NAMED]
-    if len(found) > len(named):
-        named.append(f"{len(found) - len(named):,} more")
-    return " or ".join(named)
