@@ -13,10 +13,11 @@ from memory_core.changes.archiving import Archived
 from memory_core.changes.change import Change
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import index, names, overflow, resolve
+from memory_core.folder import index, names, overflow, resolve, spots
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
+from memory_core.folder.spots import Spot
 from memory_core.store import archive
 from memory_core.store.folder import Store
 
@@ -69,9 +70,13 @@ def _memory_back(copy: Archived, snapshot: Snapshot) -> list[Write]:
     why = "" if name == copy.file else f"{copy.file} is in use, so this has another name"
     changed = ChangedFile(file=name, action="restored", why=why, groups=(0,))
     change = Change(kind="added", file=name)
-    for entry in index.entries(copy.entry) if name == copy.file else ():
-        change = Change(kind="added", file=name, title=entry.title, hook=entry.hook)
-    index_writes = listing.in_step(snapshot, snapshot.with_texts({name: copy.text}), [change], "save")
+    after = snapshot.with_texts({name: copy.text})
+    if name == copy.file:
+        # A copy that an older version made knows only which index it was.
+        after = spots.put_back(copy.note, copy.spots or [Spot(index=copy.index, content=copy.entry)], after)
+        for entry in index.entries(copy.entry):
+            change = Change(kind="indexed", file=name, title=entry.title, hook=entry.hook)
+    index_writes = listing.in_step(snapshot, after, [change], "save")
     return [Write(changed, None, copy.text, copy.mtime_ns, copy.mode), *index_writes]
 
 

@@ -9,9 +9,10 @@ from memory_core.base.text import digest, plain, size
 from memory_core.base.values import Stored, now
 from memory_core.changes import phrases
 from memory_core.changes.runs import Write
-from memory_core.folder import index, links
+from memory_core.folder import index, links, spots
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.folder.spots import Spot
 from memory_core.folder.words import share, terms
 
 # Below this, a rewrite is a correction, and the history is record enough.
@@ -28,6 +29,7 @@ class Archived(Stored):
     # Its lines in the index, and which index that was.
     entry: str = ""
     index: str = ""
+    spots: tuple[Spot, ...] = ()
     why: Masked = ""
     at: AwareDatetime = Field(default_factory=now)
     mtime_ns: int | None = None
@@ -56,6 +58,7 @@ def taken_out(before: Snapshot, writes: Sequence[Write]) -> list[Archived]:
     after = before.with_texts({write.name: write.after for write in writes})
     arrived = {write.after for write in writes if write.before is None}
     known = Links(before)
+    spots_of = spots.of({write.name for write in writes if write.after is None}, known)
     found = []
     for write in writes:
         old = write.before
@@ -71,6 +74,7 @@ def taken_out(before: Snapshot, writes: Sequence[Write]) -> list[Archived]:
                     text=old.text,
                     entry=entry,
                     index=source,
+                    spots=tuple(spots_of.get(old.name, ())),
                     why=why,
                     mtime_ns=old.mtime_ns,
                     mode=old.mode,

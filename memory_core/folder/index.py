@@ -146,7 +146,7 @@ def added(text: str, source: str, name: str, title: str, hook: str, neighbour: E
         text += newline
     if neighbour:
         lead = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), neighbour.lead)
-        at = _end_of_item(text, neighbour)
+        at = end_of_item(text, neighbour)
     else:
         lead = "- "
         at = _visible_end(text)
@@ -212,7 +212,7 @@ def _visible_end(text: str) -> int:
     return next((fence.start("fence") for fence in fences if fence.end() == len(probe)), len(text))
 
 
-def _end_of_item(text: str, entry: Entry) -> int:
+def end_of_item(text: str, entry: Entry) -> int:
     """Past the entry's nested items, which must stay with it."""
     depth = len(entry.lead) - len(entry.lead.lstrip())
     nested = re.compile(rf"\r?\n(?:[ \t]{{{depth + 1},}}\S[^\n]*\n)*").search(text, entry.end - 1)

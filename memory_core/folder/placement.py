@@ -47,7 +47,7 @@ def is_retired(note: Note) -> bool:
 def index_for(name: str, known: Links) -> str | None:
     """The index that lists the file's subfolder, or else the main one. None if that one may not be written."""
     snapshot = known.snapshot
-    usable = [source for source, note in snapshot.indexes.items() if _takes_entries(note)]
+    usable = [source for source, note in snapshot.indexes.items() if takes_entries(note)]
     if not names.is_shared(name):
         usable = [source for source in usable if not names.is_shared(source)]
     home = names.directory(name)
@@ -98,7 +98,7 @@ def neighbour(note: Note, source: str, known: Links, beside: Collection[str] = (
     return listed[alike[-1]]
 
 
-def _takes_entries(note: Note) -> bool:
+def takes_entries(note: Note) -> bool:
     return not (names.OVERFLOW.fullmatch(note.name) or note.has_conflict_markers or is_retired(note))
 
 

@@ -1,13 +1,14 @@
 """What leaves the folder is kept, and comes back as it was."""
 
 import os
+import shutil
 
 import pytest
 
 from memory_core.store import archive
 from memory_core.store.folder import Store
 from tests.front_ends.test_review import dream
-from tests.support.folders import contents, exactly, fill, memory, read, write
+from tests.support.folders import LIVED_IN, contents, entry, exactly, fill, memory, read, write
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +68,73 @@ def test_a_damaged_copy_costs_no_other(user):
 def test_an_unknown_name_changes_nothing(user):
     assert [user.shell(verb, "nowhere").code for verb in ("archive", "restore")] == [2, 2]
     assert not (user.folder / ".dream-backup").exists()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "some",
+    [["backups"], ["small commits"], ["review order"], ["发布流程"], ["deploy", "postgres"], ["postgres", "deploy"]],
+)
+def test_the_indexes_of_a_lived_in_folder_come_back_as_they_were(user, some, newline):
+    shutil.rmtree(user.folder)
+    shutil.copytree(LIVED_IN, user.folder)
+    user.shell("unlock", "postgres")
+    for name in ("MEMORY.md", "ops/INDEX.md"):
+        write(user.folder, {name: read(user.folder, name).replace("\r\n", "\n").replace("\n", newline)})
+    before = contents(user.folder)
+    for verb in ("archive", "restore"):
+        assert [user.shell(verb, name).code for name in some] == [0] * len(some)
+    assert contents(user.folder) == before
+
+
+A, B, C = entry("a.md"), entry("b.md"), entry("c.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"\ufeff{B}{A}{C}",
+        f"{A}{B}{C}",
+        f"## One\n\n{A}\n## Two\n\n{B}\n## Three\n\n{C}",
+        f"## Same\n{A}## Same\n{C}{B}",
+        f"{A}  {B}  {C}",
+        f"{A}  {C}{B}",
+        f"{B}  {A}{C}",
+        f"{A}\n{B}\n{C}",
+        f"{A}- [b](b.md) — see https://example.com/b\n{C}",
+        f"{A}- **[b](b.md)**\n{C}",
+    ],
+)
+def test_an_entry_comes_back_to_its_place(user, text):
+    write(user.folder, {"MEMORY.md": text})
+    user.shell("archive", "b")
+    assert "b.md" not in read(user.folder)
+    user.shell("restore", "b")
+    assert read(user.folder) == text
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "restored"),
+    [
+        (f"## Renamed\n{A}## Two\n{C}", f"## Renamed\n{A}{B}## Two\n{C}"),
+        (f"## One\n## Two\n{A}{C}", f"## One\n{B}## Two\n{A}{C}"),
+        (f"## One\n{C}- [New](a.md) — words\n## Two\n", f"## One\n{C}- [New](a.md) — words\n{B}## Two\n"),
+    ],
+)
+def test_an_entry_finds_its_place_in_an_index_that_has_changed(user, front_end, meanwhile, restored):
+    write(user.folder, {"MEMORY.md": f"## One\n{A}{B}## Two\n{C}"})
+    user.shell("archive", "b")
+    write(user.folder, {"MEMORY.md": meanwhile})
+    if front_end == "button":
+        user.send({"kind": "press", "press": {"folder": str(user.folder), "deed": "restore", "file": "b.md"}})
+    else:
+        user.do(front_end, shell="restore b", slash="restore b", buttons=[])
+    assert read(user.folder) == restored
+
+
+def test_the_entry_of_a_sub_index_that_is_gone_comes_back_to_the_main_one(user):
+    write(user.folder, {"MEMORY.md": f"{A}{C}- [More](INDEX.md)\n", "INDEX.md": B})
+    user.shell("archive", "b")
+    (user.folder / "INDEX.md").unlink()
+    user.shell("restore", "b")
+    assert B in read(user.folder) and not (user.folder / "INDEX.md").exists()
