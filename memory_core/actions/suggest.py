@@ -20,7 +20,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot as snapshots
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
-from memory_core.store import personal, suggested
+from memory_core.store import belonging, personal, suggested
 from memory_core.store.folder import Store
 
 SHOWN = 5
@@ -146,7 +146,7 @@ def _preferences(snapshot: snapshots.Snapshot, top: Path | None) -> Iterator[tup
 
 def _elsewhere(workspace: Workspace) -> Iterator[tuple[Note, str, set[str]]]:
     """Other projects' preferences. Their folders are only read: no lock is taken there, and nothing is created."""
-    ours = {each.folder.resolve() for each in workspace.both()}
+    ours = belonging.kin(each.folder for each in workspace.both())
     for folder in personal.path(workspace).parent.parent.glob("projects/*/memory"):
         with suppress(FolderError, OSError):
             if folder.resolve() not in ours:

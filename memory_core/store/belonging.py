@@ -1,5 +1,6 @@
 """Which project and repository each memory folder belongs to, so that we know it again after a move."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +28,15 @@ class Belonging(Stored):
 
 def of(folder: Path) -> Record[Belonging]:
     return Record(state.of_folder(folder, _NAME), Belonging)
+
+
+def kin(folders: Iterable[Path]) -> set[Path]:
+    """These folders, and all that `move` has copied them from or to, by any number of moves. All are resolved."""
+    moves = [{folder.resolve(), each.moved_to.resolve()} for folder, each in every().items() if each.moved_to]
+    found = {folder.resolve() for folder in folders}
+    while more := {folder for move in moves if move & found for folder in move} - found:
+        found |= more
+    return found
 
 
 def every() -> dict[Path, Belonging]:

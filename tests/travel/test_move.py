@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -202,3 +203,15 @@ def test_a_link_that_leads_out_of_the_old_folder_still_leads_there(laptop):
     (folder / "shared.md").symlink_to("../shared.md")
     laptop.do("move", laptop.home / "gone")
     assert read(laptop.folder, "shared.md") == "Shared."
+
+
+def test_the_folders_that_moves_leave_behind_are_no_other_project(laptop):
+    preference = memory("pnpm", "Use pnpm, never npm.", "feedback")
+    fill(laptop.folder, pnpm=preference)
+    paths = [laptop.project, laptop.home / "second", laptop.home / "third"]
+    for before, after in pairwise(paths):
+        after.mkdir()
+        laptop.do("move", before, "--yes", cwd=after)
+    assert [laptop.do("review", cwd=path).strip() for path in paths] == ["Nothing waits for review."] * 3
+    fill(laptop.folder_of(laptop.home / "blog"), pnpm=preference)
+    assert "another project's memory says the same" in laptop.do("review", cwd=paths[-1])
