@@ -51,7 +51,7 @@ def merge_rows(call: Call, arrived: Arrived, folder: Path | None = None) -> list
     if merged.equal:
         rows.append(f"Skipped {count(len(merged.equal), 'equal file')}.")
     kept = {
-        "Newer here": merged.newer_here,
+        "Kept as it is here, since only this side changed it": merged.newer_here,
         "Deleted here since, and not brought back": merged.deleted_here,
         "Kept as you chose in review": merged.declined,
     }

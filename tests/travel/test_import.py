@@ -71,7 +71,7 @@ def test_what_changed_on_one_side_is_taken_and_a_deletion_is_archived(laptop, de
     add(desktop, "e", "Epsilon.")
     shown = laptop.send_to(desktop)
     assert "Import: 1 removed · 1 rewritten · 1 added" in shown
-    assert "Newer here: b.md" in shown
+    assert "Kept as it is here, since only this side changed it: b.md" in shown
     assert [each.file for each in archive.listed(Store(desktop.folder))] == ["c.md"]
     desktop.send_to(laptop)
     assert contents(laptop.folder) == contents(desktop.folder)
