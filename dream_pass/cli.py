@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
     words = list(sys.argv[1:] if argv is None else argv)
-    values = vars(shell_grammar.parser().parse_args(["--help"] if words in ([], ["help"]) else words))
+    values = shell_grammar.parse(["--help"] if words in ([], ["help"]) else words)
     failures.start_log()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

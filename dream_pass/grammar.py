@@ -17,6 +17,7 @@ class Word:
     name: str
     placeholder: str
     help: str
+    may_have_spaces: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,41 @@
 """The shell's parser and help, built from the table of verbs."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
 from dream_pass import __version__
 from dream_pass.grammar import Flag, Verb
 from dream_pass.verbs.table import VERBS
+from memory_core.base.secrets import mask
+from memory_core.base.text import printable
+
+
+def parse(words: list[str]) -> dict[str, Any]:
+    """The verb and its arguments. Wrong usage ends the process, as argparse has it."""
+    top = parser()
+    parsed, extra = top.parse_known_args(words)
+    values = vars(parsed)
+    if hint := _about_quoting(values, extra):
+        top.exit(2, printable(f"dream-pass: {hint}\n"))
+    if extra:
+        top.error(f"unrecognized arguments: {' '.join(extra)}")
+    return values
+
+
+def _about_quoting(values: dict[str, Any], extra: list[str]) -> str:
+    """Without quotation marks, the second word of a name or a query is taken for the folder."""
+    verb: Verb = values["verb"]
+    if not verb.word or not verb.word.may_have_spaces or any(word.startswith("-") for word in extra):
+        return ""
+    rest = [str(word) for word in [values.get("folder"), *extra] if word]
+    if rest and os.path.isdir(os.path.expanduser(rest[-1])):
+        rest.pop()
+    if not rest or any(os.path.dirname(word) for word in rest):
+        return ""
+    whole = mask(" ".join([values[verb.word.name], *rest]))
+    return f'{mask(rest[0])} is not a folder. Put several words in quotation marks: dream-pass {verb.name} "{whole}"'
 
 
 def parser() -> argparse.ArgumentParser:

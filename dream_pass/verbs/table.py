@@ -6,7 +6,7 @@ from pathlib import Path
 from dream_pass.grammar import Flag, Phrase, Verb, Word, one_of, whole_number
 from memory_core.llm import model
 
-_FILE = Word("file", "FILE", "a memory's file, title or name, or a unique part of one")
+_FILE = Word("file", "FILE", "a memory's file, title or name, or a unique part of one", may_have_spaces=True)
 _JSON = Flag("as_json", "--json", "print JSON")
 _YES = Flag("yes", "--yes", "do not ask first", short="-y")
 _DRY_RUN = Flag("dry_run", "--dry-run", "show the diff and write nothing")
@@ -139,7 +139,7 @@ VERBS = (
         "search",
         "the memories that match, best first",
         "search.search",
-        Word("query", "QUERY", "words to look for, as one argument"),
+        Word("query", "QUERY", "words to look for, as one argument", may_have_spaces=True),
         (
             _JSON,
             Flag("archived", "--archived", "search the archive too"),

@@ -92,3 +92,17 @@ def test_a_name_that_nearly_fits_is_only_suggested(user, do, name):
 
 def test_a_name_that_is_far_from_all_gets_no_suggestion(do):
     assert "Did you mean" not in do("why", "kubernetes").text
+
+
+@pytest.mark.parametrize("verb", ["why", "search", "archive", "restore", "forget"])
+@pytest.mark.parametrize("words", ["small commits", "one change each"])
+def test_several_words_without_quotation_marks_get_a_hint(user, verb, words):
+    for folder in ([], [user.folder]):
+        shown = user.shell(verb, *words.split(), *folder)
+        assert shown.code == 2 and f'dream-pass {verb} "{words}"' in shown.text
+
+
+@pytest.mark.parametrize(("last", "said"), [("no/such", "is not a folder"), ("--bogus", "unrecognized arguments")])
+def test_a_wrong_path_or_flag_gets_no_hint_about_quoting(user, last, said):
+    shown = user.shell("why", "small", last)
+    assert shown.code == 2 and said in shown.text and "quotation" not in shown.text
