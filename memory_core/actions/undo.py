@@ -38,7 +38,7 @@ def redo(workspace: Workspace) -> Done:
 
 
 def _file_called(typed: str, store: Store, run_id: str) -> str:
-    """The file that a title or a part means, among those that the run, or any run, changed."""
+    """The file that a title or a part means, in the folder or taken out of it by the run, or by any run."""
     snapshot = store.read()
     runs = [store.history.find(run_id)] if run_id else store.history
     touched = dict.fromkeys(changed.file for past in runs for changed in past.run.files)
@@ -46,5 +46,4 @@ def _file_called(typed: str, store: Store, run_id: str) -> str:
         return typed
     memories = [name for name in touched if name not in snapshot.indexes]
     fitting = resolve.match(typed, naming.labels_for([*memories, *snapshot.memories], store, snapshot), store.folder)
-    found = [name for name in fitting.files if name in touched]
-    return resolve.only_one(typed, found) if found else typed
+    return resolve.only_one(typed, fitting.files) if fitting.files else typed

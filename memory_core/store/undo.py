@@ -1,16 +1,14 @@
 """Undo and redo. Each is a new run, so it is backed up like any other and can itself be taken back."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes import reversal
 from memory_core.changes.runs import ChangedFile, Draft, Run, RunKind
-from memory_core.folder import index, resolve
-from memory_core.folder.names import INDEX
+from memory_core.folder import resolve
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive, legacy, personal
+from memory_core.store import legacy, personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.last_run import last_standing, require_readable
@@ -23,10 +21,8 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
     """Take back the named run or the last dream or import that stands: all of it, or the change to one file."""
     with store.locked():
         if run_id:
-            named = store.history.find(run_id)
-            return _reverse(store, named, file and _file_meant(store, file, [named]), session)
+            return _reverse(store, store.history.find(run_id), file, session)
         if file:
-            file = _file_meant(store, file, [past for past in store.history if _can_be_undone(past)])
             missing = f"No run that still stands changed {file}."
             last = last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
             return _reverse(store, last, file, session)
@@ -79,26 +75,6 @@ def _no_dream(store: Store) -> str:
         f"There is no dream to undo. The latest run that stands is {described(latest)}. "
         f"`undo --id {latest.id}` takes it back."
     )
-
-
-def _file_meant(store: Store, typed: str, runs: Sequence[Past]) -> str:
-    """By any name that other verbs take, also for a memory that one of these runs took out of the folder."""
-    if resolve.files_called(typed, {changed.file for past in runs for changed in past.run.files}, store.folder):
-        return typed
-    snapshot = store.read()
-    gone: dict[str, str | None] = {}
-    for past in runs:
-        wanted = {changed.file for changed in past.run.files} - snapshot.notes.keys() - gone.keys()
-        texts = store.history.texts_if_kept(past.run) if wanted else {}
-        gone |= {name: before or after for name, (before, after) in texts.items() if name in wanted}
-    entries = [each.entry for each in archive.listed(store) if each.file in gone and each.entry]
-    snapshot = snapshot.with_texts({**gone, INDEX: index.appended(snapshot.text(INDEX) or "", entries)})
-    try:
-        return resolve.memory_called(typed, snapshot)
-    except UsageError:
-        if len(resolve.matches(typed, snapshot)) > 1 and not typed.lower().endswith(".md"):
-            raise
-        return typed
 
 
 def _has_standing(store: Store, past: Past, file: str) -> bool:
