@@ -16,8 +16,6 @@ from memory_core.base.errors import describe_invalid
 from memory_core.base.files import lock_at, make_private_directory, patiently, replace_file
 from memory_core.base.values import Stored
 
-__all__ = ["Record", "lock_of", "parse", "replace_file"]
-
 T = TypeVar("T", bound=Stored)
 
 

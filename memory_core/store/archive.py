@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_core.base.errors import FolderError
-from memory_core.base.records import replace_file
+from memory_core.base.files import replace_file
 from memory_core.changes.archiving import Archived, taken_out
 from memory_core.changes.runs import Draft, Run
 from memory_core.folder.snapshot import Snapshot

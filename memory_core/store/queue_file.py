@@ -2,16 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from memory_core.base import damage, state
-from memory_core.base.files import replace_file
-from memory_core.base.records import lock_of, parse
+from memory_core.base import state
+from memory_core.base.records import Record
 from memory_core.base.text import digest
 from memory_core.base.values import Stored, Value, now
 from memory_core.claude import requests
@@ -119,34 +118,16 @@ class Queued(Stored):
         return self.model_copy(update=changed)
 
 
-class QueueFile:
-    """Like a `Record`, but damage must not stop saving, nor lose a request that can still be read."""
+class QueueFile(Record[Queued]):
+    """Damage must not stop saving, nor lose a request that can still be read."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = state.of_folder(folder, "queue.json")
+        path = state.of_folder(folder, "queue.json")
+        super().__init__(path, Queued, salvage=lambda text: Queued(exchanges=tuple(_salvaged(text))))
 
     def load(self) -> Queued:
+        """A damaged file stays as it is until the next update."""
         return self._read()[0]
-
-    def update(self, change: Callable[[Queued], Queued]) -> Queued:
-        with lock_of(self.path):
-            old, damaged = self._read()
-            new = change(old)
-            if damaged is not None:
-                damage.keep_copy(self.path, damaged)
-            if new != old or damaged is not None:
-                replace_file(self.path, new.model_dump_json(indent=1).encode())
-            return new
-
-    def _read(self) -> tuple[Queued, bytes | None]:
-        try:
-            data = self.path.read_bytes()
-        except FileNotFoundError:
-            return Queued(), None
-        try:
-            return parse(Queued, data, self.path), None
-        except damage.DamagedError:
-            return Queued(exchanges=tuple(_salvaged(data.decode(errors="replace")))), data
 
 
 def _salvaged(text: str) -> Iterator[Exchange]:
