@@ -147,13 +147,17 @@ class OwnCopies:
         return present is not None and (text is None or _are_alike(text, present))
 
     def _is_archived_copy(self, each: Archived) -> bool:
-        if each.text is not None:
-            return self._is_the_same(each.file, each.text) or (each.file, each.mtime_ns) in self._times
-        if self.holds(each.file, each.entry):
+        if each.text is None:
+            return self.holds(each.file, each.entry) or self._had_its_name_then(each)
+        if self._is_the_same(each.file, each.text):
             return True
-        # Words of an index are archived just before the run that drops them.
-        dropped_by = next((run.id for run in self._runs if run.at >= each.at), "")
-        return each.file in self.names_in.get(dropped_by, ())
+        # A time is not enough by itself, since two files of one name can share it.
+        return (each.file, each.mtime_ns) in self._times and self._had_its_name_then(each)
+
+    def _had_its_name_then(self, each: Archived) -> bool:
+        """A copy is archived just before the run that takes it out of the folder."""
+        taken_by = next((run.id for run in self._runs if run.at >= each.at), "")
+        return each.file in self.names_in.get(taken_by, ())
 
     def _copies_in(self, run: Run, some: set[str]) -> dict[tuple[str, str], str]:
         """By side and name. There are none if the backup is pruned or damaged."""

@@ -1,5 +1,7 @@
 """`forget` takes only the memory's own copies, says which, and leaves no undo that would lose text."""
 
+import os
+
 import pytest
 
 from tests.store.scenes import dream, holders
@@ -44,6 +46,32 @@ def test_a_later_memory_under_its_old_name_is_kept(user, home, is_pruned):
     shown = user.shell("forget", "boiler.md", "--yes")
 
     assert shown.code == 0 and holders("Vaillant", home) == []
+    assert user.shell("restore", "notes.md").code == 0
+    assert read(user.folder, "notes.md") == memory("notes", GARDEN)
+
+
+@pytest.mark.parametrize("is_later", [False, True])
+def test_another_memory_with_its_old_name_and_time_is_kept(user, home, is_later):
+    """Some disks keep times to the second, and unpacking a folder can give all of its files one time."""
+
+    def save_notes(text):
+        write(user.folder, {"notes.md": memory("notes", text)})
+        os.utime(user.folder / "notes.md", (1_700_000_000, 1_700_000_000))
+
+    def archive_the_garden():
+        save_notes(GARDEN)
+        assert user.shell("archive", "notes.md").code == 0
+
+    fill(user.folder, c="Gamma stands.")
+    if not is_later:
+        archive_the_garden()
+    save_notes(BOILER)
+    rename(user, "notes.md", "boiler.md")
+    if is_later:
+        archive_the_garden()
+    prune(user)
+
+    assert user.shell("forget", "boiler.md", "--yes").code == 0 and holders("Vaillant", home) == []
     assert user.shell("restore", "notes.md").code == 0
     assert read(user.folder, "notes.md") == memory("notes", GARDEN)
 
