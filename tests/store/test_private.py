@@ -21,6 +21,13 @@ def usual_umask():
     os.umask(earlier)
 
 
+@pytest.fixture(autouse=True)
+def disk_with_modes(tmp_path):
+    tmp_path.chmod(0o700)
+    if tmp_path.stat().st_mode & 0o077:
+        pytest.skip("this file system has no modes")
+
+
 def open_to_others(user):
     tops = [user.folder / ".dream-backup", state.directory(), state.log_file().parent]
     paths = [path for top in tops for path in [top, *top.rglob("*")] if path.is_dir() or path.stat().st_size]

@@ -191,9 +191,18 @@ def test_an_outside_save_at_every_step_of_a_rollback(scene, tmp_path, how):
     report(tried, 150)
 
 
+def keeps_a_name_for_open_files(folder):
+    before = set(folder.iterdir())
+    with (folder / "open").open("wb"):
+        (folder / "open").unlink()
+        return set(folder.iterdir()) != before
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not let an open file be renamed")
 def test_a_late_write_through_an_open_handle_at_every_step(scene):
     """Up to the last look at the copy set aside. After that the editor writes to a file that has no name."""
+    if keeps_a_name_for_open_files(scene.folder):
+        pytest.skip("as FUSE does, this file system hides an open file that is deleted, so clearing up has to wait")
     lost = tried = 0
     for name in sorted(scene.old.keys() & TOUCHED):
         handles = []
