@@ -1,10 +1,13 @@
 """Making memory folders and transcripts, and looking at what became of them."""
 
 import json
+import os
 import shutil
 import subprocess
 import uuid
 from pathlib import Path
+
+import pytest
 
 from tests.support.tools import ROOT
 
@@ -79,6 +82,8 @@ def transcript(directory, session, *rows):
 
 
 def git(directory, *arguments, day="2026-09-10"):
+    if os.name == "nt" and not shutil.which("git"):
+        pytest.skip("there is no git under Wine")
     Path(directory).mkdir(parents=True, exist_ok=True)
     settings = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
     dated = [f"--date={day}T12:00:00Z"] if arguments[0] == "commit" else []

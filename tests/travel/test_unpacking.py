@@ -36,21 +36,27 @@ def refusal(desktop, path):
     return attempt
 
 
-def append(path, name, data="Text.", **attributes):
+def member_called(name, **attributes):
+    """By exactly that name, which `ZipInfo` would tidy."""
     member = zipfile.ZipInfo("x")
     member.filename, member.compress_type = name, zipfile.ZIP_DEFLATED
     for attribute, value in attributes.items():
         setattr(member, attribute, value)
+    return member
+
+
+def append(path, name, data="Text.", **attributes):
     with zipfile.ZipFile(path, "a") as zipped, warnings.catch_warnings(action="ignore"):
-        zipped.writestr(member, data)
+        zipped.writestr(member_called(name, **attributes), data)
 
 
 def rewrite(path, change):
     with zipfile.ZipFile(path) as zipped:
         members = change({name: zipped.read(name) for name in zipped.namelist()})
-    path.unlink()
-    for name, data in members.items():
-        append(path, name, data)
+    # In one go: on Windows, each append would turn the backslashes in the zip's directory, but not in its headers.
+    with zipfile.ZipFile(path, "w") as zipped:
+        for name, data in members.items():
+            zipped.writestr(member_called(name), data)
 
 
 def in_manifest(path, change):
