@@ -199,10 +199,10 @@ def test_a_path_without_memory_and_the_project_itself_are_wrong_usage(laptop):
 @on_posix
 def test_a_link_that_leads_out_of_the_old_folder_still_leads_there(laptop):
     folder = fill(laptop.folder_of(laptop.home / "gone"), a="Alpha.")
-    write(folder.parent, {"shared.md": "Shared."})
-    (folder / "shared.md").symlink_to("../shared.md")
+    write(folder.parent, {"linked.md": "Shared."})
+    (folder / "linked.md").symlink_to("../linked.md")
     laptop.do("move", laptop.home / "gone")
-    assert read(laptop.folder, "shared.md") == "Shared."
+    assert read(laptop.folder, "linked.md") == "Shared."
 
 
 def test_the_folders_that_moves_leave_behind_are_no_other_project(laptop):
