@@ -33,7 +33,8 @@ class Agenda:
         self._index_bytes = size(snapshot.notes[INDEX].text)
         self.due = [note for note in self.readable if is_deep or not seen.has_read(note)]
         self.looked_over = by_need if is_deep else by_need[:_LOOKED_OVER]
-        self.outdated = stale(self.looked_over, snapshot, workspace)
+        # That git failed is for the user to mend, and says nothing of a memory.
+        self.outdated = [each for each in stale(self.looked_over, snapshot, workspace) if each.kind != "git-failed"]
         self.findings = [*self.outdated, *findings.structural(snapshot)]
 
     @cached_property

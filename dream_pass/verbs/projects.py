@@ -9,7 +9,7 @@ from memory_core.actions.everywhere import Visit
 from memory_core.actions.projects import Glance
 from memory_core.base import limits
 from memory_core.base.text import count, one_line
-from memory_core.claude.machine import Place
+from memory_core.claude.machine import GIT_CANNOT_TELL, Place
 from memory_core.folder.index import Load
 
 _COLUMNS = "{:>8}  {:>8}  {:>10}  {:>8}  {:<10}  {}"
@@ -81,8 +81,8 @@ def _remarks(visit: Visit[Glance]) -> list[str]:
         remarks.append("the project is gone")
         if visit.result and visit.result.moved_to:
             remarks.append("its memory has been brought over")
-    if visit.place.is_checked_in:
-        remarks.append("checked in")
+    if (is_checked_in := visit.place.is_checked_in) is not False:
+        remarks.append("checked in" if is_checked_in else GIT_CANNOT_TELL)
     if visit.error:
         remarks.append(visit.error)
     return remarks

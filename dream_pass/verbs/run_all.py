@@ -14,7 +14,7 @@ from memory_core.actions.everywhere import Visit
 from memory_core.base.errors import UsageError
 from memory_core.base.text import count
 from memory_core.changes.runs import Tokens
-from memory_core.claude.machine import Place
+from memory_core.claude.machine import GIT_CANNOT_TELL, Place
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.screen import report
@@ -55,9 +55,11 @@ def _why_left_alone(place: Place, call: Call) -> str | None:
         return f"auto-memory is switched off ({off})"
     if successor := everywhere.successor(place):
         return f"its project is gone, and its memory has been brought over to {successor}"
-    if place.is_checked_in:
-        return f"it is checked into a repository. To change it, name it: `{call.command('run')} {place.folder}`"
-    return None
+    is_checked_in = place.is_checked_in
+    if is_checked_in is False:
+        return None
+    why = "it is checked into a repository" if is_checked_in else GIT_CANNOT_TELL
+    return f"{why}. To change it, name it: `{call.command('run')} {place.folder}`"
 
 
 def _dream(workspace: Workspace, model: str | None, timeout: int, request: Request) -> Outcome:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from memory_core.actions import everywhere
 from memory_core.claude import identity, locate, machine
-from memory_core.claude.machine import Place
+from memory_core.claude.git import GitError
+from memory_core.claude.machine import GIT_CANNOT_TELL, Place
 from memory_core.claude.slugs import Slugs
 from memory_core.claude.workspace import Workspace
 from memory_core.store.bundle import Packed
@@ -28,8 +29,10 @@ class Counterparts:
         for about, each in zip(some, found, strict=True):
             if isinstance(each, Place) and claims[each.folder] > 1 and each.project not in self._paths(about):
                 results.append(f"more than one folder in the zip fits {each.label}")
-            elif isinstance(each, Place) and each.is_checked_in:
-                results.append("it is checked into the repository, so git brings it")
+            elif isinstance(each, Place) and (is_checked_in := each.is_checked_in) is not False:
+                results.append(
+                    "it is checked into the repository, so git brings it" if is_checked_in else GIT_CANNOT_TELL
+                )
             else:
                 results.append(each)
         return results
@@ -37,7 +40,10 @@ class Counterparts:
     def _place(self, about: Packed) -> Place | str:
         if about.agent and about.scope in {"user", None}:
             return Place(machine.subagent_folder(about.agent, "user", None, os.environ), None, about.agent, "user")
-        projects = self._projects(about)
+        try:
+            projects = self._projects(about)
+        except GitError as error:
+            return f"its project may be here, but {str(error).rstrip('.')}"
         if len(projects) > 1:
             return "this machine has more than one clone of its repository"
         if projects and about.scope:
@@ -56,9 +62,23 @@ class Counterparts:
         used = [path for path in at_the_path if path in self._known]
         if used:
             return used[:1]
-        clones = [path for path in self._known if about.origin and self._origin(path) == about.origin]
+        clones = self._clones(about.origin) if about.origin else []
         own = [path for path in clones if path == everywhere.root_of(self._workspace)]
         return own or clones or at_the_path[:1]
+
+    def _clones(self, origin: str) -> list[Path]:
+        """A repository that git refuses hides no clone. If there is none, it may have been the one."""
+        clones = []
+        failure = None
+        for path in self._known:
+            try:
+                if self._origin(path) == origin:
+                    clones.append(path)
+            except GitError as error:
+                failure = error
+        if failure and not clones:
+            raise failure
+        return clones
 
     def _could_be(self, about: Packed, path: Path) -> bool:
         """Another repository at the same path is another project."""

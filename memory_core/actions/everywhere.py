@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from memory_core.base import failures
 from memory_core.claude import identity, locate, machine
+from memory_core.claude.git import GitError
 from memory_core.claude.locate import Location
 from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
@@ -101,7 +102,10 @@ def root_of(workspace: Workspace) -> Path | None:
 def origin_of(place: Place) -> str:
     """A hash of the address of the project's repository, if it has one or we saw it before it went."""
     if place.project and os.path.exists(place.project / ".git"):
-        return identity.origin_of(place.project)
+        try:
+            return identity.origin_of(place.project)
+        except GitError as error:  # Memory must be able to travel without git.
+            failures.log.warning("Going by the address that was last seen: %s", error)
     remembered = belonging.of(place.folder).load().repository
     return remembered.origin if remembered else ""
 

@@ -14,6 +14,7 @@ from memory_core.actions import everywhere
 from memory_core.actions.everywhere import Visit
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError, UsageError
+from memory_core.base.files import flush_to_disk
 from memory_core.changes.merge.lineage import file_of
 from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Notice
@@ -111,7 +112,7 @@ def _noted(place: Place) -> Side:
     """The next import needs to know which versions left here. Without that note it asks more, and loses nothing."""
     store = Store(place.folder, project=place.project)
     with ExitStack() as stack:
-        may_write = not place.is_checked_in
+        may_write = place.is_checked_in is False
         try:
             if may_write:
                 stack.enter_context(store.locked())
@@ -169,7 +170,7 @@ def _write(path: Path, data: bytes) -> None:
         with open(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
         os.replace(part, path)
     except OSError as error:
         raise FolderError(f"{path} could not be written ({error.strerror}), so nothing was exported.") from None

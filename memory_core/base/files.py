@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,8 @@ PRIVATE_FILE = 0o600
 PRIVATE_DIRECTORY = 0o700
 # About a second in all, which is longer than an indexer or a virus scanner keeps a small file.
 _PAUSES_SECONDS = (0.02, 0.05, 0.1, 0.3, 0.5)
+# What a network file system says on macOS when it cannot flush the drive.
+_NO_FULL_FLUSH = {errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY}
 
 
 def may_be_in_use(error: OSError) -> bool:
@@ -35,13 +38,27 @@ def patiently(operation: Callable[[], T]) -> T:
     return operation()
 
 
+def flush_to_disk(descriptor: int) -> None:
+    """Make what was written to a file or a directory outlast a power cut."""
+    if sys.platform == "darwin":  # There, fsync leaves it in the drive's own cache.
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _NO_FULL_FLUSH:
+                raise
+    os.fsync(descriptor)
+
+
 def replace_file(path: Path, data: bytes) -> None:
     """For our own files, under a lock: readers see the old bytes or the new."""
     part = path.with_name(f"{path.name}.part")
     with open(part, "wb", opener=open_private) as file:
         file.write(data)
         file.flush()
-        os.fsync(file.fileno())
+        flush_to_disk(file.fileno())
     patiently(lambda: part.replace(path))
 
 

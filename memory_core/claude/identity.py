@@ -1,14 +1,14 @@
 """Telling whether two working trees are one repository. A fork shares its commits, so commits alone cannot say."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
+from memory_core.base import failures
 from memory_core.base.text import digest
 from memory_core.base.values import Value
+from memory_core.claude import git
+from memory_core.claude.git import GitError
 
-_GIT_SECONDS = 5
 _URL = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?(?P<host>[^/:]{2,})(?::\d+(?=/))?[:/]+(?P<path>.+)", re.IGNORECASE)
 
 
@@ -21,7 +21,11 @@ class Identity(Value):
 
 
 def identify(root: Path) -> Identity:
-    return Identity(origin=origin_of(root), birthmark=_birthmark(root), head=_git(root, "rev-parse", "HEAD") or "")
+    try:
+        return Identity(origin=origin_of(root), birthmark=_birthmark(root), head=git.head(root) or "")
+    except GitError as error:  # What is left empty proves no two repositories the same.
+        failures.log.warning("The repository is known only by its own .git: %s", error)
+        return Identity(birthmark=_birthmark(root))
 
 
 def is_same(earlier: Identity, present: Identity, root: Path) -> bool:
@@ -31,14 +35,14 @@ def is_same(earlier: Identity, present: Identity, root: Path) -> bool:
     if earlier.origin or present.origin:
         return earlier.origin == present.origin
     # It has no remote, and may have been copied to another disk.
-    return earlier.head.isalnum() and _git(root, "cat-file", "-e", earlier.head) is not None
+    return earlier.head.isalnum() and git.ask(root, "cat-file", "-e", earlier.head) is not None
 
 
 def origin_of(root: Path) -> str:
     """The same for the SSH and the HTTPS address of one repository. Empty if there is no remote."""
     addresses = {}
-    for line in (_git(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or "").splitlines():
-        key, _, address = line.partition(" ")
+    for setting in git.fields(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$"):
+        key, _, address = setting.partition("\n")
         addresses[key] = address
     if not addresses:
         return ""
@@ -48,14 +52,6 @@ def origin_of(root: Path) -> str:
     return digest(address.rstrip("/").removesuffix(".git"))
 
 
-def is_tracked(folder: Path) -> bool:
-    return bool(_git(folder, "ls-files", "--", "."))
-
-
-def is_ignored(path: Path) -> bool:
-    return _git(path.parent, "check-ignore", "--quiet", "--", path.name) is not None
-
-
 def _birthmark(root: Path) -> str:
     """Git writes `description` once. An inode's number alone would not do, since a new clone can be given it."""
     try:
@@ -63,14 +59,3 @@ def _birthmark(root: Path) -> str:
     except OSError:
         return ""
     return f"{status.st_ino}-{status.st_mtime_ns}"
-
-
-def _git(directory: Path, *arguments: str) -> str | None:
-    """None if git says no, or is not installed."""
-    # The repository's configuration may name a program to run. We want none run.
-    command = ["git", "-c", "core.fsmonitor=false", "-C", str(directory), *arguments]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_GIT_SECONDS, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return os.fsdecode(done.stdout).strip()

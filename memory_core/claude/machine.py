@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from memory_core.claude import identity, locate, slugs
+from memory_core.base import failures
+from memory_core.claude import git, locate, slugs
+from memory_core.claude.git import GitError
 from memory_core.claude.slugs import Slugs
 from memory_core.folder.names import INDEX
 
 # Where a subagent keeps its memory: for all projects, in one project for everyone, or in one for this user.
 Scope = Literal["user", "project", "local"]
+GIT_CANNOT_TELL = "git failed there, so it may be checked into the repository"
 IN_PROJECT: dict[Scope, str] = {"project": ".claude/agent-memory", "local": ".claude/agent-memory-local"}
 
 
@@ -36,13 +39,24 @@ class Place:
         return None
 
     @property
-    def is_checked_in(self) -> bool:
-        """A subagent's folder that git tracks, or that is where Claude Code keeps those meant to be shared."""
+    def is_checked_in(self) -> bool | None:
+        """A subagent's folder that git tracks, or that is where Claude Code keeps those meant to be shared.
+
+        None if git fails. Such a folder may be other people's too, so treat it with the same care.
+        """
         if not self.agent:
             return False
-        if locate.checkout(self.folder) and identity.is_tracked(self.folder):
-            return True
-        return self.scope == "project" and not identity.is_ignored(self.folder / INDEX)
+        if locate.checkout(self.folder) is None:
+            return self.scope == "project"
+        there = next(path for path in [self.folder, *self.folder.parents] if path.is_dir()).resolve()
+        folder = os.path.relpath(self.folder.resolve(), there)
+        try:
+            if git.fields(there, "ls-files", "--", folder):
+                return True
+            return self.scope == "project" and git.ask(there, "check-ignore", "--", f"{folder}/{INDEX}") is None
+        except GitError as error:
+            failures.log.warning("It is not known whether %s is checked in: %s", self.folder, error)
+            return None
 
     @property
     def label(self) -> str:
@@ -83,10 +97,9 @@ def _candidates(environment: Mapping[str, str], known: Mapping[Path, Path]) -> I
             projects.append(project)
         yield Place(directory / "memory", project)
     # One `autoMemoryDirectory` in the user's settings serves every project.
-    with suppress(OSError):
-        yield Place(locate.locate(config, environment).folder)
+    yield Place(locate.locate(config, environment).folder)
     for project in dict.fromkeys(projects):
-        with suppress(OSError):
+        with suppress(PermissionError):  # It has become another user's, and so have the folders in it.
             if project.is_dir():
                 yield from _in_project(project, environment)
     for folder, project in known.items():

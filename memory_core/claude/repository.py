@@ -1,23 +1,19 @@
-"""Asking git which paths the project has, and what became of those that it had."""
+"""Asking git which paths the project has, and what became of those that it had. Any answer may be a `GitError`."""
 
 import os
 import posixpath
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from memory_core.claude import git
 from memory_core.folder import names
 
 NO_RECORD = "git has no record of it here"
 
-_GIT_SECONDS = 5
 _COMMITS_SEARCHED = 2_000
-# A partial clone fetches what it lacks as soon as it is asked. Git before 2.45 knows only the second of these.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_TERMINAL_PROMPT": "0"}
 _SUBMODULE_MODE = "160000 "
 
 
@@ -28,7 +24,7 @@ class Repository:
 
     def has(self, path: str) -> bool:
         """By suffix: a memory may name a file from any subfolder."""
-        if _ending_with(path, self._present) or os.path.exists(self._top / path):
+        if os.path.exists(self._top / path) or _ending_with(path, self._present):
             return True
         return any(submodule.has(path) for submodule in self._checked_out)
 
@@ -53,20 +49,22 @@ class Repository:
         return NO_RECORD if self.has(f"{parent}/") else None
 
     def _is_out_of_sight(self, path: str) -> bool:
-        """Whether git's list of files says nothing about it: it is in a submodule, or ignored."""
+        """Whether git's list of files says nothing about it: it is in a submodule, behind a link, or ignored."""
         if any(f"/{submodule}/" in f"/{path}" for submodule in self._submodules):
+            return True
+        if any(os.path.islink(self._top / parent) for parent in Path(f"{path}.").parents[:-1]):
             return True
         # Most words with a slash in them are no path of ours, and are not worth a process.
         is_ours = _ending_with(path, self._gone) or self.has(f"{posixpath.dirname(path.rstrip('/'))}/")
         if is_ours and path not in self._ignored:
-            self._ignored[path] = bool(self._git("check-ignore", "-z", "--no-index", "--stdin", given=f"{path}\0"))
+            self._ignored[path] = bool(git.fields(self._top, "check-ignore", "--no-index", "--stdin", given=path))
         return self._ignored.get(path, False)
 
     @cached_property
     def _submodules(self) -> list[str]:
         if not (self._top / ".gitmodules").exists():
             return []
-        rows = self._git("ls-files", "-z", "--stage")
+        rows = git.fields(self._top, "ls-files", "--stage")
         return [row.partition("\t")[2] for row in rows if row.startswith(_SUBMODULE_MODE)]
 
     @cached_property
@@ -76,11 +74,12 @@ class Repository:
 
     @cached_property
     def _is_partial(self) -> bool:
-        return bool(self._git("config", "-z", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"))
+        settings = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return bool(git.fields(self._top, "config", "--local", "--get-regexp", settings))
 
     @cached_property
     def _present(self) -> dict[str, list[str]]:
-        files = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        files = git.fields(self._top, "ls-files", "--cached", "--others", "--exclude-standard")
         return _by_last_part([*files, *_directories(files)])
 
     @cached_property
@@ -90,9 +89,9 @@ class Repository:
     @cached_property
     def _changes(self) -> dict[str, tuple[str, str]]:
         """The latest deletion or move of each path: its date, and the new path if it has one."""
-        log = [
-            "log",
-            "-z",
+        if git.head(self._top) is None:
+            return {}
+        options = [
             # Telling a move from a deletion takes the files' old contents, unless they are equal.
             "-M100%" if self._is_partial else "-M",
             "--diff-filter=DR",
@@ -100,7 +99,7 @@ class Repository:
             "--format=%as",
             f"-n{_COMMITS_SEARCHED}",
         ]
-        fields = iter(self._git(*log))
+        fields = iter(git.fields(self._top, "log", *options))
         changes: dict[str, tuple[str, str]] = {}
         day = ""
         for status in (field.strip() for field in fields):
@@ -112,21 +111,6 @@ class Repository:
             if "/" in old:
                 changes.setdefault(f"{posixpath.dirname(old)}/", (day, new and f"{posixpath.dirname(new) or '.'}/"))
         return changes
-
-    def _git(self, *arguments: str, given: str = "") -> list[str]:
-        # The repository's configuration may name programs to run. We want none run.
-        command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-C", str(self._top)]
-        with suppress(OSError, subprocess.SubprocessError):
-            done = subprocess.run(
-                [*command, *arguments],
-                input=given.encode(),
-                capture_output=True,
-                timeout=_GIT_SECONDS,
-                check=True,
-                env=os.environ | _OFFLINE,
-            )
-            return list(filter(None, done.stdout.decode(errors="replace").split("\0")))
-        return []
 
 
 def _directories(files: Iterable[str]) -> set[str]:

@@ -7,6 +7,7 @@ from datetime import date
 from memory_core.base import secrets
 from memory_core.base.text import one_line
 from memory_core.claude import locate
+from memory_core.claude.git import GitError
 from memory_core.claude.repository import NO_RECORD, Repository
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
@@ -60,7 +61,13 @@ def stale(notes: Iterable[Note], snapshot: Snapshot, workspace: Workspace) -> li
     repository = Repository(top) if top else None
     found: list[Finding] = []
     for note in notes:
-        found += _missing_paths(note, snapshot, repository) if repository else ()
+        if repository:
+            try:
+                found += _missing_paths(note, snapshot, repository)
+            except GitError as error:
+                message = f"its paths and other memories' were not checked: {error}"
+                found.append(Finding(kind="git-failed", file=note.name, message=message, severity="note"))
+                repository = None
         found += _past_dates(note, workspace.today)
     return found
 

@@ -54,6 +54,9 @@ REMEDIES: dict[Kind, Remedy] = {
     "missing-path": Remedy(
         "path that the repository lacks", "paths that the repository lacks", "Correct the path, or let `/dream` do it."
     ),
+    "git-failed": Remedy(
+        "check that git could not make", "checks that git could not make", "Get `git status` to work in the project."
+    ),
     "past-date": Remedy(
         "date that has passed", "dates that have passed", "Write down what happened, or archive the memory."
     ),

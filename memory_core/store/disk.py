@@ -8,7 +8,7 @@ import os
 import stat
 from pathlib import Path
 
-from memory_core.base.files import make_private_directory, patiently
+from memory_core.base.files import flush_to_disk, make_private_directory, patiently
 
 IS_WINDOWS = os.name == "nt"
 # What exFAT, FAT and some network file systems say to a hard link or a mode.
@@ -29,7 +29,7 @@ class Disk:
         with path.open("xb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
         if mtime_ns is not None:
             patiently(lambda: os.utime(path, ns=(mtime_ns, mtime_ns)))
         try:
@@ -79,7 +79,7 @@ class Disk:
         if os.name == "posix":
             descriptor = os.open(directory, os.O_RDONLY)
             try:
-                os.fsync(descriptor)
+                flush_to_disk(descriptor)
             finally:
                 os.close(descriptor)
 
