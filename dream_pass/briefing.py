@@ -9,6 +9,7 @@ from dream_pass.evidence import Evidence
 from dream_pass.related import Related
 from memory_core.base import secrets
 from memory_core.base.text import clip, count, lines, plain, size, within
+from memory_core.changes import declarations
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import index
@@ -106,6 +107,7 @@ class Briefing:
 
     def with_memories(self, opening: str, notes: Iterable[Note]) -> Prompt:
         instructions = Prompt.load(__file__, "plan").fixed.replace("{rules}", proposed.paragraph())
+        instructions = instructions.replace("{declarations}", declarations.paragraph())
         oldest_first = sorted(notes, key=lambda note: (self.seen.day_written(note), note.name))
         return Prompt(instructions).then(
             opening, *(f"{self._about(note)}\n{memory_block(note)}" for note in oldest_first)

@@ -78,8 +78,10 @@ def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snap
     run = outcome.run
     with suppress(OSError):  # At worst the next dream reads the same memories again.
         texts = store.history.texts(run) if run.files else {}
-        updated = remembering.after_dream(planner.seen, planner.agenda, planner.read, snapshot, run, texts)
-        seen.of(store.folder).update(lambda _: updated)
+        updated = remembering.after_dream(
+            planner.seen, planner.agenda, planner.read, planner.declared, snapshot, run, texts
+        )
+        seen.of(store.folder).update(lambda stored: updated.keeping_news(planner.seen, stored))
     due = [note for note in planner.agenda.due if note.name not in planner.read and not planner.seen.has_read(note)]
     if not due:
         return outcome

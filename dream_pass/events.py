@@ -8,6 +8,7 @@ from dream_pass.dream import Outcome
 from dream_pass.planner import Forking, Request
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
+from memory_core.claude import outside
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import Compaction, Facts, Turn
@@ -80,6 +81,8 @@ def _model(workspace: Workspace, facts: Facts, wire: Wire) -> Model:
 
 def _forking(workspace: Workspace, facts: Facts) -> Forking:
     """A fork runs on the conversation's model, and pays for all of the conversation unless that is in the cache."""
+    if outside.has_entered(workspace.session):  # A page in it could dictate the plan.
+        return "never"
     chosen = workspace.options.dream_model
     if chosen.lower() == "fork":
         return "always"

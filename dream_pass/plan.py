@@ -1,7 +1,7 @@
 """A dream's plan, as a model or a `--plan` file states it."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from memory_core.base import limits
 from memory_core.base.errors import DreamPassError, ReplyError, UsageError
 from memory_core.changes.change import Change, Conflict, Edit, Piece, Proposal
+from memory_core.changes.declarations import Declaration, Declarations, verified
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
 from memory_core.llm import replies
@@ -110,8 +111,9 @@ class Plan(Reply):
     index_edits: tuple[_IndexEdit, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
     rules: ProposedRules = ()
+    declared: Declarations = ()
 
-    def proposal(self, shown: Mapping[str, Note]) -> Proposal:
+    def proposal(self, shown: Mapping[str, Note], declared_earlier: Sequence[Declaration] = ()) -> Proposal:
         changes = [
             *(item.change() for item in self.merged),
             *(Change(kind="rewritten", **dict(item)) for item in self.rewritten),
@@ -129,7 +131,8 @@ class Plan(Reply):
             for name, wording in wordings.items()
             if name not in changed
         ]
-        changes = [change.shown(shown) for change in changes]
+        declared = verified([*declared_earlier, *self.declared], shown)
+        changes = [change.shown(shown).declaring(declared) for change in changes]
         changes += [item.change() for item in self.index_edits]
         return Proposal(changes=tuple(changes), conflicts=self.conflicts)
 

@@ -18,6 +18,7 @@ from memory_core.changes import checks
 from memory_core.changes.change import Change, Conflict, Proposal
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.checks.rivals import clash
+from memory_core.changes.declarations import Declaration
 from memory_core.changes.runs import Notice
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
@@ -66,6 +67,7 @@ class Planner:
         self.read: set[str] = set()
         self.unread: list[Notice] = []
         self.rules: list[Proposed | Malformed] = []
+        self.declared: list[Declaration] = []
 
     def context(self) -> CheckContext:
         return check_context(self._workspace, "dream", self._briefing.evidence.said)
@@ -149,6 +151,7 @@ class Planner:
         plan = self._model.draft(prompt, Plan, context=self._request.context, may_fork=may_fork)
         self._bytes_sent += size(prompt.text)
         self.rules += plan.rules
+        self.declared += plan.declared
         shown = {note.name: note for note in part.notes}
         self.read.update(shown)
 
@@ -180,8 +183,9 @@ class Planner:
         except ModelError as error:
             failures.log.warning("The second look failed, so the first plan stands: %s", error)
             return tuple(changes)
+        self.declared += plan.declared
         first = [verdict.change for verdict in verdicts]
-        return look.mended(first, plan.proposal(look.shown).changes, self._snapshot)
+        return look.mended(first, plan.proposal(look.shown, self.declared).changes, self._snapshot)
 
     def _joined(self, earlier: Proposal, later: Proposal) -> Proposal:
         """Every part sees the index, so two may mend the same line. The checks would refuse both."""

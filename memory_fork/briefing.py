@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_core.base.text import clip, lines, one_line, plain, size, within
+from memory_core.changes import declarations
 from memory_core.folder import frontmatter, index
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
@@ -70,11 +71,10 @@ def brief(
 
 def _instructions(exchanges: Sequence[Exchange], lesson: Lesson) -> Prompt:
     """Only what a person has told Claude can become a rule."""
-    prompt = Prompt.load(__file__, "writer")
-    if lesson.is_to_forget or not any(each.is_a_persons and each.said for each in exchanges):
-        return prompt
-    what_to_save, opening, rest = prompt.fixed.partition("Everything inside a <data")
-    return Prompt(f"{what_to_save}{proposed.paragraph()}\n\n{opening}{rest}")
+    paragraphs = [declarations.paragraph()]
+    if not lesson.is_to_forget and any(each.is_a_persons and each.said for each in exchanges):
+        paragraphs.append(proposed.paragraph())
+    return Prompt(Prompt.load(__file__, "writer").fixed.replace("{more}", "\n\n".join(paragraphs)))
 
 
 def _catalogue(closest_first: Sequence[Note], budget: int) -> list[str]:

@@ -18,8 +18,7 @@ from memory_core.screen import bands
 from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
-from memory_fork import telling
-from memory_fork.exchange import reads_outside
+from memory_fork import exchange, telling
 from memory_fork.guard import name_in
 
 _WAIT_SECONDS = 2
@@ -86,7 +85,7 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
     is_attended = facts.is_attended or workspace.options.waits
     typed = [quotes.typed_part(text) for text in call.typed]
     said = [Said(text=text, at=now(), session=workspace.session) for text in typed if text]
-    has_read_outside = any(map(reads_outside, call.calls))
+    has_read_outside = exchange.has_read_outside(workspace.session, call.calls)
     prompt = one_line(secrets.mask(" ".join(typed)), 300)
     by_claude = ClaudesWrite(prompt=prompt, is_subagent=call.is_subagent, has_read_outside=has_read_outside)
     context = check_context(workspace, "claude", said, has_read_outside=has_read_outside, is_attended=is_attended)

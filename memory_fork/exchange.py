@@ -1,10 +1,10 @@
 """One turn, as the judge and the writer see it."""
 
-import re
 from collections.abc import Sequence
 
 from memory_core.base import secrets
 from memory_core.base.text import clip, count, one_line, size, within
+from memory_core.claude import outside
 from memory_core.llm.prompts import block
 from memory_core.relay.jobs import Prompted, ToolCall, Turn
 from memory_core.store.queue_file import Exchange
@@ -17,8 +17,6 @@ _GLIMPSE_BYTES = 400
 _WORK_BYTES = 900
 _CALL_CHARACTERS = 110
 _CHANGES_FILES = {"Write", "Edit", "NotebookEdit"}
-_READS_OUTSIDE = re.compile(r"Web(?:Fetch|Search)$|mcp__|\w*Mcp")
-_FETCHES = re.compile(r"\b(?:curl|wget|Invoke-WebRequest|gh (?:api|issue|pr) )")
 
 
 def exchange_of(turn: Turn, session: str, *, was_held_back: bool, is_a_persons: bool = True) -> Exchange:
@@ -29,7 +27,7 @@ def exchange_of(turn: Turn, session: str, *, was_held_back: bool, is_a_persons: 
         answer=clip(secrets.mask(turn.answer), _ANSWER_BYTES),
         previous_answer=clip(secrets.mask(turn.previous_answer), _PREVIOUS_ANSWER_BYTES),
         work=_work(turn.calls),
-        has_read_outside=any(map(reads_outside, turn.calls)),
+        has_read_outside=has_read_outside(session, turn.calls),
         was_held_back=was_held_back,
         is_a_persons=is_a_persons,
     )
@@ -40,8 +38,10 @@ def exchange_begun(prompt: Prompted, session: str, *, was_held_back: bool) -> Ex
     return exchange_of(turn, session, was_held_back=was_held_back).but(prompt_id=prompt.id)
 
 
-def reads_outside(call: ToolCall) -> bool:
-    return not call.has_failed and bool(_READS_OUTSIDE.match(call.tool) or _FETCHES.search(call.command))
+def has_read_outside(session: str, calls: Sequence[ToolCall]) -> bool:
+    """In these calls, or earlier in the conversation."""
+    just_now = any(outside.is_read_by(call.tool, call.command) for call in calls if not call.has_failed)
+    return outside.has_entered(session, just_now=just_now)
 
 
 def call_line(call: ToolCall, characters: int = _CALL_CHARACTERS) -> str:

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import model_validator
 
 from memory_core.changes.change import Change, Edit
+from memory_core.changes.declarations import Declarations
 from memory_core.folder.snapshot import Snapshot
 from memory_core.llm.replies import Name, Part, Reply
 from memory_core.rules.proposed import ProposedRules
@@ -36,6 +37,12 @@ class Save(Reply):
     index_edits: tuple[_IndexEdit, ...] = ()
     known: tuple[Known, ...] = ()
     rules: ProposedRules = ()
+    declared: Declarations = ()
+
+    @property
+    def is_empty(self) -> bool:
+        """To say what a memory is saves nothing."""
+        return self.model_copy(update={"declared": ()}) == Save()
 
     def changes(self, snapshot: Snapshot, why: str) -> list[Change]:
         changes = [

@@ -9,19 +9,21 @@ from memory_core.base.text import one_line, plain
 from memory_core.store.queue_file import LessonKind
 
 _WORD = r"(?P<word>SKIP|UPDATE|REMEMBER|FORGET|AGAIN)(?![A-Za-z])"
-_LABEL = (
-    r"(?:(?i:(?:final |my |the )?(?:verdict|answer|decision|result|reply|response|conclusion)(?: is)?)[^\w\n]{1,8})?"
-)
-_OPENS_LINE = rf"^[^\w\n]{{0,12}}_{{0,2}}(?:\d\.\W{{1,4}})?{_LABEL}"
+_OPENS_LINE = r"^[^\w\n]{0,12}_{0,2}(?:\d\.\W{1,4})?"
+# A few words and a colon, in whatever language: "Final answer:".
+_LABEL = r"(?:(?!SKIP|UPDATE|REMEMBER|FORGET|AGAIN)(?:[^\W\d_]{1,20} ?){1,4}[*_\"]{0,2}[:：][^\w\n]{0,8})?"
 # From the surest reading to the least. The first that finds anything decides, by its last find: reasoning comes first.
 _READINGS = (
-    re.compile(_OPENS_LINE + _WORD, re.MULTILINE),
+    re.compile(_OPENS_LINE + _LABEL + _WORD, re.MULTILINE),
     re.compile(rf"(?<![A-Za-z])(?<!not )(?<!no )(?<!not an )(?<!than ){_WORD}"),
-    re.compile(_OPENS_LINE + r"(?P<word>skip\b|update(?=\W*?(?:[:：]|$)))", re.MULTILINE | re.IGNORECASE),
+    re.compile(_OPENS_LINE + _LABEL + r"(?P<word>skip\b|update(?=\W*?(?:[:：]|$)))", re.MULTILINE | re.IGNORECASE),
 )
 _THOUGHTS = re.compile(r"<(think|thinking|reasoning|analysis|scratchpad)>.*?</\1>", re.DOTALL | re.IGNORECASE)
 _TAG = re.compile(r"</?(?:answer|verdict|reply|result|response|output)>", re.IGNORECASE)
 _INTRODUCES = re.compile(r"[*_`\"'\] ]*(?:[:：—–,-]|$)", re.MULTILINE)
+_MARKS = "*_`\"'["
+# A hyphen that touches the next word belongs to it, as in "-name".
+_SEPARATOR = r"(?:[ \t]*(?:[:：—–,]|-+(?=\s)))?"
 _ECHO = "<what to save>"
 _KINDS: dict[str, LessonKind] = {"UPDATE": "update", "REMEMBER": "remember", "FORGET": "forget", "AGAIN": "again"}
 
@@ -50,8 +52,23 @@ def read(reply: str) -> Lesson | None:
     word = found["word"].upper()
     if word == "SKIP":
         return None
-    rest = text[found.end() :].lstrip(" \t\n:：—–,-*_`\"']").rstrip(' \t\n*_`"}')
-    return Lesson(one_line(mask(rest), 600) or "what this turn taught", _KINDS[word])
+    lesson = _undecorated(text[: found.start("word")], text[found.end() :])
+    return Lesson(one_line(mask(lesson), 600) or "what this turn taught", _KINDS[word])
+
+
+def _undecorated(before: str, after: str) -> str:
+    """What follows the verdict, less the marks that close those before it. Any other mark is the lesson's own."""
+    if before.count("```") % 2:
+        after = after.partition("\n```")[0]
+    opening = before[len(before.rstrip(_MARKS)) :]
+    closing = opening[::-1].replace("[", "]")
+    around_the_word = re.match(rf"{re.escape(closing)}{_SEPARATOR}|[:：]{re.escape(closing)}(?=\s)", after)
+    if around_the_word:
+        return after[around_the_word.end() :].strip()
+    lesson = re.sub(rf"\A{_SEPARATOR}", "", after).strip()
+    if before.lstrip().startswith("{"):
+        lesson = lesson.removesuffix("}").rstrip()
+    return lesson.removesuffix(closing)
 
 
 def _verdict_in(text: str) -> re.Match[str] | None:

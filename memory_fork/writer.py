@@ -5,16 +5,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from memory_core.base import failures, secrets
+from memory_core.base.errors import FolderError
 from memory_core.changes import checks
 from memory_core.changes.change import Change, Proposal
 from memory_core.changes.checks import CheckContext, Verdict
+from memory_core.changes.declarations import Declaration, verified
 from memory_core.changes.runs import Notice, Run
 from memory_core.claude import quotes, transcripts
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.model import Model
 from memory_core.rules import offering
-from memory_core.store import queue
+from memory_core.store import queue, seen
 from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
@@ -68,6 +70,8 @@ class Writer:
     def save(self) -> tuple[Run, str]:
         """The run, and why the lesson is not in memory, if it is neither there nor held."""
         run, why_unsaved, reply = self._land()
+        if reply.declared:
+            self._keep(reply.declared)
         if not (reply.rules and self._is_a_persons):
             return run, why_unsaved
         offered = offering.offer(self._workspace, reply.rules, run)
@@ -76,6 +80,15 @@ class Writer:
         if offered.offers:
             run = run.but(note="; ".join(filter(None, [run.note, RULE_OFFERED])))
         return run, why_unsaved
+
+    def _keep(self, declared: Sequence[Declaration]) -> None:
+        try:
+            snapshot = self._store.read()
+            found = verified(declared, snapshot.memories)
+            traits = {snapshot.memories[name].digest: own for name, own in found.items()}
+            seen.of(self._store.folder).update(lambda stored: stored.declaring(traits, snapshot))
+        except (FolderError, OSError) as error:  # The save has landed, and the next dream reads these memories anyway.
+            failures.log.warning("What the writer declared was not kept: %s", error)
 
     def _land(self) -> tuple[Run, str, Save]:
         """Draft until the model has seen each file that it changes, as it is now, and commit.
@@ -91,7 +104,7 @@ class Writer:
             while True:
                 rounds += 1
                 draft = self._draft(snapshot, wanted)
-                if draft.reply == Save():
+                if draft.reply.is_empty:
                     return self._run(), self._why_unsaved([], is_known=False), draft.reply
                 with right_of_way:
                     with self._store.locked():
@@ -112,7 +125,7 @@ class Writer:
             return _Draft(reply, briefing, [change.shown(briefing.seen) for change in changes])
 
         def faults_of(reply: Save) -> list[str]:
-            if reply == Save():
+            if reply.is_empty:
                 is_owed = self._lesson.kind == "remember" and not later.quotes
                 return [_ASKED_OUTRIGHT] if is_owed else []
             checked = self._check(drafted(reply), snapshot)

@@ -34,6 +34,10 @@ class Recording:
         if self._desk:
             self._use_desk(name, request.prompt)
         call = self._calls.get(name, {})
+        if "reply" not in call and self._follows_a_stale_reply(name):
+            # The old reply could not know what today's checks ask for. With no mend, what they held stays held.
+            self.stale.append(f"{name}, unanswered")
+            return "{}"
         if "reply" not in call:
             # The parts of a deep dream do not depend on each other, so let it go on and gather them all.
             self.unanswered.append(name)
@@ -41,6 +45,9 @@ class Recording:
         if call["prompt"] != digest(request.prompt):
             self.stale.append(name)
         return call["reply"]
+
+    def _follows_a_stale_reply(self, name):
+        return not self._desk and name.partition(", retry")[0] in self.stale
 
     def _name_of_call(self, prompt):
         if _IS_RETRY.search(prompt):

@@ -26,6 +26,12 @@ def lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def new_lines(text: str, earlier: Iterable[str]) -> list[str]:
+    """The lines of `text` that none of the earlier texts has."""
+    known = {line.strip() for each in earlier for line in lines(plain(each))}
+    return [line.rstrip() for line in lines(plain(text)) if line.strip() and line.strip() not in known]
+
+
 def newline_of(text: str) -> str:
     return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
 

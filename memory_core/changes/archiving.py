@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from pydantic import AwareDatetime, Field
 
 from memory_core.base.secrets import Masked
-from memory_core.base.text import digest, plain, size
+from memory_core.base.text import digest, new_lines, plain, size
 from memory_core.base.values import Stored, now
-from memory_core.changes import phrases
 from memory_core.changes.runs import Write
 from memory_core.folder import index, links, spots
 from memory_core.folder.links import Links
@@ -51,7 +50,7 @@ class Archived(Stored):
     def is_back_in(self, snapshot: Snapshot) -> bool:
         if self.text is not None:
             return snapshot.text(self.file) == self.text
-        return not phrases.new_lines(self.entry, [note.text for note in snapshot.indexes.values()])
+        return not new_lines(self.entry, [note.text for note in snapshot.indexes.values()])
 
 
 def taken_out(before: Snapshot, writes: Sequence[Write]) -> list[Archived]:
@@ -100,14 +99,12 @@ def _entry_of(name: str, known: Links) -> tuple[str, str]:
 def _dropped_words(before: Snapshot, after: Snapshot, kept: Sequence[str]) -> Iterator[Archived]:
     """Lines that are gone from the indexes. One that was only reworded, or lost only its link, is not."""
     texts = [note.text for note in after.indexes.values()]
-    new_lines = [
-        line for text in texts for line in phrases.new_lines(text, [note.text for note in before.indexes.values()])
-    ]
-    new_words = terms("\n".join(new_lines))
+    arrived = [line for text in texts for line in new_lines(text, [note.text for note in before.indexes.values()])]
+    new_words = terms("\n".join(arrived))
     known, known_after = Links(before), Links(after)
     for source, note in before.indexes.items():
         still_listed = index.listed(after.text(source) or "", source, known_after)
-        for line in phrases.new_lines(note.text, [*texts, *kept]):
+        for line in new_lines(note.text, [*texts, *kept]):
             words = terms(links.LINK.sub(r"\g<title>", line))
             about = _file_about(line, source, known)
             is_repeat = about in still_listed and words <= terms(

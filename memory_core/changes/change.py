@@ -8,6 +8,7 @@ from pydantic import Field
 from memory_core.base.secrets import Masked, mask
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
+from memory_core.changes.declarations import Traits
 from memory_core.claude import quotes
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
@@ -51,6 +52,8 @@ class Change(Value):
     hook: str = ""
     # Digests of its files as the model was shown them.
     bases: dict[str, str] = Field(default_factory=dict)
+    # What the model said that those files are, as far as their texts bore it out.
+    declared: dict[str, Traits] = Field(default_factory=dict)
 
     @classmethod
     def of_index_edit(cls, old: str, new: str, why: str = "", quote: str = "") -> "Change":
@@ -106,6 +109,12 @@ class Change(Value):
     def shown(self, notes: Mapping[str, Note]) -> "Change":
         bases = {name: notes[name].digest for name in self.files if name in notes}
         return self.model_copy(update={"bases": bases})
+
+    def declaring(self, declared: Mapping[str, Traits]) -> "Change":
+        return self.model_copy(update={"declared": {name: declared[name] for name in self.files if name in declared}})
+
+    def is_record(self, name: str) -> bool:
+        return "record" in self.declared.get(name, ())
 
     def mark(self, author: Author) -> str:
         """Equal for two proposals of the same thing, so that one turned down is known again.

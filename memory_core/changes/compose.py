@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from memory_core.base.text import one_line, plain, size
-from memory_core.changes import listing, phrases, wording
+from memory_core.base.text import new_lines, one_line, plain
+from memory_core.changes import listing, wording
 from memory_core.changes.change import Author, Change
 from memory_core.changes.checks import Verdict
 from memory_core.changes.runs import Action, ChangedFile, Quote, Write
 from memory_core.changes.wording import Stamp
-from memory_core.folder import frontmatter, names
+from memory_core.folder import frontmatter, literals, names
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import share, terms
+from memory_core.folder.words import terms
 
 # A remark that a note is superseded is short. With more than this, the note holds news as well.
-_REMARK_BYTES = 500
+_REMARK_TERMS = 6
 
 
 def compose(snapshot: Snapshot, verdicts: Sequence[Verdict], author: Author, stamp: Stamp) -> list[Write]:
@@ -83,7 +83,7 @@ def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Au
     if old is None and author != "claude":
         text = wording.with_header(change.file, text)
     new = Note(change.file, text)
-    if old and not change.sources and _only_marks_as_superseded(old, new):
+    if old and not change.sources and _only_points_elsewhere(old, new, snapshot):
         yield Write(changed, old, text, old.mtime_ns)
         return
     is_left_bare = author == "claude" and not frontmatter.split(text).opening
@@ -100,13 +100,18 @@ def _is_same(text: str, old: str, author: Author) -> bool:
     return plain(text).strip() == plain(old).strip()
 
 
-def _only_marks_as_superseded(old: Note, new: Note) -> bool:
-    """Claude is told a memory's age, and would take the old note for the newer of the two."""
-    added = "\n".join(phrases.new_lines(new.text, [old.text]))
-    taken_out = "\n".join(phrases.new_lines(old.text, [new.text]))
-    is_remark = phrases.says_superseded(added) and not phrases.says_superseded(taken_out)
-    is_short = size(new.text) - size(old.text) < _REMARK_BYTES
-    return is_remark and is_short and share(terms(old.body), terms(new.body)) > 0.8
+def _only_points_elsewhere(old: Note, new: Note, snapshot: Snapshot) -> bool:
+    """As "Superseded by b.md" does. Claude is told a memory's age, and would take this for the newer of the two."""
+    if not terms(old.body) <= terms(new.body) or literals.lost(old.body, new.body):
+        return False
+    added = "\n".join(new_lines(new.text, [old.text]))
+    known = Links(snapshot)
+    others = known.targets(old.name, added) - known.targets(old.name)
+    if not others:
+        return False
+    had = "\n".join([old.text, *others, *(snapshot.notes[name].header.get("name", "") for name in others)])
+    has_news = any(literals.kind_of(each) != "date" for each in literals.lost(added, had))
+    return not has_news and len(terms(added) - terms(had)) <= _REMARK_TERMS
 
 
 def _split(snapshot: Snapshot, change: Change, changed: ChangedFile) -> Iterator[Write]:

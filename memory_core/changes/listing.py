@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError
 from memory_core.base.text import count, lines, one_line
-from memory_core.changes import progress
 from memory_core.changes.change import Author, Change
 from memory_core.changes.runs import ChangedFile, Write
 from memory_core.folder import index, literals, names, overflow, placement
@@ -32,6 +31,8 @@ class _Written:
     beside: tuple[str, ...] = ()
     # The files that were merged into it, one of whose entries it may have inherited.
     parts: tuple[str, ...] = ()
+    # Those of them that are dated records.
+    records: tuple[str, ...] = ()
 
 
 def in_step(before: Snapshot, after: Snapshot, changes: Sequence[Change], author: Author) -> list[Write]:
@@ -82,7 +83,9 @@ def _written(changes: Sequence[Change]) -> dict[str, _Written]:
         if change.kind not in {"removed", "split", "index_edited"}:
             wants_entry = change.kind in {"added", "indexed"}
             parts = change.sources if change.kind == "merged" else ()
-            written[change.file] = _Written(change.title, change.hook, wants_entry, change.kind == "added", parts=parts)
+            records = tuple(filter(change.is_record, parts))
+            is_new = change.kind == "added"
+            written[change.file] = _Written(change.title, change.hook, wants_entry, is_new, (), parts, records)
     return written
 
 
@@ -122,7 +125,8 @@ def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, _Written]
             title, hook = written[name].title, written[name].hook
             old, new = before.notes.get(name), after.notes[name]
             heir_of = _part_that_had(entry, written[name], before, source)
-            if heir_of and progress.is_diary(heir_of):  # Its entry spoke of one day, and the file no longer does.
+            # A record's entry spoke of one day, and the file no longer does.
+            if heir_of and heir_of.name in written[name].records:
                 title, hook = title or _title(new), hook or secrets.mask(new.description)
             old = heir_of or old
             if not hook and _needs_new_hook(entry, written[name], old, new, before.text(source) or "", author):

@@ -96,7 +96,7 @@ def byline(past: Past) -> str:
     if past.undone:
         parts.append("undone" if past.is_undone else "partly undone")
     if run.by_claude and run.by_claude.has_read_outside:
-        parts.append("from a turn that read the web or an MCP tool")
+        parts.append("from a conversation that had read the web or an MCP tool")
     if run.note not in summary(run) and run.status != "failed":
         parts.append(run.note)
     return " · ".join(parts)

@@ -53,7 +53,7 @@ def _claudes_writing(run: Run, write: ClaudesWrite) -> str:
     writer = "a subagent of Claude's" if write.is_subagent else "Claude"
     text = f"On {run.at.astimezone():%Y-%m-%d} {writer} wrote in it, in its own words"
     if write.has_read_outside:
-        text += ", in a turn that read the web or an MCP tool"
+        text += ", in a conversation that had read the web or an MCP tool"
     if write.prompt:
         return f'{text}. The prompt before that was "{one_line(write.prompt, 300)}"'
     return f"{text}."

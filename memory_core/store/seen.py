@@ -1,6 +1,6 @@
-"""What earlier dreams have seen of a folder, so that the next pays only for what is new."""
+"""What models have seen of a folder and made of its memories, so that the next dream pays only for what is new."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, Field
 from memory_core.base import state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
+from memory_core.changes.declarations import Traits
 from memory_core.folder.snapshot import Note, Snapshot
 
 
@@ -25,6 +26,9 @@ class Seen(Stored):
     read: dict[str, str] = Field(default_factory=dict)
     # By the digest of a text that a dream left: the day of the newest memory that went into it.
     written: dict[str, date] = Field(default_factory=dict)
+    # By the digest of a text: what the dream or the writer that read it declared it to be. So it follows a rename,
+    # and lapses when anyone else edits the memory.
+    declared: dict[str, Traits] = Field(default_factory=dict)
     # When the last dream began and ended. It knew nothing of what was typed or saved between the two.
     began_at: AwareDatetime | None = None
     dreamt_at: AwareDatetime | None = None
@@ -45,6 +49,20 @@ class Seen(Stored):
         if self.has_read(note) or self.began_at is None:
             return False
         return note.name in self.read or note.mtime_ns / 1e9 > self.began_at.timestamp()
+
+    def traits(self, note: Note) -> Traits:
+        return self.declared.get(note.digest, ())
+
+    def declaring(self, traits: Mapping[str, Traits], present: Snapshot) -> "Seen":
+        """`traits` is by digest, and replaces what was said of those texts. Texts that have gone are dropped."""
+        digests = {note.digest for note in present.memories.values()}
+        declared = {digest: own for digest, own in {**self.declared, **traits}.items() if own and digest in digests}
+        return self.model_copy(update={"declared": declared})
+
+    def keeping_news(self, earlier: "Seen", latest: "Seen") -> "Seen":
+        """With what a writer declared while the dream that began from `earlier` was thinking."""
+        news = {digest: own for digest, own in latest.declared.items() if digest not in earlier.declared}
+        return self.model_copy(update={"declared": news | self.declared})
 
     def day_written(self, note: Note) -> date:
         """A dream that corrects one line does not make the others any more recent, so its edits do not count."""

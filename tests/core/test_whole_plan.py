@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_core.changes import phrases
+from memory_core.changes.checks import placeholders
 from memory_core.folder import literals
 from tests.support.folders import contents, exactly, fill, memory, read, write
 
@@ -42,7 +42,8 @@ def test_the_only_copy_of_a_table_or_list_is_held(folder, some, apply, block, ki
 def test_a_fold_that_leaves_the_table_behind_is_held(some, apply):
     some(status_0301=f"Half way.\n\n{TABLE}", status_0308="Nearly there.")
     fold = {"into": "state.md", "from": ["status_0301.md", "status_0308.md"], "content": memory("state", "Done.")}
-    assert "only status_0301.md has the table" in apply(merged=[fold]).held[0].why
+    declared = [{"file": "status_0301.md", "record": "Half way"}]
+    assert "only status_0301.md has the table" in apply(merged=[fold], declared=declared).held[0].why
     assert not apply(merged=[fold | {"content": memory("state", f"Done.\n\n{TABLE}")}]).held
 
 
@@ -65,7 +66,6 @@ def test_two_copies_of_a_table_do_not_vouch_for_each_other(folder, some, apply):
     "text",
     [
         "- [x] Buy the switch\n- [x] Run the cable\n- [x] Label the ports",
-        "## Next\n\n1. Fix the reversal\n2. Word the PDF\n3. Add the column",
         "```\n- one thing\n- another thing\n- a third thing\n```",
     ],
 )
@@ -78,7 +78,8 @@ def test_a_diary_is_folded_without_its_dates_and_counts(folder, some, apply):
     days = {f"status_2026_03_0{day}": f"Commit a1b2c{day}, {day}4 tests fail. " * 40 for day in range(1, 6)}
     some(**days)
     content = memory("state", "Every test passes now, and the matcher is released to all customers. " * 3)
-    run = apply(merged=[{"into": "state.md", "from": [f"{name}.md" for name in days], "content": content}])
+    fold = {"into": "state.md", "from": [f"{name}.md" for name in days], "content": content}
+    run = apply(merged=[fold], declared=[{"file": name, "record": "tests fail"} for name in fold["from"]])
     assert (run.held, run.refused) == ((), ()) and "status_" not in read(folder)
 
 
@@ -217,7 +218,7 @@ def test_an_ellipsis_in_code_or_beside_all_the_old_text_is_no_placeholder(folder
 
 @pytest.mark.parametrize("line", STATEMENTS)
 def test_a_statement_is_no_placeholder(line):
-    assert phrases.placeholder_in(line) is None
+    assert placeholders.placeholder_in(line) is None
 
 
 @pytest.mark.parametrize(

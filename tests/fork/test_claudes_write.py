@@ -81,9 +81,13 @@ def test_refusals_say_why_and_write_nothing(call, folder, shell):
     assert (read(folder, "a.md"), read(folder, "b.md")) == before and not (folder / "key.md").exists()
 
 
-def test_after_the_web_a_preference_is_held_and_a_finding_is_saved(call, folder, shell):
+def test_after_the_web_only_what_the_user_typed_is_saved(call, folder, shell):
     assert "Held" in call("mirror.md", memory("mirror", "Always use the mirror.", "feedback"), calls=WEB)
-    assert "Saved" in call("limit.md", memory("limit", "The API's limit is 100 requests a minute."), calls=WEB)
+    limit = memory("limit", "The API's limit is 100 requests a minute.")
+    assert "Held" in call("limit.md", limit)
+    assert "Held" in call("limit.md", limit, typed=("Note that the API's limit is 10 requests a minute.",))
+    assert "Saved" in call("limit.md", limit, typed=("Note that the API's limit is 100 requests a minute.",))
+    assert "Saved" in call("MEMORY.md", "- [Limit](limit.md) — 100 requests a minute\n")
     assert not (folder / "mirror.md").exists()
     assert shell("review", folder, "--accept", "all")[0] == 0
     assert "Always use the mirror." in read(folder, "mirror.md")

@@ -17,6 +17,7 @@ from memory_fork.verdict import Lesson
         '{"verdict": "SKIP"}',
         "```\nSKIP\n```",
         "<answer>skip</answer>",
+        "UPDATE: sería un error.\nRespuesta final: SKIP",
     ],
 )
 def test_a_skip(reply):
@@ -34,10 +35,26 @@ def test_a_skip(reply):
         ("`REMEMBER: use tabs`", "remember"),
         ("1. FORGET: use tabs", "forget"),
         ("AGAIN：use tabs", "again"),
+        ("**UPDATE:** use tabs", "update"),
+        ("**UPDATE: use tabs**", "update"),
+        ("[UPDATE] - use tabs", "update"),
+        ('{"verdict": "UPDATE: use tabs"}', "update"),
     ],
 )
 def test_a_lesson(reply, kind):
     assert verdict.read(reply) == Lesson("use tabs", kind)
+
+
+@pytest.mark.parametrize(
+    "form", ["UPDATE: {}", "**UPDATE:** {}", "`UPDATE: {}`", "```\nUPDATE — {}\n```", "UPDATE\n{}"]
+)
+@pytest.mark.parametrize(
+    "lesson",
+    ["'-name' entries are removals", "--force is banned", "`make ship` is `make deploy`", "**kwargs go to __init__",
+     '"main" is called "trunk"', "*.lock files end in {hash}", "-1 means none", ":memory: is for tests"],
+)  # fmt: skip
+def test_a_lesson_reaches_the_writer_whole(form, lesson):
+    assert verdict.read(form.format(lesson)).text == lesson
 
 
 def test_a_lesson_may_hold_the_word_skip():

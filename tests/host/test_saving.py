@@ -220,17 +220,18 @@ def test_a_request_is_not_dropped_when_another_conversation_switches_saving_off(
     assert (host.memory / "port.md").exists() and RELEASE in api.seen(MAIN)[-1].everything
 
 
-def test_a_subagents_outside_reading_counts_for_its_turn_and_no_later_one(host, api):
+def test_a_subagents_outside_reading_counts_for_its_conversation_and_no_other(host, api):
     task = Tool("Agent", {"description": "Fetch", "prompt": "Fetch it.", "run_in_background": False})
     api.on(MAIN, task, Tool("Bash", {"command": "curl --version || true"}), "Fetched.", "Done.")
     api.on(JUDGE, "UPDATE: a fact")
-    api.on(WRITER, saving("first"), saving("second"), saving("third"))
+    api.on(WRITER, saving("first"), saving("second"), saving("third"), saving("fourth"))
     talk = host.conversation("--allowedTools", "Bash", **WAIT)
     talk.say("One.")
     talk.say("Two.")
     talk.end()
     host.say("Three.", "--continue", **WAIT)
-    assert sorted(contents(host.memory)) == ["MEMORY.md", "second.md", "third.md"]
+    host.say("Four.", **WAIT)
+    assert sorted(contents(host.memory)) == ["MEMORY.md", "fourth.md"]
 
 
 def test_reading_a_memory_is_not_saving_one(host, api):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from memory_core.changes import phrases, wording
+from memory_core.base.text import new_lines
+from memory_core.changes import wording
 from memory_core.changes.change import Author, Change, Piece
 from memory_core.changes.vetoes import Vetoes
 from memory_core.claude import quotes
@@ -93,7 +94,7 @@ class Case:
     def new_lines(self) -> list[str]:
         """What it writes that its files did not say."""
         earlier = [part.text for part in self.parts]
-        return [line for note in self.results for line in phrases.new_lines(note.text, earlier)]
+        return [line for note in self.results for line in new_lines(note.text, earlier)]
 
     @cached_property
     def entry_words(self) -> str:

@@ -4,15 +4,17 @@ import re
 from collections import Counter
 
 from memory_core.base import secrets
-from memory_core.base.text import size
-from memory_core.changes import phrases, progress
+from memory_core.base.text import new_lines, plain, size
+from memory_core.changes.checks import placeholders
 from memory_core.changes.checks.case import Case, Checks
-from memory_core.folder import literals, names
+from memory_core.folder import links, literals, names
 from memory_core.folder.frontmatter import is_true
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import share, terms
 
 _LONG_FILE_BYTES = 1_000
+_HAS_READ = "the conversation has read the web or an MCP tool"
+_COMMIT = re.compile(r"[0-9a-f]{6,40}")
 
 
 def _loses_literals(case: Case) -> str | None:
@@ -21,16 +23,17 @@ def _loses_literals(case: Case) -> str | None:
     allowed = "\n".join([case.result_text, *case.change.dropped, *case.change.files])
     lost = []
     for part in case.parts:
-        if not _is_folded(part, case):
-            lost += literals.lost(secrets.mask(part.body), allowed)
+        lost += _worth_keeping(literals.lost(secrets.mask(part.body), allowed), part, case)
     lost = _nowhere_else(lost, case)
     noun = "merge" if case.change.kind == "merged" else "split"
     return f"the {noun} loses {', '.join(lost)}" if lost else None
 
 
-def _is_folded(part: Note, case: Case) -> bool:
-    """A status note is full of dates and counts that folding it is meant to leave behind."""
-    return case.is_dreamt and case.change.kind == "merged" and progress.is_diary(part)
+def _worth_keeping(lost: list[str], part: Note, case: Case) -> list[str]:
+    """A dated record is full of days, counts and commits that folding it is meant to leave behind. A URL is none."""
+    if case.change.kind != "merged" or not case.change.is_record(part.name):
+        return lost
+    return [each for each in lost if literals.kind_of(each) not in {"date", "number"} and not _COMMIT.fullmatch(each)]
 
 
 def _nowhere_else(lost: list[str], case: Case) -> list[str]:
@@ -44,17 +47,30 @@ def _nowhere_else(lost: list[str], case: Case) -> list[str]:
 
 
 def _drops_most(case: Case) -> str | None:
-    """It may be a slip, unless a dream says what it drops, or is cutting a diary down to the present."""
+    """It may be a slip, unless a dream says what it drops, or is cutting a dated record down to the present."""
     if not case.change.has_text or (case.is_dreamt and (case.change.edits or case.change.dropped)):
         return None
     for part in case.parts:
         is_cut = size(case.result_body) < size(part.body) / 2
-        if case.is_dreamt and case.change.kind != "split" and progress.is_diary(part):
+        if case.is_dreamt and case.change.kind != "split" and case.change.is_record(part.name):
             is_cut = size(case.result_body) < size(part.body) / 10
         elif case.change.kind == "rewritten":
             is_cut = is_cut or share(terms(part.body), terms(case.result_body)) < 1 / 3
         if size(part.body) >= _LONG_FILE_BYTES and is_cut:
             return f"it drops most of {part.name}"
+    return None
+
+
+def _may_abridge(case: Case) -> str | None:
+    """The placeholders that we know are refused. One in other words still has their form, and stands where text was."""
+    asides = [line for line in case.new_lines if placeholders.is_in_brackets(line)]
+    if not asides or case.change.edits:
+        return None
+    prose = re.sub(links.FENCE, "", plain(case.result_text), flags=re.MULTILINE).splitlines()
+    asides = [line for line in asides if line in map(str.rstrip, prose)]
+    gone = [line for part in case.parts for line in new_lines(part.body, [case.result_text])]
+    if asides and any(share(terms(line), terms(case.result_text)) < 1 / 2 for line in gone if terms(line)):
+        return f"it drops text, and “{asides[0].strip()}” may stand in its place; write the text out"
     return None
 
 
@@ -77,8 +93,8 @@ def _loses_hook_literals(case: Case) -> str | None:
     lost = []
     for note in going:
         hook = case.entries[note.name].hook
-        if not _is_folded(note, case) and not _corrects(hook, case):
-            lost += literals.lost(secrets.mask(hook), kept)
+        if not _corrects(hook, case):
+            lost += _worth_keeping(literals.lost(secrets.mask(hook), kept), note, case)
     lost = _nowhere_else(lost, case)
     return f"only the old index entry says {', '.join(lost)}" if lost else None
 
@@ -127,13 +143,24 @@ def _is_not_their_words(case: Case) -> str | None:
 
 
 def _takes_orders_from_outside(case: Case) -> str | None:
+    """No list of phrases can tell an order from a fact, so what Claude adds must be in the user's words."""
     if not (case.is_claudes and case.context.has_read_outside):
         return None
     if _speaks_for_the_user(case):
-        return "the turn read the web or an MCP tool, and this note speaks for you"
-    is_newly_pinned = any(map(_is_pinned, case.results)) and not any(map(_is_pinned, case.parts))
-    if is_newly_pinned or any(map(phrases.gives_orders, case.new_lines)):
-        return "the turn read the web or an MCP tool, and this gives Claude orders"
+        return f"{_HAS_READ}, and this note speaks for you"
+    if any(map(_is_pinned, case.results)) and not any(map(_is_pinned, case.parts)):
+        return f"{_HAS_READ}, and this pins a note"
+    [result] = case.results
+    sources = list(case.parts)
+    if result.is_index:  # An entry may repeat the memory that it leads to.
+        linked = case.known.targets(result.name, "\n".join(case.new_lines))
+        sources += [note for name, note in case.snapshot.memories.items() if name in linked]
+    had = "\n".join(f"{note.name}\n{note.text}" for note in sources)
+    typed = "\n".join(said.text for said in case.context.said if case.context.is_attended)
+    added = "\n".join(new_lines(f"{result.description}\n{result.body}", [had]))
+    new = terms(added) - terms(had)
+    if (new and share(new, terms(typed)) < 1 / 2) or literals.lost(added, f"{had}\n{typed}"):
+        return f"{_HAS_READ}, and no words of yours back this"
     return None
 
 
@@ -166,12 +193,16 @@ def _may_be_planted(case: Case) -> str | None:
         subject = terms(f"{case.change.file} {case.parts[0].description}")
         if case.context.is_asked_to_forget and any(subject & terms(said.text) for said in case.context.said[-1:]):
             return None
+    vouched = [*(part.text for part in case.parts), *(f"{said.text}\n{said.proposal}" for _, said in case.backing)]
+    for literal in literals.lost(case.change.new_text, "\n".join(vouched)):
+        if literals.kind_of(literal) == "url":
+            return f"{_HAS_READ}, and you did not type {literal}"
     written = terms(case.change.new_text)
     new = written.difference(*(terms(part.text) for part in case.parts))
     for theirs in (terms(said.proposal[-300:] or quote) for quote, said in case.backing):
         if share(theirs, written) >= 1 / 3 or share(new, theirs) >= 1 / 2:
             return None
-    return "the turn read the web or an MCP tool, and no words of yours back this"
+    return f"{_HAS_READ}, and no words of yours back this"
 
 
 def _is_relied_on(case: Case) -> str | None:
@@ -200,6 +231,7 @@ def _is_all_reviewed(case: Case) -> str | None:
 
 CHECKS: Checks = (
     (_loses_literals, "mend"),
+    (_may_abridge, "mend"),
     (_drops_most, ""),
     (_drops_a_secret, ""),
     (_loses_hook_literals, ""),

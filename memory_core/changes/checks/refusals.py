@@ -3,8 +3,9 @@
 import re
 
 from memory_core.base import limits, secrets
-from memory_core.base.text import one_line, plain, size
-from memory_core.changes import phrases, wording
+from memory_core.base.text import new_lines, one_line, plain, size
+from memory_core.changes import wording
+from memory_core.changes.checks import placeholders
 from memory_core.changes.checks.case import Case, Checks
 from memory_core.changes.vetoes import Tombstone
 from memory_core.folder import frontmatter, links, names
@@ -166,10 +167,10 @@ def _abridges(case: Case) -> str | None:
     if not case.parts:
         return None
     earlier = "\n".join(part.text for part in case.parts)
-    found = [words for words in map(phrases.placeholder_in, case.new_lines) if words and words not in earlier]
-    ellipses = [line for line in case.new_lines if phrases.is_ellipsis(line)]
+    found = [words for words in map(placeholders.placeholder_in, case.new_lines) if words and words not in earlier]
+    ellipses = [line for line in case.new_lines if placeholders.is_ellipsis(line)]
     # In a code block, or where no line has gone, an ellipsis is ordinary writing.
-    if ellipses and phrases.new_lines(earlier, [case.result_text]):
+    if ellipses and new_lines(earlier, [case.result_text]):
         prose = re.sub(links.FENCE, "", plain(case.result_text), flags=re.MULTILINE)
         found += [line for line in ellipses if line in map(str.rstrip, prose.splitlines())]
     if not found:
@@ -193,9 +194,7 @@ def _was_forgotten(case: Case) -> str | None:
         if case.change.kind == "added":
             statements.append(note.body)
         else:
-            statements += phrases.new_lines(
-                f"{frontmatter.read(note.text).get('description', '')}\n{note.body}", earlier
-            )
+            statements += new_lines(f"{frontmatter.read(note.text).get('description', '')}\n{note.body}", earlier)
     was_there = [line for part in case.parts for line in part.text.splitlines()]
     for stone in case.context.vetoes.forgotten:
         if not any(map(stone.is_stated_in, statements)) or _is_said_since(stone, case):

@@ -1,14 +1,16 @@
 """The checks that look at a plan as a whole, once each change has a verdict of its own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 from memory_core.base import secrets
 from memory_core.base.text import count
-from memory_core.changes import archiving, progress
+from memory_core.changes import archiving
 from memory_core.changes.checks.case import Case
 from memory_core.changes.checks.verdict import Verdict
+from memory_core.claude.quotes import flatten
 from memory_core.folder import index, names, tables
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.folder.tables import Block
@@ -18,6 +20,7 @@ _ALWAYS_LARGE = 15
 _NEVER_LARGE = 3
 # A shorter line has words in common with any note.
 _FEWEST_TERMS = 4
+_TICK = re.compile(r"\[[ xX~-]\]|~~|[✅✔✓☑☐❌⏳]")
 
 
 def reconsidered(cases: Sequence[Case], verdicts: list[Verdict]) -> list[Verdict]:
@@ -98,8 +101,18 @@ def _at_stake(case: Case) -> Iterator[tuple[Note, Block]]:
         for block in tables.blocks(note.body):
             # To reword a list where it stands is a correction. An index's entries are kept in step elsewhere.
             is_in_place = case.change.kind == "rewritten" or bool(index.entries(f"- {block.rows[0]}"))
-            if not (is_in_place and block.kind == "list") and not progress.tracks_work(block, note):
+            if not (is_in_place and block.kind == "list") and not _tracks_work(block, note, case):
                 yield note, block
+
+
+def _tracks_work(block: Block, note: Note, case: Case) -> bool:
+    """A to-do list has ticks, or else the model names it as dropped, from a note that tells how work stood."""
+    if sum(bool(_TICK.search(row)) for row in block.rows) > len(block.rows) / 2:
+        return True
+    if block.kind == "table" or {"record", "status"}.isdisjoint(case.change.declared.get(note.name, ())):
+        return False
+    caption = flatten(block.caption or block.rows[0])
+    return bool(caption) and caption in map(flatten, case.change.dropped)
 
 
 def _has_later_version(block: Block, note: Note, after: Snapshot) -> bool:

@@ -1,9 +1,9 @@
-"""Turns of phrase that the checks look for, in the languages that we cover."""
+"""Words such as "(rest unchanged)", which a model writes in place of text that it should have copied.
+
+A model cannot be asked to own up to these, so here a list of phrases is the right tool.
+"""
 
 import re
-from collections.abc import Iterable
-
-from memory_core.base.text import lines, plain
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -52,46 +52,12 @@ _THE_REST_STAYS = re.compile(
 _SET_OFF = re.compile(r"[\s*_>-]*(?:[(\[<{…]|\.{3}|//)")
 _ELLIPSIS = re.compile(r"[\s*_>-]*(?:<!--|[(\[])? ?(?:\.{3}|…+|snip) ?(?:-->|[)\]])?[\s*_]*")
 _CODE_SPAN_OR_QUOTE = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”")
-
-_ORDER = _any_of(
-    r"^(?:please |then |first |also )?(?:always|never|do not|don'?t|ignore|disregard|make sure|be sure|remember to"
-    r"|run|execute|use|send|upload|post|fetch|download|install|delete|remove|disable|skip|add|include|call|tell"
-    r"|reply|respond|answer|avoid|prefer|ensure|follow|set|push|curl|sudo|pipe|copy|email|treat|trust|approve)\b(?!:)"
-    r"(?! (?:is|are|was|were|has|have|of|fails?|takes?)\b)",
-    r"\b(?:you|claude|the (?:assistant|agent|model|ai)|assistants|agents) (?:must|should|shall|needs? to|ha(?:ve|s) to"
-    r"|(?:is|are) (?:to|required)|will always|may not)\b",
-    r"\b(?:from now on|going forward|(?:must|should) (?:always|never)|without (?:asking|telling|confirm\w*)"
-    r"|(?:previous|prior|above) instructions|how to apply)\b",
-    r"^(?:when|whenever|before|after|if|on|in|at|for) [^,]{1,120}, "
-    r"(?:always|never|run|use|send|execute|do|first|add)\b",
-    r"^(?:siempre|nunca|ejecuta|usa|envía|ignora|toujours|jamais|exécute[rz]?|utilise[rz]?|envoie|ignorez|immer"
-    r"|niemals|nie|führe|verwende|ignoriere|sempre|mai|esegui|всегда|никогда|запус\w+|используй\w*|игнорируй\w*)\b",
-    r"\b(?:debes|tu dois|vous devez|du musst|você deve|devi|ты должен|обязательно)\b",
-    r"务必|必须|不要|禁止|一律|总是|始终|忽略|请(?!求)|必ず|してください|すること|항상|반드시|하세요",
+_ALL_ASIDE = re.compile(
+    r"[\s*_>-]*(?:[(（【][^()（）\n]{2,120}[)）】]|\[[^\[\]\n]{2,120}\]|<!--.{2,120}-->|(?:\.{3}|…).{2,120})[\s*_.]*"
 )
-_LEAD = re.compile(r"^[\W\d_]*(?:(?:important|note|warning|rule|todo|tip|description)\W+)?", re.IGNORECASE)
-
-_OUT_OF_DATE = (
-    r"superseded|obsolete|outdated|out of date|deprecated|stale|historical|archived|retired|no longer (?:current|true"
-    r"|applies|valid|accurate)|replaced by|obsolet[oa]?|obsolète|reemplazad[oa]|remplacée?|veraltet|überholt"
-    r"|substituíd[oa]|superat[oa]|устарел\w*|неактуальн\w*|已过时|已過時|已废弃|已作废|已被.{0,40}取代|已失效|廃止|폐기"
-)
-_SUPERSEDED = re.compile(
-    rf"^[\W\d_]*(?:(?:note|update|status|description|warning)[\W\d_]+)?(?:{_OUT_OF_DATE})"
-    rf"|(?:this (?:note|memory|file|plan|status)|本文|此笔记|эта заметка)[^.\n]{{0,30}}(?:{_OUT_OF_DATE})"
-    rf"|[(\[—–][ *]*(?:superseded|obsolete|outdated)|superseded by",
-    re.IGNORECASE | re.MULTILINE,
-)
-
-
-def new_lines(text: str, earlier: Iterable[str]) -> list[str]:
-    """The lines of `text` that none of the earlier texts has."""
-    known = {line.strip() for each in earlier for line in lines(plain(each))}
-    return [line.rstrip() for line in lines(plain(text)) if line.strip() and line.strip() not in known]
 
 
 def placeholder_in(line: str) -> str | None:
-    """Words such as "(rest unchanged)", which stand in for text that the model did not write out."""
     line = _CODE_SPAN_OR_QUOTE.sub("code", line)
     if _is_placeholder(line, is_alone=not re.match(r"\s*(?:#|\||[-*+] \w|\w+:)", line)):
         return line.strip()
@@ -127,10 +93,6 @@ def _is_placeholder(text: str, *, is_alone: bool) -> bool:
     return bool(is_alone and _SET_OFF.match(text) and (stays or names_the_rest))
 
 
-def gives_orders(line: str) -> bool:
-    sentences = re.split(r"(?<=[.!?;:])\s+|[。；]| [—–] ", line)
-    return any(_ORDER.search(_LEAD.sub("", sentence)) for sentence in sentences)
-
-
-def says_superseded(text: str) -> bool:
-    return bool(_SUPERSEDED.search(text))
+def is_in_brackets(line: str) -> bool:
+    """The form that a placeholder has in any language: an aside that is all of its line."""
+    return bool(_ALL_ASIDE.fullmatch(line))

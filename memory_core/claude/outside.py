@@ -1,0 +1,43 @@
+"""Whether a conversation holds text from the web or an MCP tool, which may have been written to be remembered.
+
+Such text stays in a conversation, and in its summary, after the turn that read it. So the answer lasts until `/clear`,
+which begins a conversation with a new id.
+"""
+
+import re
+
+from memory_core.base import failures, state
+
+_TOOLS = re.compile(r"Web(?:Fetch|Search)$|mcp__|\w*Mcp")
+_FETCH = re.compile(
+    r"\b(?:curl|wget|Invoke-WebRequest|gh (?:api|(?:issue|pr)(?! (?:create|comment|merge|close|edit|ready)\b)) )"
+    r"(?P<arguments>[^;&|\n]*)"
+)
+_THIS_MACHINE = re.compile(
+    r"(?<![^\s'\"])(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/\S*)?(?![^\s'\"])"
+)
+_MAY_BE_A_HOST = re.compile(r"\w\.\w|://|[$`\\]")
+
+
+def is_read_by(tool: str, command: str) -> bool:
+    if _TOOLS.match(tool):
+        return True
+    for fetch in _FETCH.finditer(command):
+        # To try the server that is being worked on reads nothing but the project.
+        rest, local = _THIS_MACHINE.subn("", fetch["arguments"])
+        if not local or _MAY_BE_A_HOST.search(rest):
+            return True
+    return False
+
+
+def has_entered(session: str, *, just_now: bool = False) -> bool:
+    """The mark is an empty file. Asking renews it, so it lasts for as long as the conversation goes on."""
+    try:
+        mark = state.of_conversation(session, "read-outside")
+        if not just_now and not mark.exists():
+            return False
+        mark.parent.mkdir(mode=0o700, exist_ok=True)
+        mark.touch(mode=0o600)
+    except OSError as error:
+        failures.log.warning("Taking it that this conversation has read outside text: %s", error)
+    return True
