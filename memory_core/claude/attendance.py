@@ -1,9 +1,10 @@
-"""Which conversations were a person's. A prompt that a program wrote is not the user's word.
+"""What a transcript does not show of who said what, and that we therefore note while the conversation runs.
 
-A transcript shows a person at a terminal, the desktop app or an editor. Under `-p` it cannot tell a script from
-someone who set a waiting variable, so we note those conversations while they run.
+It shows a person at a terminal, the desktop app or an editor, but under `-p` it cannot tell a script from someone
+who set a waiting variable. And it shows that a prompt was taken back only once another has taken its place.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from memory_core.base import state
@@ -27,3 +28,19 @@ def was_a_persons(session: str, entrypoint: str = "") -> bool:
         return state.of_conversation(session, "attended").exists()
     except OSError:
         return False
+
+
+def note_taken_back(session: str, rows: Iterable[str]) -> None:
+    """The file holds the ids of the rows, one to a line, and none of their words."""
+    path = state.of_conversation(session, "taken-back")
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.touch(mode=0o600)
+    with path.open("a", encoding="utf-8") as file:
+        file.write("".join(f"{row}\n" for row in rows))
+
+
+def taken_back(session: str) -> set[str]:
+    try:
+        return set(state.of_conversation(session, "taken-back").read_text("utf-8", errors="replace").split())
+    except OSError:
+        return set()

@@ -1,4 +1,4 @@
-"""What the user said, and whether a quote is really theirs."""
+"""A message of the user's, and whether a quote is really theirs. `said.py` says which messages those are."""
 
 import re
 import unicodedata
@@ -29,7 +29,9 @@ _MAKES_A_RULE = re.compile(
     re.IGNORECASE,
 )
 _NOT_TYPED = re.compile(
-    r"<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\1\b[^>]*>|\Z)"
+    # A paste ends at the tag that has its own id, whatever tags it holds.
+    r'<pasted_content( id="[^"]*")>.*?</pasted_content\1>'
+    r"|<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\2\b[^>]*>|\Z)"
     r"|</?command-args>",
     re.DOTALL,
 )
@@ -45,6 +47,8 @@ class Said(Value):
     at: AwareDatetime
     session: str = ""
     proposal: str = ""
+    # Its id in the conversation, by which we hear that it was taken back.
+    row: str = ""
 
     @cached_property
     def flat(self) -> str:

@@ -1,139 +1,135 @@
-"""Reading what the user typed out of Claude Code's transcripts, streamed."""
+"""Reading Claude Code's transcripts, streamed: what the user said, and the tool calls with their results."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-from pydantic import Field, ValidationError
-
-from memory_core.base.values import Value
-from memory_core.claude import attendance, quotes
+from memory_core.base.text import clip
+from memory_core.claude import attendance, rows
 from memory_core.claude.quotes import Said
+from memory_core.claude.rows import Row
+from memory_core.claude.said import INTERRUPTION, REFUSALS, Listener
 
-# How transcripts from before `origin` show that the user did not type a row.
-_PLUMBING = (
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "<task-notification",
-    "[Request interrupted",
-    "[dream-pass",
-    "[memory-fork",
-    "Caveat: The messages below",
-    "This session is being continued",
-)
+_RESULT_BYTES = 2_000
 
 
-class _Part(Value):
-    type: str = ""
-    text: str = ""
+@dataclass(frozen=True)
+class Used:
+    """Claude called a tool."""
+
+    id: str
+    tool: str
+    input: dict[str, Any]
+    cwd: str
+    at: datetime | None
+    # Calls that Claude made in one breath share this.
+    message: str
 
 
-class _Origin(Value):
-    kind: str = ""
+@dataclass(frozen=True)
+class Returned:
+    """The result of the call with this id. Of a long one, the text has both ends."""
+
+    id: str
+    text: str
+    has_failed: bool
+
+    @property
+    def was_refused_by_user(self) -> bool:
+        return self.has_failed and self.text.startswith((REFUSALS[0], INTERRUPTION))
 
 
-class _Message(Value):
-    content: str | list[_Part] = ""
+@dataclass(frozen=True)
+class Interrupted:
+    """The user stopped the turn."""
 
 
-class _Attachment(Value):
-    type: str = ""
-    prompt: str | list[_Part] = ""
-    origin: _Origin | None = None
+@dataclass(frozen=True)
+class Answered:
+    """Claude ended its turn."""
 
 
-class _Row(Value):
-    type: str = ""
-    uuid: str | None = None
-    timestamp: datetime | None = None
-    cwd: str | None = None
-    origin: _Origin | None = None
-    message: _Message | None = None
-    attachment: _Attachment | None = None
-    prompt_source: str | None = Field(None, alias="promptSource")
-    entrypoint: str | None = None
-    is_meta: bool | None = Field(None, alias="isMeta")
-    is_summary: bool | None = Field(None, alias="isCompactSummary")
-    is_sidechain: bool | None = Field(None, alias="isSidechain")
-
-    def typed(self, session: str) -> str:
-        if self.is_meta or self.is_summary or self.is_sidechain:
-            return ""
-        if self.attachment and self.attachment.type == "queued_command":
-            origin = self.attachment.origin or self.origin
-            return _text(self.attachment.prompt) if origin and origin.kind == "human" else ""
-        if self.type != "user" or self.message is None:
-            return ""
-        text = _text(self.message.content)
-        if self.origin:
-            return text if self.origin.kind == "human" else ""
-        if self._came_from_a_program():
-            return text if attendance.was_a_persons(session, self.entrypoint or "") else ""
-        return "" if text.lstrip().startswith(_PLUMBING) else text
-
-    def _came_from_a_program(self) -> bool:
-        if self.prompt_source:
-            return self.prompt_source == "sdk"
-        # Before `promptSource`, only the entry point showed it, and plumbing rows had the same one.
-        is_plumbing = self.message is not None and _text(self.message.content).lstrip().startswith(_PLUMBING)
-        return (self.entrypoint or "").startswith("sdk") and not is_plumbing
+Event = Said | Used | Returned | Interrupted | Answered
 
 
-def typed_in(paths: Iterable[Path]) -> list[Said]:
-    """The user's messages, oldest first. Rows that a forked conversation repeats count once."""
-    seen: set[str] = set()
-    return sorted((said for path in paths for said in _typed(path, seen)), key=lambda said: said.at)
+def typed_in(conversations: Iterable[Path]) -> list[Said]:
+    """What the user said, oldest first. Rows that a forked conversation repeats count once."""
+    found: dict[object, Said] = {}
+    for conversation in conversations:
+        for transcript in with_subagents(conversation):
+            for messages in _said_by_line(transcript).values():
+                for said in messages:
+                    found.setdefault((said.row or said.at, said.text), said)
+    return sorted(found.values(), key=lambda said: said.at)
 
 
-def is_a_persons(path: Path) -> bool:
+def events_in(transcript: Path, *, with_successes: bool = False) -> Iterator[Event]:
+    """All that happened, in order. The results of calls that went well are most of a transcript, so ask for those."""
+    said = _said_by_line(transcript)
+    for number, line in enumerate(rows.lines(transcript)):
+        if b'"tool_result"' in line:
+            is_wanted = with_successes or b'"is_error":true' in line or b'"is_error": true' in line
+        else:
+            is_wanted = b'"assistant"' in line or INTERRUPTION.encode() in line
+        if is_wanted and b'"api-request' not in line[:30] and (row := rows.parse(Row, line)):
+            yield from _events(row, with_successes)
+        yield from said.get(number, ())
+
+
+def with_subagents(conversation: Path) -> list[Path]:
+    return [conversation, *sorted(conversation.with_suffix("").glob("subagents/**/*.jsonl"))]
+
+
+def is_a_persons(transcript: Path) -> bool:
     """Whether a person typed anything in it. It reads no further than their first message."""
-    return next(_typed(path, set()), None) is not None
+    listener = _listener(transcript)
+    for number, line in enumerate(rows.lines(transcript)):
+        listener.hear(number, line)
+        if listener.heard:
+            return True
+    return bool(listener.finish())
 
 
-def working_directory(path: Path) -> Path | None:
+def working_directory(transcript: Path) -> Path | None:
     """Where the conversation began."""
-    for line in _lines(path):
-        if b'"cwd"' in line and (row := _parse(line)) and row.cwd:
+    for line in rows.lines(transcript):
+        if b'"cwd"' in line and (row := rows.parse(Row, line)) and row.cwd:
             return Path(row.cwd)
     return None
 
 
-def _typed(path: Path, seen: set[str]) -> Iterator[Said]:
-    answer = b""
-    for line in _lines(path):
-        # Nearly all of a transcript is tool traffic, and searching is far cheaper than parsing.
-        # Inside a JSON string these quotation marks would be escaped, so no typed text matches.
-        if b'"tool_result"' in line:
-            continue
-        if b'"user"' not in line and b'"queued_command"' not in line:
-            answer = line if b'"assistant"' in line and b'"text"' in line else answer
-            continue
-        row = _parse(line)
-        if row is None or row.uuid in seen or not (text := quotes.typed_part(row.typed(path.stem))):
-            continue
-        if row.uuid:
-            seen.add(row.uuid)
-        agreed = _parse(answer) if quotes.is_assent(text) else None
-        proposal = quotes.proposal_in(_text(agreed.message.content)) if agreed and agreed.message else ""
-        at = row.timestamp or datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        yield Said(text=text, at=at if at.tzinfo else at.replace(tzinfo=UTC), session=path.stem, proposal=proposal)
+def _said_by_line(transcript: Path) -> dict[int, list[Said]]:
+    """Words can be taken back at any later line, so they take a pass of their own."""
+    listener = _listener(transcript)
+    for number, line in enumerate(rows.lines(transcript)):
+        listener.hear(number, line)
+    heard = listener.finish()
+    taken_back = attendance.taken_back(listener.session) if heard else set()
+    return {number: messages for number, messages in heard.items() if messages[0].row not in taken_back}
 
 
-def _lines(path: Path) -> Iterator[bytes]:
+def _listener(transcript: Path) -> Listener:
+    subagents = next((parent for parent in transcript.parents if parent.name == "subagents"), None)
+    session = subagents.parent.name if subagents and transcript.name.startswith("agent-") else transcript.stem
     try:
-        with path.open("rb", buffering=1 << 20) as file:
-            yield from file
-    except OSError:  # Claude Code deletes old transcripts when it likes, and evidence is optional.
-        return
+        return Listener(session, datetime.fromtimestamp(transcript.stat().st_mtime, UTC))
+    except OSError:  # It has gone, and has no rows to date.
+        return Listener(session, datetime.now(UTC))
 
 
-def _parse(line: bytes) -> _Row | None:
-    try:
-        return _Row.model_validate_json(line.decode("utf-8-sig", errors="replace"))
-    except ValidationError:  # The last line may be half written.
-        return None
-
-
-def _text(content: str | list[_Part]) -> str:
-    return content if isinstance(content, str) else "\n".join(part.text for part in content if part.type == "text")
+def _events(row: Row, with_successes: bool) -> Iterator[Event]:
+    if row.type == "assistant":
+        for call in row.blocks("tool_use"):
+            if isinstance(call.input, dict):
+                yield Used(call.id, call.name, call.input, row.cwd or "", row.at, row.message.id or "")
+        if row.message.stop_reason == "end_turn" and row.text:
+            yield Answered()
+    elif row.type == "user":
+        for result in row.blocks("tool_result"):
+            if result.is_error or with_successes:
+                text = clip(rows.text_of(result.content), _RESULT_BYTES)
+                yield Returned(result.tool_use_id, text, bool(result.is_error))
+        if row.text.startswith(INTERRUPTION):
+            yield Interrupted()

@@ -5,8 +5,10 @@ from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 
-from memory_core.rules import calls, firings, matching, replay
-from memory_core.rules.calls import Answered, Event, Failed, Prompted, Used
+from memory_core.claude import transcripts
+from memory_core.claude.quotes import Said
+from memory_core.claude.transcripts import Answered, Event, Interrupted, Returned, Used
+from memory_core.rules import firings, matching, replay
 from memory_core.rules.deciding import MARK
 from memory_core.rules.firings import Fired, Firing, Firings, Outcome
 from memory_core.rules.in_force import Placed
@@ -32,9 +34,9 @@ def _outcome(firing: Firing, pattern: Pattern) -> tuple[Outcome, str] | None:
     def is_earlier(event: Event) -> bool:
         return not (isinstance(event, Used) and event.id == firing.call_id)
 
-    main, *subagents = calls.with_subagents(Path(firing.transcript))
+    main, *subagents = transcripts.with_subagents(Path(firing.transcript))
     for transcript in subagents if firing.is_subagent else [main]:
-        events = dropwhile(is_earlier, calls.events_in(transcript))
+        events = dropwhile(is_earlier, transcripts.events_in(transcript))
         stopped = next(events, None)
         if isinstance(stopped, Used) and firing.action == "ask":
             return _after_question(stopped, events)
@@ -45,7 +47,7 @@ def _outcome(firing: Firing, pattern: Pattern) -> tuple[Outcome, str] | None:
 
 def _after_question(asked: Used, events: Iterator[Event]) -> tuple[Outcome, str] | None:
     for event in events:
-        if isinstance(event, Failed):
+        if isinstance(event, Returned):
             if event.id == asked.id and (event.was_refused_by_user or MARK in event.text):
                 return "refused", ""
         elif not _is_beside(event, asked):
@@ -61,7 +63,7 @@ def _after_reminder(stopped: Used, events: Iterator[Event], pattern: Pattern) ->
             later.append(Call(event.tool, event.input, replay.top_of(event.cwd, "")))
             if matching.catches(pattern, later[-1]):
                 return "went ahead", ""
-        elif isinstance(event, Prompted | Answered):
+        elif isinstance(event, Said | Interrupted | Answered):
             if not later:
                 return "stopped", ""
             instead = next((call for call in later if call.tool in pattern.tools), later[0])

@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
-from memory_core.claude import locate
+from memory_core.claude import locate, transcripts
+from memory_core.claude.quotes import Said
+from memory_core.claude.transcripts import Interrupted, Returned, Used
 from memory_core.claude.workspace import Workspace
-from memory_core.rules import calls, matching
+from memory_core.rules import matching
 from memory_core.rules.book import Caught, Replay
-from memory_core.rules.calls import Failed, Prompted, Used
 from memory_core.rules.pattern import Call, Pattern
 
 BYTES_READ = 200_000_000
@@ -25,7 +26,7 @@ _ROUTINE_WHATEVER_THE_SHARE = 100
 _CALLS_TO_AN_OBJECTION = 5
 _OBJECTION = re.compile(
     r"\b(?:no|not|never|stop|don'?t|didn'?t|shouldn'?t|instead|again|why|wrong|undo|revert|leave|told|avoid"
-    r"|nicht|nie|nunca|não|pas|jamais|не|нет|никогда)\b|[不别別]|ないで|禁止|\[Request interrupted",
+    r"|nicht|nie|nunca|não|pas|jamais|не|нет|никогда)\b|[不别別]|ないで|禁止",
     re.IGNORECASE,
 )
 
@@ -62,7 +63,7 @@ def replay(workspace: Workspace, patterns: Sequence[Pattern], examples: int = 5)
         if budget <= 0:
             is_partial = True
             break
-        for transcript in calls.with_subagents(conversation):
+        for transcript in transcripts.with_subagents(conversation):
             _read(transcript, tallies, seen, str(workspace.top or ""))
             with suppress(OSError):
                 budget -= transcript.stat().st_size
@@ -95,7 +96,7 @@ def top_of(cwd: str, project: str) -> str:
 
 
 def _read(transcript: Path, tallies: Sequence[_Tally], seen: set[str], project: str) -> None:
-    for event in calls.events_in(transcript):
+    for event in transcripts.events_in(transcript):
         # A forked conversation repeats the calls of the one that it came from.
         if isinstance(event, Used) and event.id not in seen:
             call_id = event.id or str(len(seen))
@@ -105,11 +106,11 @@ def _read(transcript: Path, tallies: Sequence[_Tally], seen: set[str], project: 
                 if matching.catches(tally.pattern, call):
                     tally.caught[call_id] = Caught(at=event.at, call=call.summary)
                     tally.this_turn.append(call_id)
-        elif isinstance(event, Failed) and (event.was_refused_by_user or "[dream-pass rule " in event.text):
+        elif isinstance(event, Returned) and (event.was_refused_by_user or "[dream-pass rule " in event.text):
             for tally in tallies:
                 tally.objected_to.add(event.id)
-        elif isinstance(event, Prompted):
-            is_objection = bool(_OBJECTION.search(event.text[:2_000]))
+        elif isinstance(event, Said | Interrupted):
+            is_objection = isinstance(event, Interrupted) or bool(_OBJECTION.search(event.text[:2_000]))
             for tally in tallies:
                 tally.end_turn(with_objection=is_objection)
     for tally in tallies:
