@@ -15,6 +15,7 @@ from memory_core.base.errors import ModelError
 from memory_core.base.secrets import mask
 from memory_core.base.text import clip, within
 from memory_core.base.values import now
+from memory_core.changes.forgotten import Forgotten
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
@@ -80,11 +81,11 @@ def at_compaction(
         is_dreamt = conversation(workspace.session).load().is_dreamt
         if is_dreamt and store.read().digest == seen.of(workspace.folder).load().digest:
             return None
-        forgotten = store.vetoes.load().forgotten
+        forgotten = Forgotten(store.vetoes.load().forgotten)
         newest_first = (
             f"{each.role}: {clip(mask(each.text), 1_500)}"
             for each in reversed(messages)
-            if each.text.strip() and not any(stone.is_stated_in(each.text) for stone in forgotten)
+            if each.text.strip() and not forgotten.echoed_in(each.text)
         )
         context = block("the conversation being compacted", reversed(within(_CONTEXT_BYTES, newest_first)))
         return now_dream(workspace, model, replace(request, context=context))

@@ -13,8 +13,8 @@ from memory_core.base.values import now
 from memory_core.changes import listing
 from memory_core.changes.archiving import Archived
 from memory_core.changes.change import Change
+from memory_core.changes.forgotten import Forgotten, Tombstone, tombstones
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
-from memory_core.changes.vetoes import Tombstone, tombstones
 from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
@@ -80,10 +80,10 @@ def forget(store: Store, name: str, session: str = "", other_folders: Sequence[P
 
 def forget_again(store: Store, name: str, session: str) -> None:
     """After another folder's history has come in. Nobody is asked, so only what was forgotten before may go."""
-    stones = store.vetoes.load().forgotten
+    forgotten = Forgotten(store.vetoes.load().forgotten)
     for copy in dict.fromkeys(_copies(store, name)):
         said = sentences(Note(name, copy).body)
-        repeats = [each for each in said if any(stone.is_stated_in(each) for stone in stones)]
+        repeats = [each for each in said if forgotten.echoed_in(each)]
         if len(repeats) > len(said) / 2 and copy in _copies(store, name):
             forget(store, name, session, copy=copy)
 

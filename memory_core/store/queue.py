@@ -1,7 +1,6 @@
 """Turns that wait to be saved. They are on disk, so that a save that is interrupted is not lost."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -9,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from memory_core.base import state
+from memory_core.base import sentences, state
 from memory_core.base.files import lock_at
 from memory_core.base.values import now
-from memory_core.changes.vetoes import Tombstone
+from memory_core.changes.forgotten import Forgotten, Tombstone
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.store.folder import is_held
@@ -28,7 +27,6 @@ _IDLE_AFTER = timedelta(minutes=5)
 _LONGEST_TURN = timedelta(hours=6)
 _FAILURES_TO_PAUSE = 2
 _LONGEST_WAIT = timedelta(hours=1)
-_SENTENCE_END = re.compile(r"(?<=[.!?]\s)|(?<=[。\n])")
 
 
 class Queue:
@@ -186,10 +184,10 @@ def why_failing(folder: Path) -> str | None:
 
 def scrub(folder: Path, stones: Sequence[Tombstone]) -> None:
     """Take each sentence that states something forgotten out of the queue, so that no late save brings it back."""
+    forgotten = Forgotten(stones)
 
     def clean(text: str) -> str:
-        sentences = _SENTENCE_END.split(text)
-        return "".join(each for each in sentences if not any(stone.is_stated_in(each) for stone in stones))
+        return sentences.without(text, lambda sentence: bool(forgotten.echoed_in(sentence))).strip()
 
     def cleaned(exchange: Exchange) -> Exchange:
         said = [

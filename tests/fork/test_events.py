@@ -15,8 +15,8 @@ import pytest
 
 from memory_core.base.damage import take_notices
 from memory_core.base.values import now
+from memory_core.changes.forgotten import tombstones
 from memory_core.changes.runs import Tokens
-from memory_core.changes.vetoes import tombstones
 from memory_core.llm import spending
 from memory_core.relay.jobs import Facts, Prompted, ToolCall
 from memory_core.relay.wire import Wire

@@ -8,8 +8,9 @@ from benchmarks.generate import generate
 from memory_core.actions.accept import accept
 from memory_core.actions.saving import why_unable
 from memory_core.base.values import now
+from memory_core.changes.forgotten import tombstones
 from memory_core.changes.runs import ChangedFile, ClaudesWrite, Draft, Run, Write
-from memory_core.changes.vetoes import Vetoes, tombstones
+from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import index
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall

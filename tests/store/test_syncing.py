@@ -9,6 +9,7 @@ import pytest
 
 from memory_core.base.errors import BusyError
 from memory_core.base.values import now
+from memory_core.changes.forgotten import Forgotten
 from memory_core.store import prune
 from memory_core.store.folder import Store
 from tests.store.scenes import dream, holders, save
@@ -203,7 +204,7 @@ def test_what_each_machine_forgot_or_holds_outlives_a_conflict(machines, monkeyp
     assert sorted(item.subject.file for item in store.inbox.load().items) == ["a.md", "c.md"]
     vetoes = store.vetoes.load()
     assert list(vetoes.declined.values()) == ["remove b.md"]
-    assert any(stone.is_stated_in(FERRY) for stone in vetoes.forgotten)
+    assert Forgotten(vetoes.forgotten).in_text(FERRY) == "same"
     assert sorted(path.name for path in store.directory.glob("*.json")) == ["inbox.json", "vetoes.json"]
 
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from memory_core.base.text import newline_of, plain, styled_like
+from memory_core.changes.forgotten import Forgotten
 from memory_core.changes.merge import blocks, splicing
 from memory_core.changes.merge.blocks import Block, Family
-from memory_core.changes.merge.forgotten import Forgotten
 from memory_core.changes.merge.lineage import Newer, newer
 from memory_core.changes.merge.sides import Side
 from memory_core.folder import index, names

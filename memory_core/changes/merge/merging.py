@@ -18,8 +18,8 @@ from memory_core.base.errors import FolderError
 from memory_core.base.text import size
 from memory_core.changes import listing
 from memory_core.changes.change import Change
+from memory_core.changes.forgotten import Forgotten
 from memory_core.changes.merge import blocks, landing, sides
-from memory_core.changes.merge.forgotten import Forgotten
 from memory_core.changes.merge.joining import Joining
 from memory_core.changes.merge.lineage import GONE, Line, Newer, newer
 from memory_core.changes.merge.sides import Side

@@ -1,0 +1,1 @@
+"""How well a forgotten fact is kept out, and what `forget` costs."""
