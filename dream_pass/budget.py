@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from memory_core.base import limits
 from memory_core.base.text import count, size
 from memory_core.folder.snapshot import Note
+from memory_core.llm.model import BYTES_PER_TOKEN
 
 # All the requests of one dream, unless it is deep.
 DREAM_BYTES = limits.REQUEST_BYTES
@@ -20,7 +21,6 @@ _FEW_MEMORIES = 4
 INSTRUCTION_BYTES = 6_500
 _WRAPPING_BYTES = 100
 _LEAST_CONTEXT = 3_000
-_BYTES_PER_TOKEN = 3.5
 
 
 def weight(notes: Iterable[Note]) -> int:
@@ -66,5 +66,5 @@ def cost_of_reading(notes: Collection[Note], index_bytes: int) -> str:
         room = room_for_memories(LARGEST_REQUEST)
         requests = max(1, math.ceil(memory_bytes / room))
         sent = memory_bytes + requests * (LARGEST_REQUEST - room)
-    tokens = round(sent / _BYTES_PER_TOKEN, -3)
+    tokens = round(sent / BYTES_PER_TOKEN, -3)
     return f"{count(len(notes), 'memory', 'memories')} in {count(requests, 'request')}, about {tokens:,.0f} tokens"

@@ -76,7 +76,7 @@ class _Forking:
         self.name = backend.name
 
     def fork(self, prompt):
-        return self._backend.complete("sonnet", Prompt(self._conversation + prompt.fixed, prompt.data))
+        return self._backend.complete("sonnet", Prompt(self._conversation + prompt.text))
 
     def complete(self, tier, prompt):
         return self._backend.complete(tier, prompt)

@@ -30,7 +30,11 @@ class ThrottledError(ModelError):
 
 
 class TooLargeError(ModelError):
-    """The model refused the request for its size."""
+    """The model refused the request, and a smaller one may do."""
+
+
+class CutOffError(ModelError):
+    """The reply ended before it was finished. A smaller request needs a shorter one."""
 
 
 class ReplyError(ModelError):

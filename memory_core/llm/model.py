@@ -1,18 +1,19 @@
 """The model port, and the meter that every call goes through."""
 
 import os
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Literal, Protocol, TypeVar
 
 from memory_core.base import failures, limits
-from memory_core.base.errors import ModelError, ReplyError, ThrottledError, TooLargeError
+from memory_core.base.errors import CutOffError, ModelError, ReplyError, ThrottledError, TooLargeError
 from memory_core.base.text import clip, size
 from memory_core.changes.runs import Tokens
 from memory_core.llm import replies, spending
 from memory_core.llm.prompts import Prompt, block
-from memory_core.llm.replies import NotJsonError, Reply
+from memory_core.llm.replies import NotJsonError, Reply, UnfinishedError
 
 Tier = Literal["haiku", "sonnet"]
 R = TypeVar("R", bound=Reply)
@@ -20,8 +21,12 @@ R = TypeVar("R", bound=Reply)
 _MAX_TOKENS: dict[Tier, int] = {"haiku": 2_000, "sonnet": 32_000}
 _LEAST_TOKENS = 1_000
 SECONDS: dict[Tier, int] = {"haiku": 240, "sonnet": 900}
+BYTES_PER_TOKEN = 3.5
 
-_TOO_LARGE = re.compile(r"too[ _-](?:long|large)|context[ _-](?:window|length)", re.IGNORECASE)
+_THROTTLED = {429, 529}
+# A prompt that is too long gets a 400, like any other bad request, and Claude Code does not pass on the API's words.
+# A refusal costs nothing, so trying a smaller request is the cheapest way to tell.
+_MAY_BE_TOO_LARGE = {400, 413}
 _MEND = """Your reply above could not be used as it stands:
 {faults}
 Answer again, in full: the one JSON object and nothing else."""
@@ -36,8 +41,9 @@ def max_tokens(tier: Tier, added_later: int = 0) -> int:
     return min(room, _MAX_TOKENS[tier])
 
 
-def is_too_large(status: int | None, fault: str) -> bool:
-    return status == 413 or (status == 400 and bool(_TOO_LARGE.search(fault)))
+def estimate(prompt: Prompt, received: str = "") -> Tokens:
+    """The cost of a call that ended before the API could say. It is billed all the same."""
+    return Tokens(input=ceil(size(prompt.text) / BYTES_PER_TOKEN), output=ceil(size(received) / BYTES_PER_TOKEN))
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,10 @@ class Answer:
     tokens: Tokens = field(default_factory=Tokens)
     # Why there is no usable text, if there is none.
     fault: str = ""
-    is_throttled: bool = False
-    is_too_large: bool = False
+    # The API's HTTP status, if the fault is its.
+    status: int | None = None
+    # Whether the reply used all the tokens that it was allowed, and so may not be whole.
+    is_at_limit: bool = False
     # The model that answered, where the back end knows better than the tier.
     model: str = ""
 
@@ -73,7 +81,7 @@ class Model:
         self._drafter = "fork"
 
     def quick(self, prompt: Prompt) -> str:
-        return self._metered("haiku", self._backend.complete("haiku", _bounded(prompt)))
+        return self._complete("haiku", "haiku", prompt).text
 
     def draft(
         self,
@@ -82,25 +90,29 @@ class Model:
         *,
         context: str = "",
         may_fork: bool = True,
+        can_ask_for_less: bool = False,
         faults_of: Callable[[R], list[str]] = lambda _: [],
     ) -> R:
         """Ask for JSON. A wrong shape, or the faults that `faults_of` finds, get one chance to be mended.
 
-        `context` stands in for the conversation when there is none to fork.
+        `context` stands in for the conversation when there is none to fork. A reply that was cut at its limit is not
+        asked for again. Nor is one that only looks cut, if the caller `can_ask_for_less`.
         """
-        text = self._ask(prompt, context, may_fork)
+        answer = self._ask(prompt, context, may_fork)
         first = None
         try:
-            first = replies.parse(text, shape, prompt)
+            first = replies.parse(answer.text, shape, prompt)
             faults = faults_of(first)
         except ReplyError as error:
+            if answer.is_at_limit or (can_ask_for_less and isinstance(error, UnfinishedError)):
+                raise self._cut_off() from None
             faults = [str(error)]
         if first is not None and not faults:
             return first
 
         complaint = _MEND.format(faults=block("faults", clip("\n".join(faults), 3_000)))
         room = limits.REQUEST_BYTES - size(prompt.then(context, complaint).text) - 200
-        again = prompt.then(block("your reply", clip(text, room)), complaint)
+        again = prompt.continued(clip(answer.text, room), complaint)
         try:
             return self._parsed(self._ask(again, context, may_fork), shape, prompt)
         except ModelError:
@@ -108,45 +120,67 @@ class Model:
                 raise
             return first
 
-    def _parsed(self, text: str, shape: type[R], prompt: Prompt) -> R:
+    def _parsed(self, answer: Answer, shape: type[R], prompt: Prompt) -> R:
         try:
-            return replies.parse(text, shape, prompt)
+            return replies.parse(answer.text, shape, prompt)
         except NotJsonError:
+            if answer.is_at_limit:
+                raise self._cut_off() from None
             raise ReplyError(f"{self._drafter} did not answer with JSON") from None
         except ReplyError as error:
             raise ReplyError(f"{self._drafter}: the reply has the wrong shape: {error}") from None
 
-    def _ask(self, prompt: Prompt, context: str, may_fork: bool) -> str:
-        answer = self._backend.fork(_bounded(prompt)) if may_fork else None
-        if answer is not None:
-            self._drafter = "fork"
-            try:
-                return self._metered("fork", answer)
-            except ThrottledError:
-                raise
-            except ModelError as error:  # The conversation may be too long to take our prompt as well.
-                failures.log.warning("Asking without a fork, since it failed: %s", error)
-        self._drafter = self._backend.name
-        with_context = Prompt(prompt.fixed, Prompt("").then(context).data + prompt.data)
-        return self._metered(self._drafter, self._backend.complete("sonnet", _bounded(with_context)))
+    def _cut_off(self) -> CutOffError:
+        return CutOffError(f"{self._drafter}: the reply was cut off")
 
-    def _metered(self, who: str, answer: Answer) -> str:
+    def _ask(self, prompt: Prompt, context: str, may_fork: bool) -> Answer:
+        if may_fork and (answer := self._fork(prompt)):
+            self._drafter = "fork"
+            return answer
+        self._drafter = self._backend.name
+        return self._complete(self._drafter, "sonnet", prompt.after(context))
+
+    def _fork(self, prompt: Prompt) -> Answer | None:
+        with self._sending("fork", prompt):
+            answer = self._backend.fork(prompt)
+        try:
+            return answer and self._metered("fork", answer)
+        except ThrottledError:
+            raise
+        except ModelError as error:  # The conversation may be too long to take our prompt as well.
+            failures.log.warning("Asking without a fork, since it failed: %s", error)
+            return None
+
+    def _complete(self, who: str, tier: Tier, prompt: Prompt) -> Answer:
+        with self._sending(who, prompt):
+            answer = self._backend.complete(tier, prompt)
+        return self._metered(who, answer)
+
+    @contextmanager
+    def _sending(self, who: str, prompt: Prompt) -> Iterator[None]:
+        if size(prompt.text) > limits.REQUEST_BYTES:
+            raise TooLargeError(f"the request would be over {limits.REQUEST_BYTES // 1000} KB, which is the limit")
+        try:
+            yield
+        except KeyboardInterrupt:  # The user stopped it, or quit.
+            spending.record(estimate(prompt), who, is_throttled=False)
+            raise
+
+    def _metered(self, who: str, answer: Answer) -> Answer:
+        is_throttled = answer.status in _THROTTLED
         self.tokens += answer.tokens
         name = answer.model or who
         if answer.tokens != Tokens():
             self.by_model[name] = self.by_model.get(name, Tokens()) + answer.tokens
-        if answer.tokens != Tokens() or answer.is_throttled:
-            spending.record(answer.tokens, name, is_throttled=answer.is_throttled)
-        if answer.is_throttled:
-            raise ThrottledError(f"{who}: {answer.fault}")
-        if answer.is_too_large:
-            raise TooLargeError(f"{who}: {answer.fault}")
-        if answer.fault:
-            raise ModelError(f"{who}: {answer.fault}")
-        return answer.text
-
-
-def _bounded(prompt: Prompt) -> Prompt:
-    if size(prompt.text) > limits.REQUEST_BYTES:
-        raise TooLargeError(f"the request would be over {limits.REQUEST_BYTES // 1000} KB, which is the limit")
-    return prompt
+        if answer.tokens != Tokens() or is_throttled:
+            spending.record(answer.tokens, name, is_throttled=is_throttled)
+        if not answer.fault:
+            return answer
+        sentence = f"{who}: {answer.fault}"
+        if is_throttled:
+            raise ThrottledError(sentence)
+        if answer.status in _MAY_BE_TOO_LARGE:
+            raise TooLargeError(sentence)
+        if answer.is_at_limit:
+            raise CutOffError(sentence)
+        raise ModelError(sentence)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from memory_core.base import secrets
 from memory_core.base.text import clip, digest, lines, one_line, plain, within
@@ -14,22 +15,74 @@ from memory_core.folder.words import Corpus
 _OUR_TAG = re.compile(r"<[\s/]{0,9}data", re.IGNORECASE)
 
 
+class Message(NamedTuple):
+    role: Literal["user", "assistant"]
+    text: str
+    # Whether the API is to cache the request up to the end of this message.
+    is_cached: bool = False
+
+
+class Round(NamedTuple):
+    reply: str
+    follow_up: str
+
+
 @dataclass(frozen=True)
 class Prompt:
     fixed: str
     data: str = ""
+    # What has been answered and asked since, if this request continues an earlier one.
+    rounds: tuple[Round, ...] = ()
+    # Caching a request costs a quarter more, and sending it again then costs a tenth. Set this from the first
+    # request on if it is likely to be continued.
+    is_cached: bool = False
 
     @classmethod
     def load(cls, beside: str, name: str) -> "Prompt":
         """From `prompts/` in the package of the module whose `__file__` is `beside`."""
         return cls((Path(beside).parent / "prompts" / f"{name}.md").read_text("utf-8"))
 
+    def then(self, *parts: str) -> "Prompt":
+        """With more in its first message."""
+        return replace(self, data=self.data + _paragraphs(parts))
+
+    def after(self, context: str) -> "Prompt":
+        """With `context` before the rest of its data."""
+        return replace(self, data=_paragraphs([context]) + self.data)
+
+    def continued(self, reply: str, *parts: str) -> "Prompt":
+        """The next request: this one, the model's reply to it, and what we say to that."""
+        masked = secrets.mask(reply).strip() or "(nothing)"  # The API takes no empty message.
+        return replace(self, rounds=(*self.rounds, Round(masked, _paragraphs(parts))))
+
+    @property
+    def messages(self) -> list[Message]:
+        """Each of ours opens with the prompt's first line, which has its tag."""
+        opening = self.fixed.partition("\n")[0]
+        messages = [Message("user", self.fixed + self.data, self.is_cached)]
+        for each in self.rounds:
+            messages += [Message("assistant", each.reply), Message("user", f"{opening}\n{each.follow_up}")]
+        return self._cached_to_the_end(messages)
+
+    @property
+    def pieces(self) -> list[Message]:
+        """The same as the parts of one message of ours, for wherever only one can be sent."""
+        pieces = [Message("user", self.fixed + self.data, self.is_cached)]
+        for each in self.rounds:
+            pieces.append(Message("user", _paragraphs([block("your reply", each.reply)]) + each.follow_up))
+        return self._cached_to_the_end(pieces)
+
     @property
     def text(self) -> str:
-        return self.fixed + self.data
+        return "".join(piece.text for piece in self.pieces)
 
-    def then(self, *parts: str) -> "Prompt":
-        return Prompt(self.fixed, self.data + "".join(f"\n{part}\n" for part in parts if part))
+    def _cached_to_the_end(self, messages: list[Message]) -> list[Message]:
+        """The API takes four marks at most, and finds by itself what was cached at the messages in between."""
+        return [*messages[:-1], messages[-1]._replace(is_cached=self.is_cached)]
+
+
+def _paragraphs(parts: Iterable[str]) -> str:
+    return "".join(f"\n{part}\n" for part in parts if part)
 
 
 def block(label: str, content: str | Iterable[str]) -> str:

@@ -14,6 +14,8 @@ from memory_core.llm.prompts import Prompt
 
 _FENCED = re.compile(r"^```[A-Za-z]*[ \t]*\n(\s*\{.*?\})\s*^```[ \t]*$", re.MULTILINE | re.DOTALL)
 _TO_THE_END = re.compile(r"^\{.*", re.MULTILINE | re.DOTALL)
+# What is left from where the parser stopped, if the text merely ends too soon: nothing, or the start of a string.
+_UNFINISHED = re.compile(r'(?:"(?:[^"\\]|\\.)*+\\?|\\?u[0-9A-Fa-f]{0,4})?')
 
 # A file's name in a reply.
 Name = Annotated[str, AfterValidator(lambda name: name.removeprefix("./"))]
@@ -21,6 +23,10 @@ Name = Annotated[str, AfterValidator(lambda name: name.removeprefix("./"))]
 
 class NotJsonError(ReplyError):
     pass
+
+
+class UnfinishedError(NotJsonError):
+    """It is JSON as far as it goes."""
 
 
 class Part(Value):
@@ -59,7 +65,9 @@ def _object_in(text: str) -> dict[str, Any]:
     try:
         data = json.loads(fenced[0] if fenced else bare[0] if bare else text, object_pairs_hook=_unique)
     except (ValueError, RecursionError) as error:
-        raise NotJsonError(f"it is not JSON, or is cut off: {error}") from None
+        if bare and isinstance(error, json.JSONDecodeError) and _UNFINISHED.fullmatch(error.doc, error.pos):
+            raise UnfinishedError("it is not JSON, since it is cut off") from None
+        raise NotJsonError(f"it is not JSON: {error}") from None
     if not isinstance(data, dict):
         raise ReplyError("it is not a JSON object")
     return data

@@ -1,5 +1,7 @@
 """Claude Code's models, as a back end of the model port."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
@@ -9,11 +11,10 @@ from memory_core.base.values import Value
 from memory_core.changes.runs import Tokens
 from memory_core.llm import model
 from memory_core.llm.model import Answer, Tier
-from memory_core.llm.prompts import Prompt
+from memory_core.llm.prompts import Message, Prompt
 from memory_core.relay.messages import Ask
 from memory_core.relay.wire import Wire
 
-_THROTTLED = {429, 529}
 # What a gateway answers for a model that it does not offer.
 _UNAVAILABLE = {403, 404}
 # The output tokens that the host adds to what we ask for.
@@ -26,9 +27,19 @@ class _Usage(Value):
     cache_creation_input_tokens: int | None = 0
     cache_read_input_tokens: int | None = 0
 
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(
+            input=self.input_tokens or 0,
+            output=self.output_tokens or 0,
+            cache_write=self.cache_creation_input_tokens or 0,
+            cache_read=self.cache_read_input_tokens or 0,
+        )
+
 
 class _Answered(Value):
     is_answered: bool = Field(alias="isAnswered")
+    # The reply, or as much of it as came before the call failed.
     text: str = ""
     usage: _Usage = Field(default_factory=_Usage)
     reason: str = ""
@@ -36,9 +47,9 @@ class _Answered(Value):
     error: Any = None
 
     @property
-    def is_unavailable(self) -> bool:
-        """The host refuses a model outside `availableModels` before any request, and so gives no reason."""
-        return not self.is_answered and (self.status in _UNAVAILABLE or not self.reason)
+    def is_unsent(self) -> bool:
+        """The host gives no reason when it will not make a request, as for a model outside `availableModels`."""
+        return not self.is_answered and not self.reason
 
 
 class HostModels:
@@ -51,43 +62,40 @@ class HostModels:
         """The conversation's own model comes last, since it is the one that is sure to be available."""
         wanted = "haiku" if tier == "haiku" else self.name
         for name in dict.fromkeys(filter(None, [wanted, "sonnet", self._conversations_model])):
-            answered = self._ask(name, tier, prompt)
-            if not answered.is_unavailable:
+            answered = self._ask(name, tier, prompt.pieces)
+            if not answered.is_unsent and answered.status not in _UNAVAILABLE:
                 break
-        return _answer(answered, name)
+        # The host reports no stop reason.
+        is_at_limit = answered.usage.tokens.output >= _max_tokens(tier)
+        return replace(_answer(answered, prompt, name), is_at_limit=is_at_limit)
 
     def fork(self, prompt: Prompt) -> Answer | None:
-        answered = self._ask("fork", "sonnet", prompt)
+        answered = self._ask("fork", "sonnet", prompt.pieces)
         if answered.reason == "nothing-to-fork":
             return None
-        return _answer(answered, f"{self._conversations_model} (fork)".strip())
+        return _answer(answered, prompt, f"{self._conversations_model} (fork)".strip())
 
-    def _ask(self, name: str, tier: Tier, prompt: Prompt) -> _Answered:
+    def _ask(self, name: str, tier: Tier, messages: Sequence[Message]) -> _Answered:
         request = Ask(
             model=name,
-            prompt=prompt.text,
-            max_tokens=model.max_tokens(tier, added_later=_FOR_THINKING),
+            prompt="".join(each.text for each in messages),
+            max_tokens=_max_tokens(tier),
             timeout_ms=model.SECONDS[tier] * 1000,
         )
         return _Answered.model_validate_json(self._wire.ask(request))
 
 
-def _answer(answered: _Answered, name: str) -> Answer:
-    usage = answered.usage
-    tokens = Tokens(
-        input=usage.input_tokens or 0,
-        output=usage.output_tokens or 0,
-        cache_write=usage.cache_creation_input_tokens or 0,
-        cache_read=usage.cache_read_input_tokens or 0,
-    )
+def _max_tokens(tier: Tier) -> int:
+    return model.max_tokens(tier, added_later=_FOR_THINKING)
+
+
+def _answer(answered: _Answered, prompt: Prompt, name: str) -> Answer:
+    tokens = answered.usage.tokens
     if answered.is_answered:
         return Answer(answered.text, tokens, model=name)
-    reason = "no answer in time" if answered.reason == "aborted" else answered.reason.replace("-", " ")
+    is_late = answered.reason == "aborted"
+    if tokens == Tokens() and (is_late or answered.text):
+        tokens = model.estimate(prompt, answered.text)
+    reason = "no answer in time" if is_late else answered.reason.replace("-", " ")
     fault = one_line(" ".join(str(part) for part in (reason, answered.status, answered.error) if part))
-    return Answer(
-        tokens=tokens,
-        fault=fault,
-        is_throttled=answered.status in _THROTTLED,
-        is_too_large=model.is_too_large(answered.status, fault),
-        model=name,
-    )
+    return Answer(tokens=tokens, fault=fault, status=answered.status, model=name)

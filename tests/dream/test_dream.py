@@ -281,6 +281,6 @@ class TestTriggers:
 
     def test_rate_limits_and_a_spent_plan_pause_it(self, two, turn):
         assert turn(usage=[12, 95]) == []
-        assert (turn(Answer(fault="429", is_throttled=True)), turn()) == (["haiku"], [])
+        assert (turn(Answer(fault="429", status=429)), turn()) == (["haiku"], [])
         spending.record(Tokens(), is_throttled=True)
         assert spending.ledger().load().resume_at > now() + timedelta(seconds=100)

@@ -15,7 +15,7 @@ from tests.dream.test_agenda import CORRECTION, OLD_CLAIM, append, sent, shown
 from tests.support.folders import fill, read, write
 from tests.support.scripted import Scripted
 
-TOO_LARGE = Answer(fault="prompt is too long", is_too_large=True)
+TOO_LARGE = Answer(fault="api error 400 unknown", status=400)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ import json
 import pytest
 
 from dream_pass import sdk
-from tests.support.api import PLAN, BrokenOff, Status
+from memory_core.llm import spending
+from memory_core.llm.prompts import Prompt
+from tests.support.api import PLAN, BrokenOff, Cut, Held, Status
 from tests.support.folders import fill
 from tests.support.host import KEY
 
@@ -53,3 +55,28 @@ def test_the_users_limit_on_output_holds(run, api, monkeypatch, limit, asked):
 def test_no_request_pays_to_write_a_cache_that_nothing_reads(run, api):
     run()
     assert api.ours and "cache_control" not in json.dumps([request.body for request in api.ours])
+
+
+@pytest.mark.parametrize(("reply", "sent"), [(BrokenOff(), 3), (Cut("{", None), 1), (Held({}), 1), (Status(500), 0)])
+def test_what_was_sent_is_counted_though_no_answer_came(run, api, shell, folder, reply, sent):
+    api.on(PLAN, reply)
+    assert shell("run", "--model", "some-model", "--timeout", "3", folder)[0] == 1
+    each = len(api.seen(PLAN)[0].prompt.encode()) / 3.5
+    assert spending.ledger().load().today.input == pytest.approx(sent * each, abs=3)
+
+
+def test_a_retry_continues_the_request(run, api):
+    api.on(PLAN, "Gladly!", REMOVE_B)
+    assert run()[0] == 0
+    first, [asked, replied, _] = (request.body["messages"] for request in api.seen(PLAN))
+    assert first == [asked] and replied == {"role": "assistant", "content": [{"type": "text", "text": "Gladly!"}]}
+    assert "Alpha." not in api.seen(PLAN)[1].text
+
+
+def test_a_request_that_will_be_continued_is_cached_with_few_marks(run, api):
+    prompt = Prompt("[dream-pass] This message comes from a test.\n", is_cached=True)
+    for number in range(3):
+        prompt = prompt.continued("Look.", f"Result {number}.")
+    sdk.Sdk("some-model", 60).complete("sonnet", prompt)
+    marks = ["cache_control" in message["content"][0] for message in api.seen(PLAN)[0].body["messages"]]
+    assert marks == [True, *[False] * 5, True]
