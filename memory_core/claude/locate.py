@@ -4,16 +4,31 @@ import json
 import os
 import re
 import struct
+import sys
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memory_core.base.text import digest
+from memory_core.claude import reported
+
 SLUG_UNITS = 200
 # The reason for a folder that the user named.
 NAMED = "the command line"
-_ON = {"1", "true", "yes", "on"}
+_SWITCH = dict.fromkeys(["1", "true", "yes", "on"], True) | dict.fromkeys(["0", "false", "no", "off"], False)
+# The settings that people most often write by hand. Claude Code checks many more, and then reports its folder.
+_TYPES = {
+    "alwaysThinkingEnabled": bool,
+    "autoMemoryDirectory": str,
+    "autoMemoryEnabled": bool,
+    "claudeMdExcludes": list,
+    "cleanupPeriodDays": int,
+    "includeCoAuthoredBy": bool,
+    "model": str,
+    "permissions": dict,
+}
 
 
 @dataclass(frozen=True)
@@ -25,14 +40,30 @@ class Location:
 
 
 def locate(cwd: Path, environment: Mapping[str, str]) -> Location:
+    """For a shell. Claude Code has more settings than we can mirror, so what it last said here comes first."""
+    location = work_out(cwd, environment)
+    report = reported.load().folders.get(top(cwd))
+    if report and report.basis == _basis(location, cwd, environment):
+        return Location(report.path, "Claude Code, when it last ran here", location.off)
+    return location
+
+
+def keep_report(folder: Path, policy: reported.Policy, cwd: Path, environment: Mapping[str, str]) -> None:
+    """Claude Code, started in `cwd`, says that this is its folder."""
+    location = work_out(cwd, environment)
+    report = None
+    if folder != location.folder:
+        report = reported.Folder(path=folder, basis=_basis(location, cwd, environment))
+    reported.keep(top(cwd), report, policy)
+
+
+def work_out(cwd: Path, environment: Mapping[str, str]) -> Location:
     layers = settings(cwd, environment)
     off = switched_off(layers, environment)
     for source, values in layers.items():
-        if isinstance(value := values.get("autoMemoryDirectory"), str):
-            if Path(value).is_absolute() or (value.startswith("~/") and value[2:].strip("./")):
-                return Location(
-                    Path(os.path.normpath(os.path.expanduser(value))), f"autoMemoryDirectory in {source}", off
-                )
+        if "autoMemoryDirectory" in values:
+            if folder := _chosen_folder(values["autoMemoryDirectory"]):
+                return Location(folder, f"autoMemoryDirectory in {source}", off)
             break
     projects = projects_directory(environment)
     if environment.get("CLAUDE_CONFIG_DIR") and (name := environment.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
@@ -43,13 +74,10 @@ def locate(cwd: Path, environment: Mapping[str, str]) -> Location:
 
 
 def switched_off(layers: Mapping[str, Mapping[str, Any]], environment: Mapping[str, str]) -> str | None:
-    variable = environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower()
-    if variable in _ON:
-        return "CLAUDE_CODE_DISABLE_AUTO_MEMORY is set"
-    if variable in {"0", "false", "no", "off"}:
-        return None
-    is_remote = environment.get("CLAUDE_CODE_REMOTE", "").strip().lower() in _ON
-    if is_remote and not environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR"):
+    disabled = switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY", layers, environment)
+    if disabled is not None:
+        return "CLAUDE_CODE_DISABLE_AUTO_MEMORY is set" if disabled else None
+    if switch("CLAUDE_CODE_REMOTE", {}, environment) and not environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR"):
         return "CLAUDE_CODE_REMOTE is set"
     for source, values in layers.items():
         if isinstance(is_enabled := values.get("autoMemoryEnabled"), bool):
@@ -57,15 +85,29 @@ def switched_off(layers: Mapping[str, Mapping[str, Any]], environment: Mapping[s
     return None
 
 
+def switch(variable: str, layers: Mapping[str, Mapping[str, Any]], environment: Mapping[str, str]) -> bool | None:
+    """One of Claude Code's variables, as on, off or unset. The `env` of its settings overrides the shell."""
+    for variables in [*(values.get("env") for values in layers.values()), environment]:
+        if isinstance(variables, Mapping) and variable in variables:
+            return _SWITCH.get(str(variables[variable]).strip().lower())
+    return None
+
+
 def settings(cwd: Path, environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:
-    """Each settings file's values by its path, strongest first."""
+    """Each settings file's values by its path, strongest first. One invalid value voids a whole file."""
+    files = settings_files(cwd, environment)
+    return {str(path): values if _is_valid(values) else {} for path, values in files.items()}
+
+
+def settings_files(cwd: Path, environment: Mapping[str, str]) -> dict[Path, dict[str, Any]]:
+    """The same, valid or not."""
     paths = [
         (main_root(cwd) or cwd) / ".claude" / "settings.local.json",
         cwd / ".claude" / "settings.local.json",
         cwd / ".claude" / "settings.json",
         config_directory(environment) / "settings.json",
     ]
-    return {str(path): _read_settings(path) for path in paths}
+    return {path: _read_settings(path) for path in paths}
 
 
 def config_directory(environment: Mapping[str, str]) -> Path:
@@ -76,8 +118,18 @@ def projects_directory(environment: Mapping[str, str]) -> Path:
     return Path(environment.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or config_directory(environment)) / "projects"
 
 
+def opened_projects(environment: Mapping[str, str]) -> dict[Path, Any]:
+    """What Claude Code notes in its own file about each project that it has been opened in."""
+    path = Path(environment.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    projects = _read_settings(path).get("projects")
+    return {Path(name): about for name, about in projects.items()} if isinstance(projects, dict) else {}
+
+
 def slug(path: Path) -> str:
-    encoded = unicodedata.normalize("NFC", str(path)).encode("utf-16-le", "surrogatepass")
+    name = str(path)
+    if sys.platform == "darwin":  # There, an accent names the same directory whether it is composed or not.
+        name = unicodedata.normalize("NFC", name)
+    encoded = name.encode("utf-16-le", "surrogatepass")
     units = struct.unpack(f"<{len(encoded) // 2}H", encoded)
     text = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(text) <= SLUG_UNITS:
@@ -94,25 +146,60 @@ def checkout(cwd: Path) -> Path | None:
     return next((path for path in [real, *real.parents] if (path / ".git").exists()), None)
 
 
+def top(cwd: Path) -> Path:
+    """The same, or `cwd` itself outside any repository."""
+    return checkout(cwd) or cwd.resolve()
+
+
 def main_root(cwd: Path) -> Path | None:
-    """The main working tree: worktrees share it, and a submodule is its own."""
-    top = checkout(cwd)
-    if top is None or (top / ".git").is_dir():
-        return top
-    git_directory = top / _first_line(top / ".git").removeprefix("gitdir:").strip()
-    if not (git_directory / "commondir").is_file():
-        return top
-    common = (git_directory / _first_line(git_directory / "commondir")).resolve()
+    """The main working tree, or the bare repository. Worktrees share it, and a submodule is its own."""
+    tree = checkout(cwd)
+    if tree is None or (tree / ".git").is_dir():
+        return tree
+    git_directory = _named_in(tree / ".git")
+    if git_directory is None:
+        return tree
+    common = _named_in(git_directory / "commondir")
+    # A worktree that was moved or copied without git is not the one that its repository names.
+    if common is None or _named_in(git_directory / "gitdir") != tree / ".git":
+        return tree
     return common.parent if common.name == ".git" else common
 
 
 def worktrees(root: Path) -> list[Path]:
-    markers = sorted(root.glob(".git/worktrees/*/gitdir"))
-    return [root, *((marker.parent / _first_line(marker)).resolve().parent for marker in markers)]
+    """Of a `main_root`, which comes first."""
+    git_directory = root / ".git" if (root / ".git").exists() else root
+    named = map(_named_in, sorted(git_directory.glob("worktrees/*/gitdir")))
+    return [root, *(path.parent for path in named if path)]
 
 
-def _first_line(path: Path) -> str:
-    return os.fsdecode(path.read_bytes()).partition("\n")[0].strip()
+def _named_in(file: Path) -> Path | None:
+    """Git ties a worktree to its repository with files that each hold one path."""
+    if not file.is_file():
+        return None
+    line = os.fsdecode(file.read_bytes()).partition("\n")[0]
+    return Path(os.path.realpath(file.parent / line.removeprefix("gitdir:").strip()))
+
+
+def _chosen_folder(value: str) -> Path | None:
+    """Claude Code takes an absolute path or one below the home directory, but not a root or that directory itself."""
+    folder = Path(os.path.normpath(os.path.expanduser(value)))
+    if value.startswith("~/"):
+        is_taken = Path.home() in folder.parents
+    else:
+        is_taken = Path(value).is_absolute() and folder != folder.parent
+    return Path(unicodedata.normalize("NFC", str(folder))) if is_taken else None
+
+
+def _basis(location: Location, cwd: Path, environment: Mapping[str, str]) -> str:
+    """Any value in a file that names a folder may decide whether Claude Code heeds it."""
+    naming = [values for values in settings_files(cwd, environment).values() if "autoMemoryDirectory" in values]
+    return digest(json.dumps([str(location.folder), naming], sort_keys=True))
+
+
+def _is_valid(values: Mapping[str, Any]) -> bool:
+    is_typed = all(type(values[key]) is kind for key, kind in _TYPES.items() if key in values)
+    return is_typed and values.get("cleanupPeriodDays", 1) > 0
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Working back from a folder's name under `projects/` to its project. A slug has lost its punctuation."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -31,11 +30,7 @@ class Slugs:
     @cached_property
     def opened(self) -> dict[str, Path]:
         """The projects that Claude Code lists in its own file, by slug."""
-        path = Path(self._environment.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
-        try:
-            projects = [Path(name) for name in json.loads(path.read_bytes())["projects"]]
-        except (OSError, ValueError, KeyError, TypeError):
-            return {}
+        projects = locate.opened_projects(self._environment)
         # `my_app` renamed to `my-app` keeps its slug. The one that exists comes last, and wins.
         return {locate.slug(each): each for each in sorted(projects, key=os.path.isdir) if each.is_absolute()}
 

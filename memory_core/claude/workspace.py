@@ -1,15 +1,20 @@
 """One memory folder and what surrounds it: the project, its transcripts and the user's options."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_core.base.errors import FolderError
-from memory_core.claude import instructions, locate, transcripts
+from memory_core.claude import locate, reported, transcripts
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
+
+if TYPE_CHECKING:
+    from memory_core.claude.access import Access, AskHost
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,9 @@ class Workspace:
     today: date = field(default_factory=date.today)
     # With `memoryDir` set, dreams and saves have a folder each. This is the one that `location` is not.
     other: Location | None = None
+    # Inside Claude Code: the instructions that it loaded, and a way to ask what its rules say about reading a file.
+    loaded: reported.Loaded | None = None
+    ask_host: "AskHost | None" = None
 
     @property
     def folder(self) -> Path:
@@ -33,7 +41,7 @@ class Workspace:
     @property
     def top(self) -> Path | None:
         """The top of the project's working tree."""
-        return self.project and (locate.checkout(self.project) or self.project.resolve())
+        return self.project and locate.top(self.project)
 
     def for_dreams(self) -> "Workspace":
         """`memoryDir` moves dreams. Saves always go where Claude Code reads."""
@@ -65,9 +73,18 @@ class Workspace:
             raise FolderError(f"Auto-memory is switched off ({self.location.off}), so nothing was done.")
 
     @cached_property
+    def access(self) -> "Access":
+        """Ask it before showing a model any file of the project."""
+        from memory_core.claude.access import Access
+
+        return Access(self.project or self.folder, os.environ, self.ask_host)
+
+    @cached_property
     def instructions(self) -> dict[str, str]:
         """The CLAUDE.md files, rules and imports that apply here, nearest first."""
-        return instructions.read(self.project, self.top, self.config, self.folder)
+        from memory_core.claude.instructions import Instructions
+
+        return Instructions(self.access, os.environ, self.folder, self.project, self.config).read(self.loaded)
 
     def conversations(self) -> Iterator[Path]:
         """The project's transcripts, newest first, from its subfolders and worktrees too."""

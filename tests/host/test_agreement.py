@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -29,6 +30,21 @@ def subfolder(host):
 def worktree(host):
     git(repository(host.project, "src/a.py"), "worktree", "add", host.scratch / "tree")
     return host.scratch / "tree" / "src", {}
+
+
+def relocated(relocate):
+    def make(host):
+        worktree(host)
+        relocate(host.scratch / "tree", host.scratch / "elsewhere")
+        return host.scratch / "elsewhere", {}
+
+    return make
+
+
+def bare(host):
+    git(host.scratch, "clone", "--bare", repository(host.project), "shop.git")
+    git(host.scratch / "shop.git", "worktree", "add", host.scratch / "tree")
+    return host.scratch / "tree", {}
 
 
 def submodule(host):
@@ -80,15 +96,24 @@ OFF = {"autoMemoryEnabled": False}
 CASES = {
     "plain": plain,
     "accent": named("café"),
+    "decomposed accent": named("cafe\u0301"),
     "emoji": named("x😀y"),
     "long": named("a" * 120 + "/" + "é_b" * 40),
     "subfolder": subfolder,
     "worktree": worktree,
+    "moved worktree": relocated(shutil.move),
+    "copied worktree": relocated(shutil.copytree),
+    "bare repository": bare,
     "submodule": submodule,
     "symbolic link": symbolic_link,
     "absolute": setting(user=directory("SCRATCH/notes/")),
     "tilde": setting(user=directory("~/notes")),
     "bare tilde": setting(user=directory("~/")),
+    "above the home directory": setting(user=directory("~/../notes")),
+    "root": setting(user=directory("/")),
+    "decomposed setting": setting(user=directory("~/cafe\u0301")),
+    "beside a wrong type": setting(directory("~/user"), directory("~/project") | {"autoMemoryEnabled": "no"}),
+    "beside a wrong number": setting(user=directory("~/notes") | OFF | {"cleanupPeriodDays": 0}),
     "relative": setting(user=directory("notes")),
     "project over user": setting(directory("~/user"), directory("~/project")),
     "local over project": setting(directory("~/user"), directory("~/project"), directory("~/local")),
@@ -104,6 +129,10 @@ CASES = {
     "directory name alone": variables(CLAUDE_CODE_PROJECT_DIR_NAME="chosen"),
     "off by setting": setting(user=OFF),
     "off by variable": variables(CLAUDE_CODE_DISABLE_AUTO_MEMORY="1"),
+    "off by a setting's variable": setting(project={"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": 1}}),
+    "on by a setting's variable": variables(
+        setting(user={"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "0"}}), CLAUDE_CODE_DISABLE_AUTO_MEMORY="1"
+    ),
     "off when remote": variables(CLAUDE_CODE_REMOTE="1"),
     "remote with a place for memory": variables(CLAUDE_CODE_REMOTE="1", CLAUDE_CODE_REMOTE_MEMORY_DIR="SCRATCH/kept"),
     "on by variable": variables(setting(user=OFF), CLAUDE_CODE_DISABLE_AUTO_MEMORY="0"),
