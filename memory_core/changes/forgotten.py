@@ -1,20 +1,22 @@
 """Whether a text says what the user has had forgotten. A save, a dream, an import and a move all ask here.
 
-A statement is matched against a statement, since a long note shares half the words of almost any sentence.
+A statement is matched against a statement, since a long note shares half the words of almost any sentence. Words
+count by how seldom the folder uses them, so that a project's own vocabulary proves nothing, in any language.
 
     Likeness   The two statements                                          So a change is
     "same"     have nearly the same words, or one repeats the other        refused
-    "like"     share most of their words, or a word that left with it      held
+    "like"     share most of the words that set the forgotten one apart    held
 
 A lesser likeness is an echo. It stops no change, but an old message that has one is not shown to a model.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
-from typing import Literal
+from itertools import chain
+from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime
 
@@ -27,7 +29,6 @@ from memory_core.folder.words import terms
 Likeness = Literal["", "like", "same"]
 Words = frozenset[str]
 
-_RISING: tuple[Likeness, ...] = ("", "like", "same")
 _HEADING_OR_LABEL = re.compile(r"#+ .*|.*[:：][*_]*")
 
 
@@ -37,28 +38,27 @@ class Tombstone(Value):
     at: AwareDatetime
     words: Words
 
-    def is_stated_in(self, text: str) -> bool:
-        return bool(Forgotten([self]).in_text(text))
+
+class _Statement(NamedTuple):
+    text: str
+    words: Words
+    is_joined: bool = False
+
+
+class _Match(NamedTuple):
+    statement: _Statement
+    stone: Tombstone
+    likeness: Likeness
 
 
 def tombstones(text: str, at: AwareDatetime) -> list[Tombstone]:
-    return [Tombstone(at=at, words=words) for words in dict.fromkeys(words for _, words in _statements(text))]
+    distinct = dict.fromkeys(each.words for each in _statements(text) if not each.is_joined)
+    return [Tombstone(at=at, words=words) for words in distinct]
 
 
-def likeness(words: Words, forgotten: Words) -> Likeness:
-    """How much one statement is the forgotten one, by their words alone."""
-    shared = len(words & forgotten)
-    if words == forgotten:
-        return "same"
-    if shared < 3:
-        return ""
-    of_forgotten, of_own = shared / len(forgotten), shared / len(words)
-    of_both = 2 * shared / (len(words) + len(forgotten))
-    if of_both >= 0.8 or (of_forgotten >= 0.85 and of_own >= 1 / 3 and shared > 3):
-        return "same"
-    is_inside_it = of_forgotten >= 0.75 and (of_own >= 1 / 4 or shared > 4)
-    is_a_part_of_it = of_own >= 0.8 and shared > 3
-    return "like" if of_both >= 0.6 or is_inside_it or is_a_part_of_it else ""
+def statements_of(note: Note) -> str:
+    """All of a note that can state a fact, which the rest of its header cannot."""
+    return f"{note.description}\n{note.body}"
 
 
 def is_echo(words: Collection[str], forgotten: Collection[str]) -> bool:
@@ -78,76 +78,91 @@ class Forgotten:
                 self._by_word[word].append(stone)
 
     def in_note(self, note: Note) -> Likeness:
-        return self.in_text(f"{note.description}\n{note.body}")
+        return self.in_text(statements_of(note))
 
     def in_text(self, text: str, before: str = "") -> Likeness:
         """If the text takes the place of `before`, then to reword what that said brings nothing back."""
-        found = self._likenesses(text, counts_the_folders=False)
-        was = self._likenesses(before, counts_the_folders=True) if found else {}
-        return _RISING[max((rank for stone, rank in found.items() if rank > was.get(stone, 0)), default=0)]
+        found = [match for match in self._matches(text) if not self._is_still_said(match.statement)]
+        was = {(match.stone, match.likeness) for match in self._matches(before)} if found else set()
+        new = {
+            match.likeness for match in found if was.isdisjoint({(match.stone, "same"), (match.stone, match.likeness)})
+        }
+        if "same" in new:
+            return "same"
+        return "like" if new else ""
 
     def echoed_in(self, text: str) -> set[Tombstone]:
-        if not self._by_word:
-            return set()
-        own = [words for _, words in _statements(text)]
         return {
             stone
-            for words in [*own, *_neighbours(own)]
-            for stone in self._sharing(words)
-            if is_echo(words, stone.words)
+            for statement in (_statements(text) if self._by_word else ())
+            for stone in self._sharing(statement.words)
+            if is_echo(statement.words, stone.words)
         }
 
-    def _likenesses(self, text: str, *, counts_the_folders: bool) -> dict[Tombstone, int]:
-        found: dict[Tombstone, int] = defaultdict(int)
-        own = []
-        for sentence, words in _statements(text) if self._by_word else ():
-            alike = {stone: each for stone in self._sharing(words) if (each := self._likeness(words, stone.words))}
-            if alike and not counts_the_folders and self._is_still_said(sentence, words):
-                continue
-            own.append(words)
-            for stone, each in alike.items():
-                found[stone] = max(found[stone], _RISING.index(each))
-        # A sentence may have been wrapped over two lines, or cut in two.
-        for words in _neighbours(own):
-            for stone in self._sharing(words):
-                if len(stone.words) > 3 and len(words ^ stone.words) <= len(stone.words) / 3:
-                    found[stone] = max(found[stone], _RISING.index(likeness(words, stone.words)))
-        return found
+    def _matches(self, text: str) -> Iterator[_Match]:
+        for statement in _statements(text) if self._by_word else ():
+            for stone in self._sharing(statement.words):
+                # Two sentences together would resemble too much, so they must be all but the same.
+                if statement.is_joined and len(statement.words ^ stone.words) > len(stone.words) // 4:
+                    continue
+                if likeness := self._likeness(statement.words, stone.words):
+                    yield _Match(statement, stone, likeness)
 
     def _likeness(self, words: Words, forgotten: Words) -> Likeness:
-        """A short fact has too few words to go by, unless one of them left the folder with it."""
-        if found := likeness(words, forgotten):
-            return found
+        """The numbers were chosen with `benchmarks/forgetting`."""
         shared = words & forgotten
-        is_close = shared == forgotten or 2 * len(shared) / (len(words) + len(forgotten)) > 0.55
-        return "like" if is_close and not shared <= self._vocabulary else ""
+        of_forgotten, of_own = len(shared) / len(forgotten), len(shared) / len(words)
+        of_both = 2 * len(shared) / (len(words) + len(forgotten))
+        is_long = len(shared) > 3
+        if words == forgotten or (shared == forgotten and is_long and of_own >= 1 / 3):
+            return "same"
+        if max(of_forgotten, of_own) < 1 / 2:
+            return ""
+
+        evidence = self._weigh(shared)
+        kept = evidence / self._weigh(forgotten)
+        if is_long and of_both >= 0.75 and kept >= 0.6:
+            return "same" if of_both >= 0.8 and kept >= 0.75 else "like"
+        is_reworded = of_both > 0.55 and kept >= 0.45
+        is_inside_it = min(of_forgotten, kept) >= 0.75 and (of_own >= 1 / 5 or len(shared) > 4)
+        is_a_part_of_it = is_long and of_own >= 0.8 and evidence >= 1.7
+        return "like" if evidence >= 1.2 and (is_reworded or is_inside_it or is_a_part_of_it) else ""
+
+    def _weigh(self, words: Words) -> float:
+        """A word that has left the folder counts for 1, and one that a tenth of its notes use for a half."""
+        tenth = max(2, len(self._notes) / 10)
+        return math.fsum(1 / (1 + self._uses[word] / tenth) for word in words)
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        notes_by_word = Counter(chain.from_iterable(terms(note.text) for note in self._notes))
+        return Counter({_hashed(word): number for word, number in notes_by_word.items()})
 
     def _sharing(self, words: Words) -> list[Tombstone]:
         shared = Counter(stone for word in words for stone in self._by_word.get(word, ()))
         return [stone for stone, number in shared.items() if number > 1]
 
-    def _is_still_said(self, sentence: str, words: Words) -> bool:
-        bare = sentence.strip("-*+>|.!?。 ")
-        return any(words == each for note in self._notes if bare in note.text for _, each in _statements(note.text))
-
-    @cached_property
-    def _vocabulary(self) -> Words:
-        words: set[str] = set()
-        for note in self._notes:
-            words |= terms(note.text)
-        return frozenset(map(_hashed, words))
+    def _is_still_said(self, statement: _Statement) -> bool:
+        bare = statement.text.strip("-*+>|.!?。 ")
+        holders = (note for note in self._notes if bare in note.text)
+        return any(each.words == statement.words for note in holders for each in _statements(statements_of(note)))
 
 
-def _statements(text: str) -> Iterator[tuple[str, Words]]:
-    """One word states nothing, and nor does a short heading such as "Next steps"."""
+def _statements(text: str) -> Iterator[_Statement]:
+    """Each sentence, and each with the next, since one may have been wrapped over two lines or cut in two.
+
+    One word states nothing, and nor does a short heading such as "Next steps".
+    """
+    last: _Statement | None = None
     for sentence in sentences.split(text):
-        words = terms(sentence)
-        if len(words) > 2 or (len(words) == 2 and not _HEADING_OR_LABEL.fullmatch(sentence)):
-            yield sentence, frozenset(map(_hashed, words))
-
-
-def _neighbours(statements: list[Words]) -> Iterator[Words]:
-    return (first | second for first, second in pairwise(statements))
+        own = _Statement(sentence, frozenset(map(_hashed, terms(sentence))))
+        if len(own.words) < 3 and _HEADING_OR_LABEL.fullmatch(sentence):
+            continue
+        if len(own.words) > 1:
+            yield own
+        if last and len(joined := last.words | own.words) > max(len(last.words), len(own.words)):
+            yield _Statement(sentence, joined, is_joined=True)
+        last = own
 
 
 @lru_cache(maxsize=50_000)

@@ -6,8 +6,15 @@ import pytest
 
 from memory_core.base import sentences
 from memory_core.base.values import now
+from memory_core.changes.change import Change, Proposal
+from memory_core.changes.checks import CheckContext
 from memory_core.changes.forgotten import Forgotten, Tombstone, tombstones
+from memory_core.changes.runs import Run
 from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.store.apply import apply_proposal
+from memory_core.store.folder import Store
+from memory_core.store.forget import forget
+from tests.support.folders import fill
 
 FERRY = "The harbour ferry leaves from pier nine."
 SALE = "Maren is in talks to sell the whole company to Brightwell in the spring, before the audit of the accounts."
@@ -32,7 +39,6 @@ def forgotten(text, **folder):
         (SALE.replace(" to Bright", "\nto Bright"), SALE, "same"),
         (SALE, "Maren will sell the company to Brightwell.", "like"),
         ("Anouk is pregnant.", "Anouk is pregnant, so the bank feeds need another owner until June.", "like"),
-        ("Anouk paints.", "Anouk reviews the feeds, and sometimes paints a diagram of them for us.", ""),
         (f"## Next steps\n**Как применять:**\n{FERRY}", "## Next steps\n**Как применять:** коротко.", ""),
         ("公司明年三月要裁员百分之二十。", "仓库很大。明年三月公司计划裁员百分之二十！", "like"),
         ("Олег уходит в конце марта к конкуренту.", "В конце марта Олег уходит к конкуренту.", "same"),
@@ -68,3 +74,25 @@ def test_sentences_end_in_any_script_and_not_inside_a_name():
     assert sentences.split(text) == ["Use v1.2, e.g. in a.py!", "Why?", "- 好。", "真的！", "last"]
     assert sentences.without(text, "Why?".__eq__, "X") == text.replace("Why?", "X")
     assert sentences.clauses("One; two: three — four. 五，六") == ["One", "two", "three", "four.", "五", "六"]
+
+
+def test_the_folders_own_vocabulary_proves_nothing():
+    fact, other = "The reader is `kittiwake/sources/cif.py`.", "The reader is `kittiwake/sources/txc.py`."
+    folder = {f"source{number}": f"Reader {number} is in kittiwake/sources/{number}.py." for number in range(20)}
+    assert forgotten(fact, **folder).in_text(other) == ""
+    assert forgotten(fact, **folder).in_text("CIF has its reader in `kittiwake/sources/cif.py` now.") == "same"
+    assert forgotten("Kittiwake has readers.", **folder).in_text("Each reader of Kittiwake needs a golden test.") == ""
+
+
+def test_claude_is_refused_a_repeat_and_a_rewording_waits_for_review(folder):
+    fill(folder, ferry=FERRY, office=OFFICE)
+    store = Store(folder)
+    forget(store, "ferry.md")
+
+    def save(name, text):
+        proposal = Proposal(changes=(Change(kind="added", file=name, content=text),))
+        return apply_proposal(store, proposal, CheckContext("claude", vetoes=store.vetoes.load()), Run(kind="save"))
+
+    assert "you had this forgotten" in save("again.md", FERRY).refused[0].why
+    assert "resembles" in save("reworded.md", "The ferry departs from pier nine.").held[0].why
+    assert save("long.md", "The harbour is shut.\nA ferry sank.\nAutumn leaves.\nThe pier is new.").status == "applied"

@@ -8,6 +8,7 @@ from typing import Literal
 from memory_core.base.text import new_lines
 from memory_core.changes import wording
 from memory_core.changes.change import Author, Change, Piece
+from memory_core.changes.forgotten import Forgotten, Likeness, statements_of
 from memory_core.changes.vetoes import Vetoes
 from memory_core.claude import quotes
 from memory_core.claude.quotes import Said
@@ -112,6 +113,21 @@ class Case:
             for said in quotes.sources(quote, self.context.said)
         }
         return tuple(found.values())
+
+    @cached_property
+    def likeness_to_forgotten(self) -> Likeness:
+        """How much it brings back what the user had forgotten, and has not said again since."""
+        stones = self.context.vetoes.forgotten
+        if not stones:
+            return ""
+        # Claude's own write has no quotes, so any of the turn's prompts may back it.
+        prompts = self.context.said if self.is_claudes and self.context.is_attended else ()
+        echoes = Forgotten(stones if prompts else ())
+        said_again = {stone for said in prompts for stone in echoes.echoed_in(said.text) if said.at > stone.at}
+        quoted_at = [said.at for _, said in self.backing]
+        standing = [stone for stone in stones if stone not in said_again and all(at <= stone.at for at in quoted_at)]
+        written = "\n".join([self.entry_words, *map(statements_of, self.results)])
+        return Forgotten(standing, self.snapshot).in_text(written, before="\n".join(map(statements_of, self.parts)))
 
 
 # A rule returns its reason, or None. Each may assume that those before it passed.

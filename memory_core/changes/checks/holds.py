@@ -225,11 +225,16 @@ def _strands_a_locked_link(case: Case) -> str | None:
     return None
 
 
+def _resembles_the_forgotten(case: Case) -> str | None:
+    return "it resembles something that you had forgotten" if case.likeness_to_forgotten else None
+
+
 def _is_all_reviewed(case: Case) -> str | None:
     return "review is set to all" if case.context.review == "all" else None
 
 
 CHECKS: Checks = (
+    (_resembles_the_forgotten, ""),
     (_loses_literals, "mend"),
     (_may_abridge, "mend"),
     (_drops_most, ""),

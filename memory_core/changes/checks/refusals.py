@@ -7,8 +7,7 @@ from memory_core.base.text import new_lines, one_line, plain, size
 from memory_core.changes import wording
 from memory_core.changes.checks import placeholders
 from memory_core.changes.checks.case import Case, Checks
-from memory_core.changes.vetoes import Tombstone
-from memory_core.folder import frontmatter, links, names
+from memory_core.folder import links, names
 from memory_core.folder.snapshot import Snapshot
 
 _ROOM_FOR_STAMP = 1_000
@@ -186,30 +185,7 @@ def _was_declined(case: Case) -> str | None:
 
 
 def _was_forgotten(case: Case) -> str | None:
-    if not case.context.vetoes.forgotten:
-        return None
-    earlier = [part.text for part in case.parts]
-    statements = [case.entry_words]
-    for note in case.results:
-        if case.change.kind == "added":
-            statements.append(note.body)
-        else:
-            statements += new_lines(f"{frontmatter.read(note.text).get('description', '')}\n{note.body}", earlier)
-    was_there = [line for part in case.parts for line in part.text.splitlines()]
-    for stone in case.context.vetoes.forgotten:
-        if not any(map(stone.is_stated_in, statements)) or _is_said_since(stone, case):
-            continue
-        # To reword what its files still say brings nothing back.
-        if not any(map(stone.is_stated_in, was_there)):
-            return "you had this forgotten, and have not said it since"
-    return None
-
-
-def _is_said_since(stone: Tombstone, case: Case) -> bool:
-    if any(said.at > stone.at for _, said in case.backing):
-        return True
-    since = [said for said in case.context.said if said.at > stone.at]
-    return case.is_claudes and case.context.is_attended and any(stone.is_stated_in(said.text) for said in since)
+    return "you had this forgotten, and have not said it since" if case.likeness_to_forgotten == "same" else None
 
 
 CHECKS: Checks = (
