@@ -13,7 +13,7 @@ from typing import Any
 from dream_pass import shell_grammar
 from dream_pass.grammar import Verb
 from dream_pass.verbs import Call, Output, Question
-from memory_core.base import damage, failures
+from memory_core.base import failures, notices
 from memory_core.base.errors import UsageError
 from memory_core.base.text import printable
 from memory_core.claude import locate, options
@@ -37,10 +37,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except Exception as error:
         sentence = failures.explain(error)
-        _tell_of_damage(sentence)
+        _tell_notices(sentence)
         _tell(f"dream-pass: {sentence}")
         return getattr(error, "exit_code", 1)
-    _tell_of_damage(output.text)
+    _tell_notices(output.text)
     try:
         print(printable(output.text), flush=True)
     except BrokenPipeError:  # As with `| head`. Python would complain again on its way out.
@@ -105,8 +105,8 @@ def _ask(question: str) -> str:
     return input(printable(question)).strip()
 
 
-def _tell_of_damage(already_said: str) -> None:
-    for notice in damage.take_notices(already_said):
+def _tell_notices(already_said: str) -> None:
+    for notice in notices.take(already_said):
         _tell(f"dream-pass: {notice}")
 
 

@@ -1,7 +1,7 @@
 """What happens, and in which order, when a conversation starts and when a turn ends."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import takewhile
 
 from orders import orders
@@ -11,6 +11,8 @@ from memory_core.actions import move_offer, welcome
 from memory_core.base import state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
+from memory_core.claude import shell_calls
+from memory_core.claude.shell_calls import ShellCall
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules
 from memory_core.relay.jobs import Facts, Turn
@@ -18,7 +20,7 @@ from memory_core.relay.wire import Wire
 from memory_core.screen import bands, moving, promotion
 from memory_core.screen.view import Band
 from memory_core.screen.welcome import greeting
-from memory_core.store import reads, running
+from memory_core.store import door, reads, running
 from memory_core.store.folder import Store
 from memory_fork import events as saves
 
@@ -38,6 +40,7 @@ def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
         with suppress(DreamPassError, OSError):
             _greet(workspace, facts, wire, has_moved=offer is not None)
         _tell_of_a_pause(workspace, facts, wire)
+    _look(workspace.for_dreams(), wire)
     # A queue that cannot be worked off now is tried again after the first turn, which reports it.
     with suppress(DreamPassError, OSError):
         if saves.at_start(workspace, facts, wire):
@@ -58,6 +61,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     _note_reads(for_dreams, facts, event)
     wire.send(*rules.after_turn(for_dreams))
 
+    _look(for_dreams, wire, event)
     saves.after_turn(workspace, facts, wire, event)
     wire.send(orders(workspace, facts))
     move_offer.remember_if_new(workspace)
@@ -87,6 +91,22 @@ def _tell_of_a_pause(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     saving = facts.who_saves(workspace)
     if not saving.state.is_well:
         wire.send(bands.saying("notice", f"Memory: {saving.sentence}", "warning"))
+
+
+def _look(workspace: Workspace, wire: Wire, turn: Turn | None = None) -> None:
+    """Record what others have changed in the folder, and show what Claude's shell did."""
+    unlogged = []
+    if turn and not workspace.conversation(workspace.session):
+        commands = [call.command for call in turn.calls if call.tool in shell_calls.TOOLS]
+        unlogged = [
+            ShellCall(workspace.session, command, datetime.fromtimestamp(0, UTC), now()) for command in commands
+        ]
+    for each in workspace.both():
+        try:
+            runs = door.look(Store.of(each), unlogged)
+        except DreamPassError:  # The folder is past its limits, or busy. A save or a command says so.
+            continue
+        wire.send(*(bands.outcome(each.folder, run) for run in runs if run.by_claude))
 
 
 def _note_reads(workspace: Workspace, facts: Facts, event: Turn) -> None:

@@ -12,7 +12,7 @@ from typing import NoReturn, assert_never
 
 from orders import orders
 
-from memory_core.base import damage, failures
+from memory_core.base import failures, notices
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules
@@ -143,7 +143,7 @@ def _with_permissions(facts: Facts, workspace: Workspace, wire: Wire) -> Facts:
 
 def _shown(facts: Facts, result: Result) -> Result:
     if not result.text.startswith("{"):  # JSON must stay JSON.
-        lines = [*damage.take_notices(result.text), result.text]
+        lines = [*notices.take(result.text), result.text]
         result = Result(text="\n".join(filter(None, lines)), exit_code=result.exit_code)
     return result.for_screen() if facts.is_attended else result
 
@@ -168,5 +168,6 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
                 failed = f"Memory: failed ({sentence})"
                 wire.send(Orders(release=telling.RELEASE), bands.saying("notice", failed, "error"))
                 wire.send(Signal(type="failed", text=failed))
-    if notices := damage.take_notices():
-        wire.send(bands.saying("notice", f"Memory: {' '.join(notices)} `/dream doctor` says more.", "warning"))
+    advice = " `/dream doctor` says more." if notices.are_for_doctor() else ""
+    if untold := notices.take():
+        wire.send(bands.saying("notice", f"Memory: {' '.join(untold)}{advice}", "warning"))

@@ -53,8 +53,6 @@ def since(store: Store, at: datetime, *, is_late: bool) -> Since:
     for number, past in enumerate(store.history):
         if past.run.at <= at or number == _RUNS_READ:
             break
-        if past.run.kind == "legacy":
-            continue
         texts = store.history.texts_if_kept(past.run)
         for changed in past.standing:
             later = [quote for quote in changed.quotes if quote.at > at]

@@ -21,6 +21,7 @@ from memory_core.folder.snapshot import take
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall, Turn
 from memory_core.screen import report
+from memory_core.store import door
 from memory_core.store.folder import Store
 from memory_fork import saving
 from memory_fork.exchange import exchange_of
@@ -62,7 +63,7 @@ class Case:
         if self.wrote:
             run = Run(kind="save", session=_SESSION, by_claude=ClaudesWrite())
             writes = [Write(ChangedFile(file=name, action="added"), None, self.files[name]) for name in self.wrote]
-            Store(folder).commit(lambda _: Draft(run, writes))
+            door.commit(Store(folder), lambda _: Draft(run, writes))
         (scratch / "project").mkdir()
         options = Options(transcriptsDir=str(scratch / "transcripts"))
         return Workspace(Location(folder, "the case"), options, scratch / "project", session=_SESSION, today=TODAY)

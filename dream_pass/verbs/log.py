@@ -36,14 +36,14 @@ def log(call: Call, as_json: bool, run_id: str, limit: int | None, brief: bool) 
 
 def _data(past: Past, texts: Texts) -> dict[str, Any]:
     files = [
-        changed.model_dump(mode="json", exclude={"groups", "mtime_ns", "mode", "personal"})
+        changed.model_dump(mode="json", exclude={"groups", "mtime_ns", "mode", "new_mode", "personal"}, warnings=False)
         | {
             "undone": changed.file in past.undone,
             "diff": "\n".join(report.hunks(*texts[changed.file])) if texts else None,
         }
         for changed in past.run.files
     ]
-    run = past.run.model_dump(mode="json", exclude={"version", "marks"})
+    run = past.run.model_dump(mode="json", exclude={"version", "marks", "left_for_now"}, warnings=False)
     return run | {
         "summary": report.summary(past.run),
         "undone": bool(past.undone) and past.is_undone,

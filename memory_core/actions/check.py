@@ -11,7 +11,7 @@ from memory_core.folder import findings, index, recall
 from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot, require_index
-from memory_core.store import archive, seen
+from memory_core.store import archive, door, seen
 from memory_core.store.folder import Store
 
 
@@ -37,6 +37,7 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
     """`has_recall` says that Claude Code is known to pick memories by their descriptions, and to load no index."""
     workspace.require_memory_on()
     store = Store.of(workspace)
+    door.look(store)
     snapshot = store.read()
     if has_recall:
         hiding = list(recall.findings(snapshot))
@@ -62,6 +63,5 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
 def _archived_secrets(store: Store, snapshot: Snapshot) -> Iterator[Finding]:
     for archived in archive.listed(store, snapshot):
         if kind := secrets.kind_in(f"{archived.text or ''}\n{archived.entry}"):
-            place = (archive.directory(store) / f"{archived.id}.zip").relative_to(store.folder).as_posix()
-            message = f"its archived copy, {place}, holds what looks like {kind}"
+            message = f"its archived copy holds what looks like {kind}"
             yield Finding(kind="archived-secret", file=archived.file, message=message, severity="error")

@@ -14,7 +14,7 @@ from itertools import islice
 
 from memory_core.actions import review, saving
 from memory_core.actions.examine import examine
-from memory_core.base import damage, secrets, state
+from memory_core.base import notices, secrets, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.text import count, one_line
 from memory_core.base.values import now
@@ -49,7 +49,7 @@ def doctor(workspace: Workspace, host_version: str = "", plan_usage: Sequence[fl
             results += look_at(workspace)
         except (DreamPassError, OSError) as error:
             results.append((False, str(error)))
-    results += [(False, notice) for notice in damage.take_notices(" ".join(sentence for _, sentence in results))]
+    results += [(False, notice) for notice in notices.take(" ".join(sentence for _, sentence in results))]
     return list(dict.fromkeys(results))
 
 
@@ -116,7 +116,7 @@ def _locks(workspace: Workspace) -> Iterator[Diagnosis]:
         )
     else:
         yield True, "No lock is held."
-    for pending in syncing.Strays.of(store.directory).foreign_pending if store.directory.is_dir() else ():
+    for pending in syncing.Unfinished.of(store.directory).foreign_commits if store.directory.is_dir() else ():
         yield not syncing.has_files_aside(store.folder, pending), syncing.about_foreign(pending)
     if waiting := review.waiting(workspace):
         yield True, f"{count(len(waiting), 'change waits', 'changes wait')} for review: `/dream review`."
@@ -143,8 +143,9 @@ def _sizes(workspace: Workspace) -> Iterator[Diagnosis]:
                 True,
                 f"The history holds {count(len(store.history.names()), 'run')}, with {_size(copies)} of backups.",
             )
-            held = f"{count(len(archive.paths(store)), 'item')} ({_size(archive.size(store))})"
-            yield True, f"The archive holds {held}. Deleting {store.directory} would delete it too."
+        if (items := archive.paths(store)) or store.directory.is_dir():
+            held = f"{count(len(items), 'item')} ({_size(sum(path.stat().st_size for path in items))})"
+            yield True, f"The archive holds {held}, in {archive.home(store)}."
 
 
 def _size(size: int) -> str:

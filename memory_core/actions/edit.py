@@ -11,6 +11,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import index, resolve
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.store import door
 from memory_core.store.folder import Store
 
 
@@ -41,13 +42,13 @@ def edit(workspace: Workspace, opened: Note, text: str) -> Done:
             )
         if opened.is_index:
             changed = ChangedFile(file=name, action="index", why="you edited it")
-            return Draft(run, [Write(changed, snapshot.notes[name], text)])
+            return Draft(run, [Write(changed, snapshot.notes[name], text)], is_wanted_gone=True)
         changed = ChangedFile(file=name, action="rewritten", why="you edited it", groups=(0,))
         after = snapshot.with_texts({name: text})
         index_writes = listing.in_step(snapshot, after, _for_the_index(snapshot.notes[name], snapshot), "save")
-        return Draft(run, [Write(changed, snapshot.notes[name], text), *index_writes])
+        return Draft(run, [Write(changed, snapshot.notes[name], text), *index_writes], is_wanted_gone=True)
 
-    return Done(workspace.folder, Store.of(workspace).commit(decide))
+    return Done(workspace.folder, door.commit(Store.of(workspace), decide))
 
 
 def _for_the_index(old: Note, snapshot: Snapshot) -> list[Change]:

@@ -8,7 +8,7 @@ from memory_core.actions import Done, naming
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.resolve import did_you_mean, files_called, match, matches, memory_in_file, no_such, only_one
-from memory_core.store import archive, syncing
+from memory_core.store import archive, door
 from memory_core.store.folder import Store
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def target(workspace: Workspace, typed: str) -> str:
     from memory_core.store.forget import has_copies
 
     store = Store.of(workspace)
+    door.look(store)
     snapshot = store.read()
     try:
         name = memory_in_file(typed, snapshot)
@@ -95,7 +96,7 @@ def forget(workspace: Workspace, typed: str) -> Forgotten:
         except FolderError as error:
             notices.append(f"If you promoted it, take it out of the personal file yourself: {error}")
         erased = eraser.forget(store, name, workspace.session, [each.folder for each in workspace.both()[1:]])
-        foreign = syncing.Strays.of(store.directory).foreign_pending
+        foreign = store.unfinished.foreign_commits
 
     notices += _from_the_archive(erased.reach, is_done=True)
     for each in sorted(erased.reach.own.shared):
@@ -104,7 +105,7 @@ def forget(workspace: Workspace, typed: str) -> Forgotten:
     notices += [f"Another machine's unfinished change may hold a copy: {path}" for path in foreign]
     if erased.others:
         notices.append(f"Some of it is also stated in {', '.join(erased.others[:10])}, which was left as it is.")
-    legacy = [store.directory / past.run.id for past in store.history if past.run.kind == "legacy"]
+    old_backups = [store.directory / past.run.id for past in store.history.everything() if past.is_old_backup]
     names_ever = sorted(erased.reach.own.names)
-    leftovers = [backup / each for backup in legacy for each in names_ever if (backup / each).exists()]
+    leftovers = [backup / each for backup in old_backups for each in names_ever if (backup / each).exists()]
     return Forgotten(name, Done(store.folder, erased.run), leftovers, notices, is_whole=not erased.failures)

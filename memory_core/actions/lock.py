@@ -8,6 +8,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter
 from memory_core.folder.resolve import memory_in_file
 from memory_core.folder.snapshot import Snapshot
+from memory_core.store import door
 from memory_core.store.folder import Store
 
 
@@ -32,4 +33,4 @@ def set_lock(workspace: Workspace, typed: str, *, is_locked: bool) -> Locked:
             changed, text = ChangedFile(file=name, action="unlocked"), frontmatter.drop(note.text, "locked")
         return Draft(run, [Write(changed, note, text, note.mtime_ns)])
 
-    return Locked(name, was_so_already=not store.commit(decide).files)
+    return Locked(name, was_so_already=not door.commit(store, decide).files)

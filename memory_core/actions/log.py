@@ -7,7 +7,7 @@ from itertools import islice
 from memory_core.changes.runs import Texts, Tokens
 from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
-from memory_core.store import personal
+from memory_core.store import door, personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.timeline import notable
@@ -22,6 +22,7 @@ class Log:
 def log(workspace: Workspace, run_id: str, limit: int, *, with_texts: bool) -> Log:
     """One run, or the last `limit`, newest first. A limit of 0 is none."""
     store = Store.of(workspace)
+    door.look(store)
     runs = [store.history.find(run_id)] if run_id else list(islice(notable(store), limit or None))
     return Log([(past, _texts(store, past) if with_texts else {}) for past in runs], spending.ledger().load().days)
 

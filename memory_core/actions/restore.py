@@ -18,27 +18,28 @@ from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 from memory_core.folder.spots import Spot
-from memory_core.store import archive
+from memory_core.store import archive, door
 from memory_core.store.folder import Store
 
 
 def restore(workspace: Workspace, typed: str) -> Done:
     """The newest copy of the memory or, if only index lines about it were archived, those."""
     store = Store.of(workspace)
+    door.look(store)
     _called(typed, store)  # If there is none, say so before anything is created in the folder.
     run = Run(kind="restore", session=workspace.session)
     with store.locked():
         copies = _called(typed, store)
         memories = [copy for copy in copies if copy.text is not None]
         if memories:
-            done = store.commit(lambda snapshot: Draft(run, _memory_back(memories[0], snapshot)))
+            done = door.commit(store, lambda snapshot: Draft(run, _memory_back(memories[0], snapshot)))
             # The user wants it, so no dream is to remove it again while it stays as it is.
             removal = Change(
                 kind="removed", file=done.files[0].file, bases={done.files[0].file: memories[0].note.digest}
             )
             store.vetoes.update(lambda vetoes: vetoes.declining({removal.mark("dream"): removal.label}))
         else:
-            done = store.commit(lambda snapshot: Draft(run, _words_back(copies, snapshot)))
+            done = door.commit(store, lambda snapshot: Draft(run, _words_back(copies, snapshot)))
         archive.release(store, memories[:1] or copies)
     return Done(store.folder, done)
 
@@ -88,7 +89,7 @@ def _free_name(name: str, snapshot: Snapshot) -> str:
         raise FolderError(f"{name} is in the archive, and is no path inside the folder.")
     if names.fold(name) not in snapshot.spellings:
         return name
-    candidates = (f"{name[:-3]}.restored-{number}.md" for number in count(1))
+    candidates = (names.restored_as(name, number) for number in count(1))
     return next(each for each in candidates if names.fold(each) not in snapshot.spellings)
 
 

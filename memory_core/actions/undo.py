@@ -4,6 +4,7 @@ from memory_core.actions import Done, naming
 from memory_core.base.text import count
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import resolve
+from memory_core.store import door
 from memory_core.store import undo as reversing
 from memory_core.store.folder import Store
 
@@ -11,6 +12,8 @@ from memory_core.store.folder import Store
 def undo(workspace: Workspace, run_id: str = "", file: str = "") -> Done:
     """The named run, or else the last dream that stands: all of it, or the change to one file."""
     stores = [Store.of(each) for each in workspace.both()]
+    for store in stores:
+        door.look(store)
     store = next((store for store in stores if run_id and store.history.has(run_id)), stores[0])
     if file:
         file = _file_called(file, store, run_id)

@@ -11,10 +11,10 @@ from memory_core.claude import origins, transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note
-from memory_core.store import personal
+from memory_core.store import door, personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
-from memory_core.store.provenance import lineage
+from memory_core.store.trail import Trail
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Story:
 
 def why(workspace: Workspace, typed: str) -> Story:
     store = Store.of(workspace)
+    door.look(store)
     found = naming.anywhere(typed, store, store.read())
     if isinstance(found, Archived):
         return replace(story_of(workspace, found.note), archived=found)
@@ -42,7 +43,7 @@ def why(workspace: Workspace, typed: str) -> Story:
 
 
 def story_of(workspace: Workspace, note: Note) -> Story:
-    changes = list(lineage(Store.of(workspace).history, note.name))[::-1]
+    changes = _changes(Store.of(workspace), note)
     standing = [(past.run, changed) for past, changed in changes if changed.file not in past.undone]
     by_claude = {run.id: run for run, changed in standing if run.by_claude and not changed.is_upkeep}
     quotes = {quote.text: quote for run, changed in standing if not run.by_claude for quote in changed.quotes}
@@ -56,3 +57,15 @@ def story_of(workspace: Workspace, note: Note) -> Story:
     promoted = personal.promoted(workspace).get(note.name, [])
     its_rules = rules.of_memory(workspace, note.name)
     return Story(note, list(quotes.values()), closest, list(by_claude.values()), changes, its_rules, promoted)
+
+
+def _changes(store: Store, note: Note) -> list[tuple[Past, ChangedFile]]:
+    """Oldest first, with those of the memories that it was made from."""
+    lives = Trail(store).past_of(note, is_in_folder=(store.folder / note.name).exists())
+    found = [each for each in lives.own.changes if each[1].action != "renamed away"]
+    for memory in lives.parts():
+        if memory is not lives.own:
+            found += [each for each in memory.changes if each[1].action not in {"merged away", "renamed away"}]
+        if memory.split_from:
+            found += [each for each in memory.split_from.changes if each[0].run.id < memory.changes[0][0].run.id]
+    return sorted(found, key=lambda each: each[0].run.id)

@@ -6,7 +6,6 @@ A file that a newer dream-pass wrote is not damaged, and is never set aside.
 """
 
 import json
-import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,17 +13,14 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
+from memory_core.base import notices
 from memory_core.base.errors import FolderError
 from memory_core.base.files import replace_file
 from memory_core.base.values import Value
 
 V = TypeVar("V", bound=Value)
 
-log = logging.getLogger(__name__)
-
 _SET_ASIDE = re.compile(r"\.damaged(?:-\d+)?$")
-# What this job has met and not yet told the user.
-_notices: list[str] = []
 
 
 class DamagedError(FolderError):
@@ -76,16 +72,7 @@ def sentence(path: Path, kept: Path) -> str:
 
 
 def tell(notice: str) -> None:
-    if notice not in _notices:
-        log.warning("%s", notice)
-        _notices.append(notice)
-
-
-def take_notices(already_said: str = "") -> list[str]:
-    """For a front end, at the end of a job. Each is given once, unless the job's own words hold it."""
-    taken = [notice for notice in _notices if notice not in already_said]
-    _notices.clear()
-    return taken
+    notices.tell(notice, is_for_doctor=True)
 
 
 def whole_parts(model: type[V], text: str) -> Iterator[V]:

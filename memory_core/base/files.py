@@ -62,6 +62,13 @@ def replace_file(path: Path, data: bytes) -> None:
     patiently(lambda: part.replace(path))
 
 
+def usual_mode() -> int:
+    """The one that the system gives to a new file. The mask can be read only by setting it."""
+    mask = os.umask(0o077)
+    os.umask(mask)
+    return 0o666 & ~mask
+
+
 def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, PRIVATE_FILE)
 

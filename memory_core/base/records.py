@@ -1,6 +1,7 @@
 """Small JSON files that several processes update."""
 
 import json
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,13 +19,15 @@ from memory_core.base.values import Stored
 
 T = TypeVar("T", bound=Stored)
 
+_WORD = re.compile(r"[a-z][a-z _-]{0,40}")
+
 
 def parse(model: type[T], data: bytes, path: Path) -> T:
     data = data.removeprefix(b"\xef\xbb\xbf")  # An editor's BOM.
     try:
         value = model.model_validate_json(data)
     except ValidationError as error:
-        if any(fault["loc"] == ("version",) and isinstance(fault["input"], int) for fault in error.errors()):
+        if _is_newer(error):
             raise NewerError(f"{path} comes from a newer dream-pass. Update the plugin.") from None
         raise DamagedError(f"{path} is damaged ({describe_invalid(error)}).") from None
     absent = model.model_fields.keys() - value.model_fields_set
@@ -89,6 +92,15 @@ class Record(Generic[T]):
             if self.salvage:
                 return self.salvage(data.decode(errors="replace")), data
             return self.model(), data
+
+
+def _is_newer(error: ValidationError) -> bool:
+    """A later release raises the version, or adds a word to those that a key may have, such as a kind of run."""
+    faults = error.errors()
+    if any(fault["loc"] == ("version",) and isinstance(fault["input"], int) for fault in faults):
+        return True
+    words = [fault["input"] for fault in faults if fault["type"] == "literal_error" and fault["loc"] != ("version",)]
+    return len(words) == len(faults) and all(isinstance(word, str) and _WORD.fullmatch(word) for word in words)
 
 
 def _is_misspelt(absent: Collection[str], unknown: Collection[str]) -> bool:

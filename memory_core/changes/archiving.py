@@ -1,4 +1,13 @@
-"""What a run takes out of the folder, in the form in which the archive keeps it."""
+"""What a run takes out of the folder, in the form in which the archive keeps it.
+
+| Archived                                                | In a run                                            |
+|---------------------------------------------------------|-----------------------------------------------------|
+| A memory that leaves, is emptied, split or cut down     | Of any kind                                         |
+| The side of a conflict that loses                       | That imports or moves, or that takes that back      |
+| Any text that is overwritten                            | Of Claude's shell, which nothing has checked        |
+| Lines that are dropped from an index                    | Other than a correction, or the undo of our writing |
+| Nothing                                                 | Of `forget`, or by the user's own hand or word      |
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +16,7 @@ from pydantic import AwareDatetime, Field
 from memory_core.base.secrets import Masked
 from memory_core.base.text import digest, new_lines, plain, size
 from memory_core.base.values import Stored, now
-from memory_core.changes.runs import Write
+from memory_core.changes.runs import Draft, Write
 from memory_core.folder import index, links, spots
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
@@ -53,47 +62,76 @@ class Archived(Stored):
         return not new_lines(self.entry, [note.text for note in snapshot.indexes.values()])
 
 
-def taken_out(before: Snapshot, writes: Sequence[Write]) -> list[Archived]:
-    after = before.with_texts({write.name: write.after for write in writes})
+def taken_out(before: Snapshot, draft: Draft) -> list[Archived]:
+    if draft.is_wanted_gone or draft.run.kind == "forget":
+        return []
+    writes = draft.writes
     arrived = {write.after for write in writes if write.before is None}
+    # A renamed file has gone nowhere.
+    going = [
+        (write.before, write)
+        for write in writes
+        if write.before and write.before.text not in arrived and _loses_text(write, draft)
+    ]
     known = Links(before)
-    spots_of = spots.of({write.name for write in writes if write.after is None}, known)
+    spots_of = spots.of({old.name for old, write in going if write.after is None}, known)
+    entries = _entries(known) if going else {}
     found = []
-    for write in writes:
-        old = write.before
-        # A renamed file has gone nowhere.
-        if old is None or old.is_index or write.changed.action == "renamed away" or old.text in arrived:
-            continue
-        if write.after is None or write.changed.action == "split" or is_cut_down(old, write.after):
-            source, entry = _entry_of(old.name, known)
-            why = write.changed.why or write.changed.action
-            found.append(
-                Archived(
-                    file=old.name,
-                    text=old.text,
-                    entry=entry,
-                    index=source,
-                    spots=tuple(spots_of.get(old.name, ())),
-                    why=why,
-                    mtime_ns=old.mtime_ns,
-                    mode=old.mode,
-                )
-            )
-    if any(write.changed.action == "index" for write in writes):
+    for old, write in going:
+        source, entry = entries.get(old.name, ("", ""))
+        place = {"entry": entry, "index": source, "spots": tuple(spots_of.get(old.name, ()))}
+        found.append(_copy_of(old, _why(write, draft)).model_copy(update=place))
+    if any(write.changed.action == "index" for write in writes) and _keeps_index_lines(draft):
+        after = before.with_texts({write.name: write.after for write in writes})
         found += _dropped_words(before, after, [each.entry for each in found])
-    return found
+    return [*found, *not_taken(draft)]
+
+
+def not_taken(draft: Draft) -> list[Archived]:
+    return [_copy_of(note, f"the other version, from the {draft.run.kind}") for note in draft.not_taken]
+
+
+def _copy_of(note: Note, why: str) -> Archived:
+    return Archived(file=note.name, text=note.text, why=why, mtime_ns=note.mtime_ns or None, mode=note.mode)
+
+
+def _loses_text(write: Write, draft: Draft) -> bool:
+    old, action = write.before, write.changed.action
+    if old is None or old.is_index or action == "renamed away":
+        return False
+    if write.after is None or write.takes_out_a_memory or action == "split" or is_cut_down(old, write.after):
+        return True
+    is_from_elsewhere = (draft.original_kind or draft.run.kind) in {"import", "move"}
+    settles_a_conflict = is_from_elsewhere and (draft.is_accepted or bool(draft.run.undoes))
+    is_unchecked = settles_a_conflict or draft.run.kind == "outside"
+    return is_unchecked and not write.changed.is_upkeep and bool(new_lines(old.text, [write.after]))
+
+
+def _why(write: Write, draft: Draft) -> str:
+    if draft.run.undoes:
+        return f"taken out by the {draft.run.kind} of the {draft.original_kind or 'backup'}"
+    if draft.run.kind == "outside":
+        return f"{write.changed.action} {write.changed.why}"
+    return write.changed.why or write.changed.action
+
+
+def _keeps_index_lines(draft: Draft) -> bool:
+    if draft.run.kind == "undo":
+        return draft.original_kind in {"import", "move", "restore"}
+    return draft.run.kind != "save" or draft.run.by_claude is not None
 
 
 def is_cut_down(old: Note, text: str) -> bool:
     return size(old.body) >= _LONG_FILE_BYTES and share(terms(old.body), terms(text)) < 2 / 3
 
 
-def _entry_of(name: str, known: Links) -> tuple[str, str]:
-    """The index that lists it, and its entry there."""
+def _entries(known: Links) -> dict[str, tuple[str, str]]:
+    """For each memory, the index that lists it and its entry there."""
+    found: dict[str, tuple[str, str]] = {}
     for source, note in known.snapshot.indexes.items():
-        if entry := index.listed(note.text, source, known).get(name):
-            return source, plain(note.text[entry.start : entry.end])
-    return "", ""
+        for name, entry in index.listed(note.text, source, known).items():
+            found.setdefault(name, (source, plain(note.text[entry.start : entry.end])))
+    return found
 
 
 def _dropped_words(before: Snapshot, after: Snapshot, kept: Sequence[str]) -> Iterator[Archived]:

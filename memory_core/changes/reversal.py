@@ -88,7 +88,9 @@ def _back(changed: ChangedFile, text: str | None, now: Snapshot) -> Write:
     present = now.notes.get(changed.file)
     effect: Action = "removed" if text is None else "reverted" if present else "restored"
     new = ChangedFile(file=changed.file, action=changed.action if changed.is_upkeep else effect, groups=changed.groups)
-    return Write(new, present, text, changed.mtime_ns, changed.mode)
+    # A mode that the user has set since stays.
+    is_as_left = present is None or present.mode == changed.new_mode
+    return Write(new, present, text, changed.mtime_ns, changed.mode if is_as_left else None)
 
 
 def _index_writes(
@@ -113,7 +115,7 @@ def _index_writes(
     for name, note in final.indexes.items() if deleted else ():
         if name not in exact:
             final = final.with_texts({name: index.without(note.text, ever.leading_to(deleted, name))})
-    if not is_exact:
+    if not is_exact or not indexes:
         final = final.with_texts(listing.within_reach(final, final.notes.keys() - now.notes.keys()))
     # An index that did not load before the run is put back as it was. That is what undoing its repair means.
     if INDEX not in exact and indexes and index.measure(texts.get(INDEX, ("", ""))[0] or "").fits():

@@ -1,8 +1,10 @@
 """The record of a run: what it touched, why, and what it cost."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
@@ -29,6 +31,7 @@ RunKind = Literal[
     "move",
     "promote",
     "demote",
+    "outside",
 ]
 Action = Literal[
     "merged",
@@ -107,6 +110,8 @@ class ChangedFile(Value):
     # As they were before the run.
     mtime_ns: int | None = None
     mode: int | None = None
+    # Its mode after the run, if the run changed that.
+    new_mode: int | None = None
     # If set, the run changed the personal file, and left this memory as it was.
     personal: PersonalItem | None = None
 
@@ -146,6 +151,8 @@ class Run(Stored):
     refused: tuple[Notice, ...] = ()
     # Files that an undo left alone.
     left: tuple[Notice, ...] = ()
+    # Those of them that another program had open, which the next undo tries again.
+    left_for_now: tuple[str, ...] | None = None
     tokens: Tokens = Field(default_factory=Tokens)
     # The same tokens, by the model that spent them.
     models: dict[str, Tokens] = Field(default_factory=dict)
@@ -157,6 +164,11 @@ class Run(Stored):
     @property
     def is_dream(self) -> bool:
         return self.kind in {"dream", "repair"}
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether it only records what the user, or a tool of theirs, did in the folder."""
+        return self.kind == "outside" and not self.by_claude
 
     @property
     def notices(self) -> list[tuple[str, Notice]]:
@@ -186,6 +198,18 @@ class Write:
     def texts(self) -> tuple[str | None, str | None]:
         return self.before.text if self.before else None, self.after
 
+    @cached_property
+    def note(self) -> Note | None:
+        """The file afterwards."""
+        return None if self.after is None else Note(self.name, self.after)
+
+    @property
+    def takes_out_a_memory(self) -> bool:
+        """By deleting it or by leaving it empty."""
+        if self.before is None or self.before.is_index or not self.before.body.strip():
+            return False
+        return self.note is None or not self.note.body.strip()
+
     @property
     def record(self) -> ChangedFile:
         old, new = (Counter(lines(text or "")) for text in self.texts)
@@ -194,16 +218,45 @@ class Write:
             "removed": (old - new).total(),
             "mtime_ns": self.before and self.before.mtime_ns,
             "mode": self.before and self.before.mode,
+            "new_mode": self.mode if self.before and self.mode != self.before.mode else None,
         }
         return self.changed.model_copy(update=facts)
 
 
 @dataclass(frozen=True)
+class PersonalWrite:
+    """The personal file's step from `before` to `after`. An empty text is absence."""
+
+    path: Path
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why the commit will not let a file be changed unasked."""
+
+    reason: str
+    is_clean_up: bool = False
+
+
+@dataclass(frozen=True)
 class Draft:
-    """A run that is decided and not yet on disk."""
+    """A run that is decided and not yet on disk, with what the commit must know about its source."""
 
     run: Run
     writes: list[Write]
+    personal: PersonalWrite | None = None
+    # The user has seen it in review and said yes.
+    is_accepted: bool = False
+    # The user took it out by their own hand or word, so what leaves is not archived.
+    is_wanted_gone: bool = False
+    # For an undo or a redo: the kind of the run that it goes back to.
+    original_kind: RunKind | None = None
+    # Other versions of files, which lost to the folder's own.
+    not_taken: Sequence[Note] = ()
+    # The draft again, with the changes to these files waiting in review. A source with no such way is refused.
+    holding: Callable[[Mapping[str, Hold]], "Draft"] | None = None
 
     @property
     def texts(self) -> Texts:
@@ -211,4 +264,5 @@ class Draft:
 
     @property
     def record(self) -> Run:
-        return self.run.but(files=tuple(write.record for write in self.writes))
+        personal = [changed for changed in self.run.files if changed.personal]
+        return self.run.but(files=(*(write.record for write in self.writes), *personal))

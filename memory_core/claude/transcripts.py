@@ -35,6 +35,7 @@ class Returned:
     id: str
     text: str
     has_failed: bool
+    at: datetime | None = None
 
     @property
     def was_refused_by_user(self) -> bool:
@@ -130,6 +131,6 @@ def _events(row: Row, with_successes: bool) -> Iterator[Event]:
         for result in row.blocks("tool_result"):
             if result.is_error or with_successes:
                 text = clip(rows.text_of(result.content), _RESULT_BYTES)
-                yield Returned(result.tool_use_id, text, bool(result.is_error))
+                yield Returned(result.tool_use_id, text, bool(result.is_error), row.at)
         if row.text.startswith(INTERRUPTION):
             yield Interrupted()

@@ -38,6 +38,15 @@ def stem(name: str) -> str:
     return base(name).rpartition(".")[0]
 
 
+def restored_as(name: str, number: int) -> str:
+    """For a memory that comes back from the archive and finds its name taken."""
+    return f"{name[:-3]}.restored-{number}.md"
+
+
+def before_restoring(name: str) -> str:
+    return re.sub(r"\.restored-\d+\.md$", ".md", name)
+
+
 def is_documentation(name: str) -> bool:
     return fold(base(name)) in _NOT_MEMORIES
 

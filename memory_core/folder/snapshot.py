@@ -178,6 +178,11 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
     return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
 
 
+def markdown_files(folder: Path) -> list[str]:
+    """The names that `take` would read. No file is opened."""
+    return [name for name in _listing(folder) if name.lower().endswith(".md")]
+
+
 def read_note(name: str, path: Path | str) -> Note:
     """A FolderError says why the file must be left alone."""
     status = os.lstat(path)  # Not pathlib, which would double the time that a large folder takes to read.

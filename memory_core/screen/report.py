@@ -35,6 +35,8 @@ def headline(run: Run) -> str:
 def _title(run: Run) -> str:
     if run.status == "preview":
         return "Preview"
+    if run.kind == "outside":
+        return "Changed by Claude's shell" if run.by_claude else "Changed outside dream-pass"
     if run.by_claude:
         return "Memory, by Claude"
     return _TITLES.get(run.kind, run.kind.capitalize())
@@ -59,7 +61,7 @@ def _what_changed(run: Run) -> list[str]:
         return ["index put back"]
     if not own and run.kind == "save":
         return _saved(list(run.files))
-    if not own and run.kind == "edit":
+    if not own and run.kind in {"edit", "outside"}:
         return [f"{tally(*run.files)} {run.files[0].file}"]
     if not own and run.kind == "restore":
         return ["index lines restored"]

@@ -99,7 +99,7 @@ def _earlier(store: Store, history: Sequence[Past], read_to: str) -> dict[str, s
     for past in history:
         if past.run.id == read_to:
             break
-        if past.run.undoes or past.run.kind == "legacy" or not past.run.files:
+        if past.run.undoes or not past.run.files:
             continue
         with suppress(FolderError):  # Its copies have been pruned.
             for file, texts in store.history.texts(past.run).items():

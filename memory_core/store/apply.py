@@ -1,9 +1,7 @@
 """The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from memory_core.base import secrets
 from memory_core.base.text import digest, lines, one_line
@@ -18,10 +16,9 @@ from memory_core.changes.wording import Stamp
 from memory_core.claude.quotes import Said
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive
+from memory_core.store import door
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting, grouped, label_of, reason_of
-from memory_core.store.prune import prune
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,9 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
     writes = compose(snapshot, applied, author, Stamp(run.session, now()))
     if writes:
         run = run.but(left=(*run.left, *_unlisted(snapshot, writes)))
-    return Rehearsal(Draft(run, writes), verdicts, waiting)
+    is_wanted_gone = author == "save" and context.is_asked_to_forget
+    draft = Draft(run, writes, is_accepted=context.review == "none", is_wanted_gone=is_wanted_gone)
+    return Rehearsal(draft, verdicts, waiting)
 
 
 def _held(verdicts: list[Verdict], author: Author, run: Run) -> list[Waiting]:
@@ -114,10 +113,7 @@ def apply_proposal(
 
     with store.locked():
         waiting = store.inbox.load().items  # If the inbox is damaged, say so before anything is written.
-        commit = store.commit
-        if context.author == "dream":
-            commit = partial(archive.commit, store)
-        done = commit(decide, earlier)
+        done = door.commit(store, decide, earlier)
         last = attempts[-1]
         made = {mark.mark for mark in done.marks}
         if last.waiting or any(item.mark in made for item in waiting):
@@ -127,9 +123,6 @@ def apply_proposal(
             store.vetoes.update(lambda vetoes: vetoes.allowing(asked_again))
         if stones := _tombstones(last.draft, context):
             store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
-    if done.status == "applied":
-        with suppress(OSError):  # The run has landed, whatever happens to old backups.
-            prune(store)
     return done
 
 

@@ -1,131 +1,135 @@
-"""The archive: what dreams and `archive` took out of the folder. Nothing prunes it.
+"""The archive: the text that has left the folder. It is the user's, like the memories, and nothing prunes it.
 
-Each thing is a small zip of its own in `.dream-backup/archive/`, so that Claude's Grep finds no stale
-fact there, adding one rewrites nothing, and a damaged one costs no other.
+Each thing is a small zip of its own, so that Claude's Grep finds no stale fact there, adding one rewrites nothing,
+and a damaged one costs no other. Every zip is kept twice. Its home is in our state, where no `git clean` reaches.
+The copy in `.dream-backup/archive/` goes wherever the folder is moved or synced.
 
-A copy is on disk before the commit that takes the text out of the folder, and goes only after the commit
-that brings it back. So a crash can leave a spare copy, and never none. `listed` leaves spare ones out.
+A zip is on disk before the commit that takes the text out of the folder, and goes only after the commit that brings
+it back. So a crash can leave a spare one, and never none. `listed` leaves spare ones out.
 """
 
-import zipfile
-import zlib
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+import logging
+from collections.abc import Iterable
 from pathlib import Path
 
+from memory_core.base import files, state
 from memory_core.base.errors import FolderError
-from memory_core.base.files import replace_file
-from memory_core.changes.archiving import Archived, taken_out
-from memory_core.changes.runs import Draft, Run
+from memory_core.changes.archiving import Archived
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store import backup
 from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
 
-__all__ = ["Archived", "add", "commit", "damaged", "directory", "listed", "paths", "purge", "read", "release", "size"]
+log = logging.getLogger(__name__)
 
 _ABOUT = "about.json"
 _TEXT = "memory.md"
 
 
-def directory(store: Store) -> Path:
-    return store.directory / "archive"
+def home(store: Store) -> Path:
+    return state.of_folder(store.folder, "archive")
+
+
+def directories(store: Store) -> tuple[Path, Path]:
+    return store.directory / "archive", home(store)
 
 
 def paths(store: Store) -> list[Path]:
-    return sorted(directory(store).glob("*.zip"))
-
-
-def size(store: Store) -> int:
-    """In bytes on disk."""
-    return sum(path.stat().st_size for path in paths(store))
+    """One zip for each thing."""
+    return [copies[0] for copies in _copies(store).values()]
 
 
 def read(path: Path) -> Archived:
     try:
-        with zipfile.ZipFile(path) as zipped:
+        with backup.opened(path) as zipped:
             about = Archived.model_validate_json(zipped.read(_ABOUT))
             if _TEXT in zipped.namelist():
                 return about.model_copy(update={"text": zipped.read(_TEXT).decode()})
             return about
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError, OSError):
+    except (FolderError, KeyError, OSError):
         raise FolderError(f"{path} is damaged, or comes from a newer dream-pass.") from None
 
 
 def listed(store: Store, snapshot: Snapshot | None = None) -> list[Archived]:
     """Newest first, without what is damaged. Given the folder, also without what is back in it."""
-    found = [each for each in _read_all(store).values() if each]
+    found = [each for copies in _copies(store).values() if (each := _first_whole(copies))]
     if snapshot:
         found = [each for each in found if not each.is_back_in(snapshot)]
     return sorted(found, key=lambda each: each.at, reverse=True)
 
 
 def damaged(store: Store) -> list[Path]:
-    return [path for path, each in _read_all(store).items() if each is None]
+    """The things of which no copy can be read."""
+    return [copies[0] for copies in _copies(store).values() if _first_whole(copies) is None]
 
 
-def add(store: Store, some: Iterable[Archived]) -> list[Path]:
-    """Returns the files that were not there before."""
-    new = []
+def add(store: Store, some: Iterable[Archived]) -> list[Archived]:
+    """Returns those that were not there before."""
+    by_name = {_name(each): each for each in some}
+    if not by_name:
+        return []
     with store.locked():
-        for each in some:
-            path = _path(store, each)
-            path.parent.mkdir(mode=0o700, exist_ok=True)
-            members = {_ABOUT: each.model_dump_json(indent=1, exclude={"text"}).encode()}
-            if each.text is not None:
-                members[_TEXT] = each.text.encode()
-            if not path.exists():
-                new.append(path)
-            replace_file(path, backup.zipped(members.items()))
-        if new:
-            Disk().sync(directory(store))
-            Disk().sync(store.directory)
-    return new
-
-
-def purge(store: Store, names: Collection[str]) -> int:
-    """Delete every copy of these memories, and of their entries. Returns how many there were."""
-    with store.locked():
-        doomed = [path for path, each in _read_all(store).items() if each and each.file in names]
-        for path in [*doomed, *directory(store).glob("*.part")]:
-            path.unlink()
-    return len(doomed)
+        there = _copies(store)
+        zips = {name: _zipped(each) for name, each in by_name.items()}
+        _write(directories(store)[0], zips)
+        _write_at_home(store, zips)
+    return [each for name, each in by_name.items() if name not in there]
 
 
 def release(store: Store, some: Iterable[Archived]) -> None:
-    """Delete the copies of what is back in the folder."""
+    """Delete every copy of these."""
     for each in some:
-        with suppress(OSError):  # A spare copy does no harm.
-            _path(store, each).unlink()
+        for directory in directories(store):
+            (directory / _name(each)).unlink(missing_ok=True)
 
 
-def commit(store: Store, decide: Callable[[Snapshot], Draft], earlier: Snapshot | None = None) -> Run:
-    """As `Store.commit`, and what the run takes out of the folder is archived first."""
-    added: list[Path] = []
-
-    def archive_and_decide(snapshot: Snapshot) -> Draft:
-        draft = decide(snapshot)
-        going = taken_out(snapshot, draft.writes)
-        # An earlier attempt, which an editor got ahead of, was rolled back.
-        while added:
-            added.pop().unlink(missing_ok=True)
-        if going:
-            added.extend(add(store, going))
-        return draft
-
-    with store.locked():
-        return store.commit(archive_and_decide, earlier)
+def take_home(store: Store) -> None:
+    """Give a second copy to what an earlier release archived, and to what a sync tool has brought."""
+    for name, copies in _copies(store).items():
+        if len(copies) == 1 and copies[0].is_relative_to(store.directory) and _first_whole(copies):
+            _write_at_home(store, {name: copies[0].read_bytes()})
 
 
-def _path(store: Store, archived: Archived) -> Path:
-    return directory(store) / f"{archived.id}.zip"
+def _name(archived: Archived) -> str:
+    return f"{archived.id}.zip"
 
 
-def _read_all(store: Store) -> dict[Path, Archived | None]:
-    found: dict[Path, Archived | None] = {}
-    for path in paths(store):
+def _zipped(archived: Archived) -> bytes:
+    members = {_ABOUT: archived.model_dump_json(indent=1, exclude={"text"}).encode()}
+    if archived.text is not None:
+        members[_TEXT] = archived.text.encode()
+    return backup.zipped(members.items())
+
+
+def _write(directory: Path, zips: dict[str, bytes]) -> None:
+    files.make_private_directory(directory)
+    for name, data in zips.items():
+        files.replace_file(directory / name, data)
+    Disk().sync(directory)
+    Disk().sync(directory.parent)
+
+
+def _write_at_home(store: Store, zips: dict[str, bytes]) -> None:
+    try:
+        _write(home(store), zips)
+        if not (ignore := home(store) / ".gitignore").exists():  # Some people keep their whole home in git.
+            files.replace_file(ignore, b"*\n")
+    except OSError:  # A home that cannot be written in must not stop work on a folder elsewhere.
+        log.exception("The archive has only its copy in the folder")
+
+
+def _copies(store: Store) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for directory in directories(store):
+        for path in directory.glob("*.zip"):
+            found.setdefault(path.name, []).append(path)
+    return dict(sorted(found.items()))
+
+
+def _first_whole(copies: Iterable[Path]) -> Archived | None:
+    for path in copies:
         try:
-            found[path] = read(path)
+            return read(path)
         except FolderError:
-            found[path] = None
-    return found
+            continue
+    return None

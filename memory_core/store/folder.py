@@ -1,34 +1,32 @@
-"""A memory folder's store: its two locks, and the one way to commit."""
+"""A memory folder's store: its history, its records and its two locks. Only `door.py` changes the folder."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_core.base import damage
-from memory_core.base.errors import BusyError
 from memory_core.base.records import Record
-from memory_core.base.values import now
-from memory_core.changes.runs import Draft, Run
 from memory_core.changes.vetoes import Tombstone, Vetoes
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot
 from memory_core.folder.links import Links
 from memory_core.folder.names import BACKUP
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import backup, news, syncing
+from memory_core.store import syncing
 from memory_core.store.disk import Disk
 from memory_core.store.history import History
 from memory_core.store.inbox import Inbox, Waiting
 from memory_core.store.locks import FolderLock, is_held
-from memory_core.store.stuck import StuckFiles
-from memory_core.store.transaction import RaceError, StuckError, Transaction
+
+if TYPE_CHECKING:
+    from memory_core.store.transaction import Transaction
 
 __all__ = ["Store", "is_held"]
 
-_ATTEMPTS = 3
 _COMMIT_WAIT_SECONDS = 120
 # Long enough to outlast another process that is only looking whether the lease is free.
 _LEASE_WAIT_SECONDS = 0.3
@@ -39,6 +37,8 @@ class Store:
     def __init__(self, folder: Path, disk: Disk | None = None, project: Path | None = None) -> None:
         self.folder = folder
         self._project = project
+        # Its conversations tell Claude's shell from the user's hand.
+        self.workspace: Workspace | None = None
         self._disk = disk or Disk()
         self.directory = folder / BACKUP
         self.history = History(self.directory)
@@ -46,26 +46,34 @@ class Store:
         self.vetoes = Record(self.directory / "vetoes.json", Vetoes, _salvaged_vetoes, _WITHOUT_VETOES)
         self._commit_lock = FolderLock(self.directory, "commit.lock")
         self._lease = FolderLock(self.directory, "dream.lock")
-        self._strays = syncing.Strays()
+        # As they were when the lock was taken.
+        self.unfinished = syncing.Unfinished()
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Store":
-        return cls(workspace.folder, project=workspace.top)
+        store = cls(workspace.folder, project=workspace.top)
+        store.workspace = workspace
+        return store
 
     @property
     def is_dreaming(self) -> bool:
         return self._lease.is_taken
 
     def read(self, earlier: Snapshot | None = None) -> Snapshot:
-        """The folder between two commits. Reading creates nothing in a folder that has no store yet."""
+        with self.between_commits():
+            return self.take(earlier)
+
+    @contextmanager
+    def between_commits(self) -> Iterator[None]:
+        """For reading. It creates nothing in a folder that has no store yet."""
         with ExitStack() as stack:
             if self.directory.is_dir():
                 try:
                     stack.enter_context(self.locked())
                 except OSError:  # A read-only folder can still be read, unless a commit stands half made.
-                    if syncing.Strays.of(self.directory).own_pending:
+                    if syncing.Unfinished.of(self.directory).own_commits:
                         raise
-            return self._take(earlier)
+            yield
 
     def lease(self) -> AbstractContextManager[None]:
         """One dream at a time, held while its model thinks."""
@@ -77,42 +85,21 @@ class Store:
         is_first = not self._commit_lock.is_ours
         with self._commit_lock.held(wait_seconds, "Another run is holding the folder. Try again."):
             if is_first:
-                self._strays = syncing.Strays.of(self.directory)
-                for pending in self._strays.own_pending:
-                    Transaction(self.folder, self._disk, pending).recover()
-                syncing.join_conflicted_copies(self._strays, self.inbox, self.vetoes)
+                self.unfinished = syncing.Unfinished.of(self.directory)
+                for pending in self.unfinished.own_commits:
+                    self.transaction(pending).recover()
+                if self.unfinished.has_open_files:
+                    self.transaction().keep_late_writes()
+                syncing.join_conflicted_copies(self.unfinished, self.inbox, self.vetoes)
             yield
 
-    def commit(self, decide: Callable[[Snapshot], Draft], earlier: Snapshot | None = None) -> Run:
-        """Decide on the folder as it is now and write the outcome.
+    def transaction(self, pending: Path | None = None) -> "Transaction":
+        from memory_core.store.transaction import Transaction  # Late, since most jobs only read.
 
-        If an editor gets in first, decide again. If a file cannot be moved, decide again without it.
-        """
-        with self.locked():
-            syncing.require_whole(self.folder, self._strays)
-            transaction = Transaction(self.folder, self._disk, syncing.pending_of_ours(self.directory))
-            stuck = StuckFiles()
-            races = 0
-            while races < _ATTEMPTS:
-                transaction.recover()
-                earlier = self._take(earlier)
-                draft = stuck.explained(decide(stuck.left_out_of(earlier)))
-                if not draft.writes and not draft.run.left:
-                    return draft.run
-                run = draft.record.but(id=self.history.next_id(now()), status="applied", at=now())
-                try:
-                    transaction.apply(draft.writes, backup.contents(draft, run, earlier), self.directory / run.id)
-                except RaceError:
-                    races += 1
-                except StuckError as error:
-                    stuck.add(error, draft)
-                else:
-                    news.publish(self.folder, run, draft.writes)
-                    return run
-            transaction.recover()
-        raise BusyError("Another program keeps saving these files, so nothing was written.")
+        return Transaction(self.folder, self._disk, pending or syncing.pending_of_ours(self.directory))
 
-    def _take(self, earlier: Snapshot | None) -> Snapshot:
+    def take(self, earlier: Snapshot | None = None) -> Snapshot:
+        """For one who holds the lock."""
         taken = snapshot.take(self.folder, earlier)
         known = Links(taken)
         # Owners link to their repository's files as Claude would open them: from the project, not from here.

@@ -18,7 +18,7 @@ from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import archive, backup, preview, queue, quiet, stored
+from memory_core.store import archive, backup, door, preview, queue, quiet, stored
 from memory_core.store.fact import Fact, sentences
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting
@@ -68,8 +68,8 @@ def forget(store: Store, name: str, session: str = "", other_folders: Sequence[P
         snapshot = store.read()
         reach = reach_of(store, name, snapshot, copy)
         fact = reach.fact
-        done = store.commit(
-            lambda present: Draft(Run(kind="forget", session=session), _removal(name, present)), snapshot
+        done = door.commit(
+            store, lambda present: Draft(Run(kind="forget", session=session), _removal(name, present)), snapshot
         )
         reach.own.names_in[done.id] = {name}
         stones = tombstones("\n".join(fact.statements), now())
@@ -190,14 +190,12 @@ def _erase_from_archive(store: Store, reach: Reach) -> dict[Path, str]:
     going = [*reach.own.archived, *(each for each, _ in reach.trimmed if each.text is not None)]
     try:
         archive.add(store, shorter)
-        for path in archive.paths(store):
-            with suppress(FolderError):  # A damaged one is salvaged when every file is searched.
-                if archive.read(path) in going:
-                    path.unlink()
-        for path in archive.directory(store).glob("*.part"):
-            path.unlink()
+        archive.release(store, going)
+        for directory in archive.directories(store):
+            for path in directory.glob("*.part"):
+                path.unlink()
     except OSError as error:
-        return {archive.directory(store): error.strerror or str(error)}
+        return {archive.home(store): error.strerror or str(error)}
     return {}
 
 

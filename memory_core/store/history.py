@@ -1,9 +1,10 @@
 """The runs in a folder's `.dream-backup/`, newest first."""
 
+import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -14,8 +15,9 @@ from memory_core.base.damage import DamagedError, NewerError
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.base.files import patiently
 from memory_core.base.records import parse
+from memory_core.base.text import count
 from memory_core.changes.runs import ChangedFile, Run, Texts
-from memory_core.store import backup, legacy, stuck
+from memory_core.store import backup
 
 _ID = re.compile(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)(?:-(?P<machine>\d{6}))?")
 # An empty member `scrubbed/NAME` of a run's zip says that `forget` took what an undo of that file would need.
@@ -30,6 +32,8 @@ class Past:
     left: frozenset[str] = frozenset()
     # Its record is damaged, missing or newer. The run then has only an id, a time, a likely kind, and why in `note`.
     is_unreadable: bool = False
+    # A directory of plain copies that the JavaScript mod made.
+    is_old_backup: bool = False
 
     @property
     def standing(self) -> list[ChangedFile]:
@@ -49,6 +53,10 @@ class History:
         self.directory = directory
 
     def __iter__(self) -> Iterator[Past]:
+        return (past for past in self.everything() if not past.is_old_backup)
+
+    def everything(self) -> Iterator[Past]:
+        """With the JavaScript mod's backups, which only `log` and `undo --id` know as runs."""
         undone: dict[str, set[str]] = defaultdict(set)
         left: dict[str, set[str]] = defaultdict(set)
         for loaded in filter(None, map(self.load, self.names())):
@@ -56,7 +64,7 @@ class History:
             past = replace(loaded, undone=frozenset(undone.pop(run.id, ())), left=frozenset(left.pop(run.id, ())))
             if run.undoes and not (run.files and past.is_undone):
                 undone[run.undoes] |= {changed.file for changed in past.standing}
-                left[run.undoes] |= {notice.what for notice in run.left if not stuck.is_passing(notice)}
+                left[run.undoes] |= {notice.what for notice in run.left}.difference(run.left_for_now or ())
             yield past
 
     def has(self, run_id: str) -> bool:
@@ -68,7 +76,7 @@ class History:
         names = [run_id] if run_id in names else names
         if len(names) > 1:
             raise UsageError(f"{len(names)} runs begin with {run_id}. Give more of the id.")
-        for past in self if names else ():
+        for past in self.everything() if names else ():
             if past.run.id == names[0]:
                 return past
         raise UsageError(f"There is no run {run_id}. The history lists their ids.")
@@ -82,6 +90,17 @@ class History:
     def texts(self, run: Run) -> Texts:
         return backup.texts(self.directory / run.id, run)
 
+    def copies(self, run: Run, some: Collection[str]) -> dict[tuple[str, str], str]:
+        """What its backup holds of these files, by side and name. There is nothing if that is pruned or damaged."""
+        with suppress(OSError, FolderError), backup.opened(self.directory / run.id / backup.COPIES) as zipped:
+            found = {}
+            for member in zipped.namelist():
+                side, _, name = member.partition("/")
+                if name in some and side in {"before", "after"}:
+                    found[side, name] = zipped.read(member).decode(errors="replace")
+            return found
+        return {}
+
     def scrubbed(self, run: Run) -> set[str]:
         with backup.opened(self.directory / run.id / backup.COPIES) as copies:
             return {member.removeprefix(SCRUBBED) for member in copies.namelist() if member.startswith(SCRUBBED)}
@@ -92,13 +111,15 @@ class History:
             return self.texts(run)
         return {}
 
+    def newest_id(self) -> str:
+        return next(filter(time_of, self.names()), "")
+
     def next_id(self, at: datetime) -> str:
         """Ids sort in the order of the commits, even when the clock has been set back.
 
         Each ends in the machine's number, so that two machines that sync the store never choose the same.
         """
-        latest = next(filter(None, map(time_of, self.names())), None)
-        if latest:
+        if latest := time_of(self.newest_id()):
             at = max(at, latest + timedelta(milliseconds=1))
         return f"{stamp(at)}-{machine.number()}"
 
@@ -113,20 +134,21 @@ class History:
         """One run, without what later runs did to it. A damaged record must not hide the others."""
         path = self.directory / name / backup.RECORD
         try:
-            return Past(parse(Run, patiently(path.read_bytes), path).but(id=name))
+            return Past(_as_of_today(parse(Run, patiently(path.read_bytes), path)).but(id=name))
         except NewerError as error:
-            return self._unreadable(name, str(error))
+            return _from_a_later_release(path, str(error)) or self._unreadable(name, str(error))
         except DamagedError:
             return self._unreadable(name, damage.sentence(path, damage.set_aside(path)))
         except NotADirectoryError:
             return None
         except FileNotFoundError:
+            if _is_whole_after_all(path):
+                return self.load(name)
             if damage.aside(path).exists():
                 return self._unreadable(name, damage.sentence(path, damage.aside(path)))
             if path.with_name(backup.COPIES).exists():
                 return self._unreadable(name, f"{path} is missing.")
-        run = legacy.describe(path.parent)
-        return Past(run) if run else None
+        return _old_backup(path.parent)
 
     def _unreadable(self, name: str, why: str) -> Past:
         directory = self.directory / name
@@ -136,6 +158,45 @@ class History:
 
     def _beginning_with(self, run_id: str) -> list[str]:
         return [name for name in self.names() if name.lower().startswith(run_id.lower())]
+
+
+def _as_of_today(run: Run) -> Run:
+    """Release 0.2.0 told a file that it had left for now only by the words of its notice."""
+    if run.left_for_now is None and run.left:
+        return run.but(left_for_now=tuple(each.what for each in run.left if each.why.endswith("; try again later")))
+    return run
+
+
+def _from_a_later_release(path: Path, why: str) -> Past | None:
+    """A run of a kind, or with an action, that we do not know. It can be listed, and not undone."""
+    try:
+        record = json.loads(path.read_bytes())
+        actions = [changed["action"] for changed in record["files"]]
+        known = record | {"kind": "save", "files": [changed | {"action": "added"} for changed in record["files"]]}
+        run = Run.model_validate(known)
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    files = tuple(each.model_copy(update={"action": action}) for each, action in zip(run.files, actions, strict=True))
+    return Past(run.but(id=path.parent.name, kind=record["kind"], files=files, note=why), is_unreadable=True)
+
+
+def _is_whole_after_all(path: Path) -> bool:
+    """Release 0.2.0, on a machine that shares the folder, sets aside the record of a kind that it does not know."""
+    try:
+        parse(Run, damage.aside(path).read_bytes(), path)
+        damage.aside(path).rename(path)
+    except (OSError, FolderError):
+        return False
+    return True
+
+
+def _old_backup(directory: Path) -> Past | None:
+    copies = [path for path in directory.glob("*.md") if path.name != backup.SUMMARY]
+    if not copies:
+        return None
+    at = datetime.fromtimestamp(directory.stat().st_mtime, UTC)
+    note = f"{count(len(copies), 'file')} backed up by the JavaScript mod"
+    return Past(Run(kind="legacy", id=directory.name, status="applied", at=at, note=note), is_old_backup=True)
 
 
 def stamp(at: datetime) -> str:

@@ -8,7 +8,7 @@ from memory_core.base.errors import FolderError
 from memory_core.base.records import parse
 from memory_core.base.text import encode
 from memory_core.base.values import Stored, Value
-from memory_core.changes.runs import Run
+from memory_core.changes.runs import PersonalWrite, Run
 from memory_core.folder.names import INDEX
 from memory_core.store import backup
 
@@ -24,6 +24,7 @@ class Step(Value):
 
 class Journal(Stored):
     steps: tuple[Step, ...]
+    personal: PersonalWrite | None = None
     # To tell our lines from someone else's, should they save over the index that we wrote.
     index_after: str = ""
     # Of the directory that it was written in. A sync tool's copy of that directory has another.

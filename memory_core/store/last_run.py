@@ -16,7 +16,7 @@ def last_standing(
     doubtful = None
     for past in history:
         if past.is_unreadable:
-            kind = backup.kind_in_summary(history.directory / past.run.id)
+            kind = past.run.kind if past.run.files else backup.kind_in_summary(history.directory / past.run.id)
             if not kinds or kind is None or kind in kinds:
                 doubtful = doubtful or past
         elif is_wanted(past) and not past.is_undone:

@@ -1,25 +1,15 @@
 """Backups made by the JavaScript mod: plain copies of the files, which may be only some of them."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from memory_core.base.errors import UsageError
-from memory_core.base.text import count, lines
+from memory_core.base.text import lines
 from memory_core.changes.runs import Action, ChangedFile, Draft, Notice, Run, Write
 from memory_core.folder import index, snapshot
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX, fold
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store.backup import SUMMARY
-
-
-def describe(directory: Path) -> Run | None:
-    copies = [path for path in directory.glob("*.md") if path.name != SUMMARY]
-    if not copies:
-        return None
-    at = datetime.fromtimestamp(directory.stat().st_mtime, UTC)
-    note = f"{count(len(copies), 'file')} backed up by the JavaScript mod"
-    return Run(kind="legacy", id=directory.name, status="applied", at=at, note=note)
 
 
 def restoring(directory: Path, now: Snapshot, run: Run, only: str | None) -> Draft:

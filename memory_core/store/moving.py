@@ -20,11 +20,13 @@ from memory_core.store.folder import Store
 
 def copy_store(old: Store, new: Store) -> int:
     """The history and the archive. Returns how many runs were new."""
-    runs = [old.directory / past.run.id for past in old.history]
+    runs = [old.directory / past.run.id for past in old.history.everything()]
     copied = sum(_copy_whole(run, new.directory / run.name, new) for run in runs)
     for path in archive.paths(old):
-        archive.directory(new).mkdir(mode=0o700, exist_ok=True)
-        _copy_whole(path, archive.directory(new) / path.name, new)
+        in_store, _ = archive.directories(new)
+        in_store.mkdir(mode=0o700, exist_ok=True)
+        _copy_whole(path, in_store / path.name, new)
+    archive.take_home(new)
     return copied
 
 

@@ -1,12 +1,10 @@
 """The personal file, `<config dir>/rules/dream-pass.md`, which Claude Code loads in every project.
 
 The file says what is promoted. The history of each folder says which memory an item came from, so the file names no
-project and a memory keeps its bytes. A run is filed before the file is written, and is withdrawn if that fails: a
-crash can leave a record of something that did not happen, and never a change without one.
+project and a memory keeps its bytes. It is changed through the same door as the folder.
 """
 
 import os
-import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,17 +13,15 @@ from filelock import FileLock, Timeout
 
 from memory_core.base import limits, secrets, state
 from memory_core.base.errors import BusyError, FolderError
-from memory_core.base.text import encode
-from memory_core.base.values import now
 from memory_core.changes import personal_file
 from memory_core.changes.personal_file import Item
-from memory_core.changes.runs import ChangedFile, PersonalItem, Run, Texts
+from memory_core.changes.runs import ChangedFile, Draft, PersonalItem, PersonalWrite, Run, Texts
 from memory_core.claude import locate
 from memory_core.claude.workspace import Workspace
-from memory_core.store import backup
-from memory_core.store.disk import Disk
+from memory_core.store import door
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
+from memory_core.store.trail import Memory, Trail
 
 _WAIT_SECONDS = 30
 
@@ -54,17 +50,21 @@ def by_memory(store: Store, text: str) -> dict[str, list[Item]]:
     present = {item.id: item for item in personal_file.items(text)}
     if not present:  # For most people, and then the history need not be read.
         return {}
-    found: dict[str, dict[str, Item]] = {}
-    became: dict[str, str] = {}
-    for past in store.history:
-        for changed in past.run.files:
-            name = became.get(changed.file, changed.file)
-            if changed.personal and changed.action == "promoted" and changed.personal.id in present:
-                found.setdefault(name, {})[changed.personal.id] = present[changed.personal.id]
-        gone = {changed.file for changed in past.standing if changed.action in {"merged away", "renamed away"}}
-        for changed in past.standing:
-            became |= dict.fromkeys(gone.intersection(changed.sources), became.get(changed.file, changed.file))
-    return {name: list(own.values()) for name, own in found.items()}
+    promotions = {
+        changed.personal.id: (past.run.id, changed.file)
+        for past in reversed(list(store.history))
+        for changed in past.run.files
+        if changed.personal and changed.action == "promoted" and changed.personal.id in present
+    }
+    if not promotions:
+        return {}
+    trail = Trail(store, since=min(run_id for run_id, _ in promotions.values()))
+    found: dict[str, list[Item]] = {}
+    for item_id, (run_id, name) in promotions.items():
+        item = present[item_id]
+        memory, _ = trail.follow(Memory(name, is_in_folder=True), run_id, about=item.words)
+        found.setdefault(memory.name, []).append(item)
+    return found
 
 
 def promoted(workspace: Workspace) -> dict[str, list[Item]]:
@@ -148,7 +148,7 @@ def reverse(store: Store, past: Past, run: Run) -> Run:
 
 
 def forget(store: Store, file: Path, names: Collection[str]) -> list[Item]:
-    """Take out what came from these memories, and keep no record. Call it while the history still names them."""
+    """Take out what came from these memories, keeping no words. Call it while the history still names them."""
     if not any(is_about_it(past.run) for past in store.history):
         return []
     with _locked(store):
@@ -158,7 +158,7 @@ def forget(store: Store, file: Path, names: Collection[str]) -> list[Item]:
             while item := personal_file.find(after, each.id):
                 after = personal_file.without_item(after, item)
         if doomed:
-            _write(file, before, after)
+            _commit(store, file, before, after, Run(kind="demote", note="it went with a memory that you had forgotten"))
     return doomed
 
 
@@ -173,48 +173,6 @@ def _locked(store: Store) -> Iterator[None]:
 
 
 def _commit(store: Store, file: Path, before: str, after: str, run: Run) -> Run:
-    filed = _filed(store, run)
-    try:
-        _write(file, before, after)
-    except BaseException:
-        shutil.rmtree(store.directory / filed.id, ignore_errors=True)
-        raise
-    return filed
-
-
-def _filed(store: Store, run: Run) -> Run:
-    """`Store.commit` files only what writes in the memory folder."""
-    disk = Disk()
-    run = run.but(id=store.history.next_id(now()), status="applied", at=now())
-    part = store.directory / "personal.part"
-    shutil.rmtree(part, ignore_errors=True)
-    disk.make_directory(part)
-    for name, data in {backup.COPIES: backup.zipped([]), **backup.described(run)}.items():
-        disk.create(part / name, data, 0o600)
-    disk.move(part, store.directory / run.id)
-    disk.sync(store.directory)
-    return run
-
-
-def _write(file: Path, before: str, after: str) -> None:
-    disk = Disk()
-    # People keep their rules in a repository of dotfiles, and link to them.
-    real = file.resolve()
-    part = real.with_name(f".{real.name}.part")
-    mode = None
-    if real.exists():
-        mode = real.stat().st_mode & 0o7777
-        if not mode & 0o200:
-            raise FolderError(f"{file} is read-only, so nothing was changed.")
-    disk.make_directory(real.parent)
-    part.unlink(missing_ok=True)
-    try:
-        disk.create(part, encode(after), mode)
-        if read(file) != before:
-            raise BusyError(f"{file} was saved by someone else just now, so nothing was changed. Try again.")
-        if after or file.is_symlink():
-            disk.move(part, real)
-        else:
-            disk.remove(real)
-    finally:
-        part.unlink(missing_ok=True)
+    if file.exists() and not file.stat().st_mode & 0o200:
+        raise FolderError(f"{file} is read-only, so nothing was changed.")
+    return door.commit(store, lambda _: Draft(run, [], personal=PersonalWrite(file, before, after)))

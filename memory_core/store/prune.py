@@ -63,5 +63,5 @@ def _own_runs(store: Store, names: Iterable[str]) -> Iterator[Run]:
     ours = {None, machine.number()}
     for name in names:
         past = store.history.load(name) if history.machine_of(name) in ours else None
-        if past and past.run.kind != "legacy" and not past.is_unreadable:
+        if past and not past.is_old_backup and not past.is_unreadable:
             yield past.run

@@ -1,6 +1,7 @@
 """Every file that we store. `doctor` reads each one, and `forget` scrubs each that can hold words.
 
 A new file needs a row here, and one in docs/storage.md. Locks and empty marks hold nothing, and need neither.
+Nor does `last-seen/`, in our state for a folder: it is a cache that holds only what the folder itself holds.
 """
 
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ FILES = (
     StoredFile("store", f"{_RUN}/files.zip", "zip", "That run has no diff and cannot be undone.", True),
     StoredFile("store", f"{_RUN}/DREAM.md", "text", "It only repeats run.json, so nothing is lost.", True),
     StoredFile("store", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
+    StoredFile("folder", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
     StoredFile("store", "inbox.json", "store.inbox:Inbox", "Some held changes may be missing from review.", True),
     StoredFile(
         "store", "vetoes.json", "changes.vetoes:Vetoes", "What you rejected or had forgotten could come back.", True
@@ -86,12 +88,12 @@ def of_folder(folder: Path) -> Iterator[Found]:
     store = folder / BACKUP
     paths = []
     for entry in sorted(store.glob("*")):
-        if entry.name.startswith("pending") or entry.name == ".gitignore" or _is_legacy(entry):
+        if entry.name.startswith(("pending", "still-open")) or entry.name == ".gitignore" or _is_legacy(entry):
             continue
         paths += [entry, *sorted(entry.glob("*"))]
     yield from _found("store", store, paths)
     own_state = state.of_folder(folder, "")
-    yield from _found("folder", own_state, sorted(own_state.glob("*")))
+    yield from _found("folder", own_state, sorted([*own_state.glob("*"), *own_state.glob("archive/[!.]*")]))
 
 
 def of_machine() -> Iterator[Found]:

@@ -15,11 +15,6 @@ _TRY_AGAIN = "; try again later"
 _MOST = 5
 
 
-def is_passing(notice: Notice) -> bool:
-    """Whether an undo left the file only for now, so that the next undo must try it again."""
-    return notice.why.endswith(_TRY_AGAIN)
-
-
 class StuckFiles:
     def __init__(self) -> None:
         self._reasons: dict[str, str] = {}
@@ -59,7 +54,9 @@ class StuckFiles:
         left = tuple(self._reworded(notice) for notice in run.left)
         said = " ".join(f"{notice.what} {notice.why}" for notice in [*left, *run.refused])
         unsaid = [Notice(what=name, why=why) for name, why in self._reasons.items() if name not in said]
-        return replace(draft, run=run.but(left=left, refused=(*run.refused, *unsaid)))
+        return replace(
+            draft, run=run.but(left=left, left_for_now=tuple(self._reasons), refused=(*run.refused, *unsaid))
+        )
 
     def _reworded(self, notice: Notice) -> Notice:
         return Notice(what=notice.what, why=self._reasons.get(notice.what, notice.why))

@@ -17,27 +17,31 @@ from memory_core.store.inbox import Inbox
 
 # The first release's name for it, which is also how a user hands us the commit of a machine that is gone.
 _PLAIN_PENDING = "pending"
+# With a machine's number: the files that its commits replaced while another program had them open.
+STILL_OPEN = "still-open"
 # Syncthing's `vetoes.sync-conflict-….json`, Dropbox's `vetoes (… conflicted copy …).json`, iCloud's `vetoes 2.json`.
 _CONFLICTED = re.compile(r"(inbox|vetoes)[ ._-].+\.json")
 
 
 @dataclass(frozen=True)
-class Strays:
-    """What is in the store besides the runs and our records."""
+class Unfinished:
+    """What in the store needs seeing to: commits that are half made, and records that two machines changed."""
 
-    own_pending: tuple[Path, ...] = ()
-    foreign_pending: tuple[Path, ...] = ()
+    own_commits: tuple[Path, ...] = ()
+    foreign_commits: tuple[Path, ...] = ()
     conflicted: tuple[Path, ...] = ()
+    has_open_files: bool = False
 
     @classmethod
-    def of(cls, directory: Path) -> "Strays":
+    def of(cls, directory: Path) -> "Unfinished":
         names = [name for name in os.listdir(directory) if not name[0].isdigit()]
         pending = [directory / name for name in names if name.startswith(_PLAIN_PENDING)]
         own = tuple(filter(_is_ours, pending))
         return cls(
-            own_pending=own,
-            foreign_pending=tuple(path for path in pending if path not in own),
+            own_commits=own,
+            foreign_commits=tuple(path for path in pending if path not in own),
             conflicted=tuple(directory / name for name in sorted(names) if _CONFLICTED.fullmatch(name)),
+            has_open_files=any(name.startswith(STILL_OPEN) for name in names),
         )
 
 
@@ -52,11 +56,15 @@ def about_foreign(pending: Path) -> str:
     )
 
 
-def require_whole(folder: Path, strays: Strays) -> None:
+def require_whole(folder: Path, unfinished: Unfinished) -> None:
     """A file that another machine has aside looks deleted. We would write a new index, or drop the file's entry."""
-    for pending in strays.foreign_pending:
+    for pending in unfinished.foreign_commits:
         if has_files_aside(folder, pending):
             raise BusyError(about_foreign(pending))
+
+
+def is_half_changed(folder: Path, unfinished: Unfinished) -> bool:
+    return any(has_files_aside(folder, pending) for pending in unfinished.foreign_commits)
 
 
 def has_files_aside(folder: Path, pending: Path) -> bool:
@@ -66,10 +74,10 @@ def has_files_aside(folder: Path, pending: Path) -> bool:
     return any(step.before and step.after and not (folder / step.name).exists() for step in known.steps)
 
 
-def join_conflicted_copies(strays: Strays, inbox: Record[Inbox], vetoes: Record[Vetoes]) -> None:
+def join_conflicted_copies(unfinished: Unfinished, inbox: Record[Inbox], vetoes: Record[Vetoes]) -> None:
     """When both machines changed a record, the tool keeps one version and renames the other. We need both."""
     # Vetoes first, so that a change that either machine rejected stays out of the inbox.
-    for path in reversed(strays.conflicted):
+    for path in reversed(unfinished.conflicted):
         try:
             if path.name.startswith("vetoes"):
                 _join_vetoes(vetoes, parse(Vetoes, path.read_bytes(), path))

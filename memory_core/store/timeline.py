@@ -11,7 +11,7 @@ from memory_core.store.history import Past
 def timeline(store: Store) -> Iterator[Past]:
     """Newest first."""
     quiet_runs = sorted(map(Past, quiet.of(store.folder).load().runs), key=lambda past: past.run.at, reverse=True)
-    return heapq.merge(store.history, quiet_runs, key=lambda past: past.run.at, reverse=True)
+    return heapq.merge(store.history.everything(), quiet_runs, key=lambda past: past.run.at, reverse=True)
 
 
 def notable(store: Store) -> Iterator[Past]:

@@ -7,7 +7,9 @@ Invariants:
 - `pending/journal.json` exists before the first such rename and until the last copy is dealt with.
 - Renaming `pending/run` into the history is the commit. With `run` still there, recovery rolls
   back; without it, recovery only clears up. Every step of either may be repeated.
-- A copy set aside is dropped only if it holds bytes that we know. Any other is put in the folder.
+- A copy set aside is dropped only if it holds bytes that we know. Any other is put in the folder. One that another
+  program still has open waits in `still-open/` until it is closed, so that a late write is kept too.
+- The personal file may be on another disk, so it is replaced in place, last, and its old text is in the journal.
 
 Each machine has a `pending/` of its own, `pending-<its number>/`, so that none takes a synced copy for a crash.
 """
@@ -19,17 +21,19 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from memory_core.base import damage
+from memory_core.base import damage, machine, notices
 from memory_core.base.damage import DamagedError
 from memory_core.base.files import PRIVATE_FILE, may_be_in_use
 from memory_core.base.records import parse
 from memory_core.base.text import encode, lines
-from memory_core.changes.runs import Write
+from memory_core.changes.runs import PersonalWrite, Write
 from memory_core.folder import index
 from memory_core.folder.names import INDEX
 from memory_core.store import journal as journals
+from memory_core.store import open_files
 from memory_core.store.disk import Disk
 from memory_core.store.journal import JOURNAL, Journal, Step, fingerprint
+from memory_core.store.syncing import STILL_OPEN
 
 log = logging.getLogger(__name__)
 
@@ -53,17 +57,22 @@ class Transaction:
         self._pending = pending
         self._journal = self._pending / JOURNAL
         self._run = self._pending / "run"
+        self._still_open = pending.with_name(f"{STILL_OPEN}-{machine.number()}")
 
-    def apply(self, writes: Sequence[Write], record: Mapping[str, bytes], destination: Path) -> None:
+    def apply(
+        self, writes: Sequence[Write], record: Mapping[str, bytes], destination: Path, personal: PersonalWrite | None
+    ) -> None:
         """Make the writes and file `record` at `destination`, or do neither."""
         ordered = sorted(writes, key=lambda write: journals.turn(write.name, *write.texts))
         try:
-            journal = self._prepare(ordered, record)
+            journal = self._prepare(ordered, record, personal)
             for number, step in enumerate(journal.steps):
                 self._advance(number, step)
             # A handle opened before the rename writes into the copy set aside.
             for number, step in enumerate(journal.steps):
                 self._verify(number, step)
+            if personal and not self._replace(personal.path, personal.before, personal.after):
+                raise RaceError(personal.path.name)
             self._disk.sync(self._folder)
             self._disk.move(self._run, destination)
         finally:
@@ -78,16 +87,71 @@ class Transaction:
             return
         if journal := self._read_journal():
             is_committed = not self._run.exists()
-            for number, step in reversed(list(enumerate(journal.steps))):
-                if is_committed:
-                    self._rescue(self._copy("old", number), step.before, step.name)
-                else:
-                    self._retreat(number, step, journal)
+            if is_committed:
+                self._clear_up(journal)
+            else:
+                self._roll_back(journal)
             self._disk.sync(self._folder)
             self._disk.sync(self._pending.parent)
             with suppress(FileNotFoundError):
                 self._disk.remove(self._journal)
         self._disk.remove_directory(self._pending)
+
+    def keep_late_writes(self) -> None:
+        """Look again at the files that were open when we replaced them."""
+        copies = sorted(path for path in self._still_open.glob("*/**/*") if path.is_file())
+        still_open = open_files.among(copies)
+        for copy in copies:
+            holder, *parts = copy.relative_to(self._still_open).parts
+            name = "/".join(parts) + ".md"
+            self._rescue(copy, holder.partition("-")[0], name)
+            if copy not in still_open or not copy.exists():
+                self._disk.remove_directory(self._still_open / holder)
+        if self._still_open.exists() and not any(path.is_file() for path in self._still_open.rglob("*")):
+            self._disk.remove_directory(self._still_open)
+
+    def let_go_of_open_files(self) -> None:
+        """They are copies too, which `forget` must not leave."""
+        self.keep_late_writes()
+        if self._still_open.exists():
+            self._disk.remove_directory(self._still_open)
+
+    def _clear_up(self, journal: Journal) -> None:
+        steps = {self._copy("old", number): step for number, step in enumerate(journal.steps)}
+        still_open = open_files.among([copy for copy in steps if copy.exists()])
+        for copy, step in steps.items():
+            self._rescue(copy, step.before, step.name)
+            if copy in still_open and copy.exists():
+                # Without `.md`, so that Claude's searches for memories pass it by.
+                kept = self._still_open / f"{step.before}-{copy.stat().st_ino}" / step.name[: -len(".md")]
+                self._disk.make_private_directory(kept.parent)
+                self._disk.move(copy, kept)
+
+    def _roll_back(self, journal: Journal) -> None:
+        # A journal that was copied here, with a repository for instance, must not lead to a write outside the folder.
+        if journal.personal and journal.inode == self._pending.stat().st_ino:
+            self._replace(journal.personal.path, journal.personal.after, journal.personal.before)
+        for number, step in reversed(list(enumerate(journal.steps))):
+            self._retreat(number, step, journal)
+
+    def _replace(self, path: Path, old: str, new: str) -> bool:
+        """False if the file does not hold `old`. It may be a link into a repository of dotfiles, and stays one."""
+        real = path.resolve()
+        part = real.with_name(f".{real.name}.part")
+        mode = real.stat().st_mode & 0o7777 if real.exists() else None
+        self._disk.make_directory(real.parent)
+        part.unlink(missing_ok=True)
+        try:
+            self._disk.create(part, encode(new), mode)
+            if (self._disk.read(real) or b"") != encode(old):
+                return False
+            if new or path.is_symlink():
+                self._disk.move(part, real)
+            else:
+                self._disk.remove(real)
+            return True
+        finally:
+            part.unlink(missing_ok=True)
 
     def _read_journal(self) -> Journal | None:
         data = self._disk.read(self._journal)
@@ -113,7 +177,7 @@ class Transaction:
                 self._put_back(copy, name)
                 damage.tell(f"A file that was named in {kept.name} is now {self._folder / name}. Please rename it.")
 
-    def _prepare(self, writes: Sequence[Write], record: Mapping[str, bytes]) -> Journal:
+    def _prepare(self, writes: Sequence[Write], record: Mapping[str, bytes], personal: PersonalWrite | None) -> Journal:
         self._disk.make_private_directory(self._run)
         for name, data in record.items():
             self._disk.create(self._run / name, data, PRIVATE_FILE)
@@ -122,10 +186,11 @@ class Transaction:
             before, after = (None if text is None else encode(text) for text in write.texts)
             steps.append(Step(name=write.name, before=fingerprint(before), after=fingerprint(after)))
             if after is not None:
-                mode = write.before.mode if write.before else write.mode
-                self._disk.create(self._copy("new", number), after, mode, write.mtime_ns)
+                self._disk.create(self._copy("new", number), after, write.mode, write.mtime_ns)
         index_after = next((write.after or "" for write in writes if write.name == INDEX), "")
-        journal = Journal(steps=tuple(steps), index_after=index_after, inode=self._pending.stat().st_ino)
+        journal = Journal(
+            steps=tuple(steps), personal=personal, index_after=index_after, inode=self._pending.stat().st_ino
+        )
         self._disk.create(self._pending / "journal.part", journal.model_dump_json().encode())
         self._disk.move(self._pending / "journal.part", self._journal)
         self._disk.sync(self._pending)
@@ -184,7 +249,7 @@ class Transaction:
             if self._holds(target) == self._holds(copy):
                 break
         if attempt:
-            log.warning("%s was saved by someone else during a run; the other text is in %s", name, target.name)
+            notices.tell(f"Another program wrote to {name} while we changed it. The other text is in {target.name}.")
         self._disk.remove(copy)
 
     def _put_back_index(self, old: Path, ours: str) -> None:

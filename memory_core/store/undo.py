@@ -8,7 +8,7 @@ from memory_core.changes import reversal
 from memory_core.changes.runs import ChangedFile, Draft, Run, RunKind
 from memory_core.folder import resolve
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import legacy, personal
+from memory_core.store import door, legacy, personal
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.last_run import last_standing, require_readable
@@ -53,22 +53,22 @@ def redo(store: Store, session: str = "") -> Run:
 def passed_over(store: Store, undo: Run) -> list[Run]:
     """The runs, newest first, that are later than the one that this undo took back, and still stand."""
     later = takewhile(lambda past: past.run.id != undo.undoes, store.history)
-    return [past.run for past in later if _can_be_undone(past) and past.run.kind not in {"redo", "legacy"}]
+    return [past.run for past in later if _is_worth_naming(past)]
 
 
 def described(run: Run) -> str:
     files = [changed.file for changed in run.files if not changed.is_upkeep] or [changed.file for changed in run.files]
     more = f" and {len(files) - 3} more" if len(files) > 3 else ""
-    return f"the {run.kind} of {', '.join(files[:3])}{more}"
+    kind = "outside change" if run.kind == "outside" else run.kind
+    return f"the {kind} of {', '.join(files[:3])}{more}"
 
 
-def _can_be_undone(past: Past) -> bool:
-    return past.run.kind not in {"undo", "forget"} and not past.is_undone
+def _is_worth_naming(past: Past) -> bool:
+    return past.run.kind not in {"undo", "redo", "forget"} and not past.is_undone and not past.run.is_by_hand
 
 
 def _no_dream(store: Store) -> str:
-    standing = (past.run for past in store.history if _can_be_undone(past) and past.run.kind not in {"redo", "legacy"})
-    latest = next(standing, None)
+    latest = next((past.run for past in store.history if _is_worth_naming(past)), None)
     if latest is None:
         return "There is no dream to undo."
     return (
@@ -78,8 +78,10 @@ def _no_dream(store: Store) -> str:
 
 
 def _has_standing(store: Store, past: Past, file: str) -> bool:
-    standing = [changed.file for changed in past.standing]
-    return past.run.kind not in {"undo", "forget"} and bool(resolve.files_called(file, standing, store.folder))
+    """What the user did by hand is taken back only by its id, so that no undo overwrites their edit unasked."""
+    if past.run.kind in {"undo", "forget"} or past.run.is_by_hand:
+        return False
+    return bool(resolve.files_called(file, [changed.file for changed in past.standing], store.folder))
 
 
 def _part_of(store: Store, run: Run, file: str) -> ChangedFile:
@@ -90,12 +92,21 @@ def _part_of(store: Store, run: Run, file: str) -> ChangedFile:
     return by_name[resolve.only_one(file, found)]
 
 
+def _is_wanted_gone(store: Store, original: Run, run: Run) -> bool:
+    """To undo a save, or to redo what one deleted by hand, says that its text is not wanted. A `restore` says it is."""
+    if original.kind != "save" and not (original.is_by_hand and run.kind == "redo"):
+        return False
+    files = {changed.file for changed in original.files if not changed.is_upkeep}
+    later = (past.run for past in takewhile(lambda past: past.run.id != original.id, store.history))
+    return not any(each.kind == "restore" and each.files and each.files[0].file in files for each in later)
+
+
 def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
     require_readable(past)
     target = past.run
     run = Run(kind="redo" if target.kind == "undo" else "undo", undoes=target.id, session=session)
-    if target.kind == "legacy":
-        return store.commit(partial(legacy.restoring, store.directory / target.id, run=run, only=file or None))
+    if past.is_old_backup:
+        return door.commit(store, partial(legacy.restoring, store.directory / target.id, run=run, only=file or None))
     if target.kind == "forget":
         raise FolderError("What was forgotten has no copy, so it cannot be brought back.")
     only = _part_of(store, target, file) if file else None
@@ -105,6 +116,8 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
         raise FolderError(f"That has been taken back already ({target.id}).")
     texts = store.history.texts(target)
     scrubbed = store.history.scrubbed(target)
+    original = store.history.original(target)
+    is_wanted_gone = _is_wanted_gone(store, original, run)
 
     def decide(snapshot: Snapshot) -> Draft:
         writes, left = reversal.reverse(past.standing, texts, snapshot, only, scrubbed)
@@ -113,9 +126,11 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
             group for changed in target.files for group in changed.groups
         }
         marks = tuple(mark for mark in target.marks if mark.group in groups or (not only and mark.group in upkeep_only))
-        return Draft(run.but(left=tuple(left), marks=marks), writes)
+        return Draft(
+            run.but(left=tuple(left), marks=marks), writes, is_wanted_gone=is_wanted_gone, original_kind=original.kind
+        )
 
-    done = store.commit(decide)
+    done = door.commit(store, decide)
     labels = {mark.mark: mark.label for mark in done.marks}
     if labels:
         store.vetoes.update(lambda vetoes: vetoes.allowing(labels) if done.kind == "redo" else vetoes.declining(labels))

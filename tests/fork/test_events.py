@@ -13,7 +13,7 @@ from datetime import timedelta
 
 import pytest
 
-from memory_core.base.damage import take_notices
+from memory_core.base import notices
 from memory_core.base.values import now
 from memory_core.changes.forgotten import tombstones
 from memory_core.changes.runs import Tokens
@@ -259,7 +259,7 @@ def test_a_damaged_queue_gives_up_what_can_be_read_and_blocks_nothing(
     path.write_bytes(damage(path.read_bytes()))
     relay.say("Remember this: the new one")
     assert (folder / "new.md").exists() and (folder / "tabs.md").exists() == is_saved and waiting(store) == in_review
-    assert "queue.json was damaged" in "".join(take_notices()) and queue.queued(folder) == []
+    assert "queue.json was damaged" in "".join(notices.take()) and queue.queued(folder) == []
 
 
 def test_what_is_forgotten_leaves_the_queue(workspace, folder):

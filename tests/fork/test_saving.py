@@ -14,7 +14,7 @@ from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import index
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall
-from memory_core.store import undo
+from memory_core.store import door, undo
 from memory_fork import saving
 from memory_fork.guard import wrote_memory
 from tests.core.test_compose import crowded
@@ -201,7 +201,7 @@ def test_the_judge_knows_what_claude_wrote_in_this_turn(store, workspace):
     def claude_writes(name, session):
         run = Run(kind="save", session=session, by_claude=ClaudesWrite())
         added = Write(ChangedFile(file=f"{name}.md", action="added"), None, memory(name, f"The {name} fact."))
-        store.commit(lambda _: Draft(run, [added]))
+        door.commit(store, lambda _: Draft(run, [added]))
 
     claude_writes("earlier", workspace.session)
     began = now()

@@ -58,8 +58,9 @@ def test_a_dream_does_not_remove_again_what_was_restored(user):
 
 def test_a_damaged_copy_costs_no_other(user):
     user.shell("archive", "a")
-    [path] = archive.paths(Store(user.folder))
-    path.write_bytes(path.read_bytes()[:40])
+    copies = [path for each in archive.directories(Store(user.folder)) for path in each.glob("*.zip")]
+    for path in copies:
+        path.write_bytes(path.read_bytes()[:40])
     user.shell("archive", "c")
     assert "damaged" in user.shell("restore", "a").text
     assert user.shell("restore", "c").code == 0 and "c.md" in contents(user.folder)

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_core.base import damage
+from memory_core.base import notices
 from tests.support.front_ends import User
 
 
@@ -13,4 +13,4 @@ def user():
 def no_notice_is_left_over():
     """A job takes its notices with it when it ends, and these tests share one process."""
     yield
-    damage.take_notices()
+    notices.take()

@@ -1,5 +1,6 @@
 """A folder with some of everything that we store, and ways to look through it."""
 
+import gzip
 import json
 import zipfile
 from pathlib import Path
@@ -60,6 +61,8 @@ def stored_bytes(*tops):
     found = {}
     for path in (path for top in tops for path in top.rglob("*") if path.is_file()):
         found[str(path)] = path.read_bytes()
+        if path.suffix == ".gz":
+            found[str(path)] = gzip.decompress(path.read_bytes())
         if ".zip" in path.name:
             with zipfile.ZipFile(path) as zipped:
                 found |= {f"{path}:{member}": zipped.read(member) for member in zipped.namelist()}

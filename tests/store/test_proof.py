@@ -10,6 +10,7 @@ from itertools import count
 import pytest
 
 from dream_pass.plan import Plan
+from memory_core.base import state
 from memory_core.base.errors import FolderError
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Run
@@ -95,6 +96,7 @@ class Scene:
 
     def reset(self, source=None):
         shutil.rmtree(self.folder, ignore_errors=True)
+        shutil.rmtree(state.of_folder(self.folder, ""), ignore_errors=True)
         return shutil.copytree(source or self._start, self.folder)
 
     def each_step(self, fault, act=None, source=None):

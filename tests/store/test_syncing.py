@@ -66,7 +66,7 @@ def machines(tmp_path, monkeypatch):
 
 def test_runs_of_the_same_instant_get_different_ids(machines, monkeypatch):
     instant = now()
-    monkeypatch.setattr("memory_core.store.folder.now", lambda: instant)
+    monkeypatch.setattr("memory_core.store.door.now", lambda: instant)
     for machine, name in zip(machines, "bc", strict=True):
         machine.dream(removed=[{"file": f"{name}.md"}])
     [one], [other] = (backups(machine.folder) for machine in machines)

@@ -102,7 +102,7 @@ def test_one_file_is_undone_with_its_change_and_the_rest_later(folder, store, ap
 
 def test_ids_keep_their_order_when_the_clock_goes_back(store, apply, monkeypatch):
     first = apply(**MERGE)
-    monkeypatch.setattr("memory_core.store.folder.now", lambda: now() - timedelta(days=1))
+    monkeypatch.setattr("memory_core.store.door.now", lambda: now() - timedelta(days=1))
     second = apply(**REMOVE_C)
     assert [past.run.id for past in store.history] == [second.id, first.id]
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from memory_core.base import secrets
-from memory_core.base.text import count
-from memory_core.changes import archiving
+from memory_core.changes import archiving, promises
 from memory_core.changes.checks.case import Case
 from memory_core.changes.checks.verdict import Verdict
 from memory_core.claude.quotes import flatten
@@ -16,8 +15,6 @@ from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.folder.tables import Block
 from memory_core.folder.words import share, terms
 
-_ALWAYS_LARGE = 15
-_NEVER_LARGE = 3
 # A shorter line has words in common with any note.
 _FEWEST_TERMS = 4
 _TICK = re.compile(r"\[[ xX~-]\]|~~|[✅✔✓☑☐❌⏳]")
@@ -145,13 +142,13 @@ def _with_a_large_clean_up_held(cases: Sequence[Case], verdicts: list[Verdict]) 
     going = sum(map(_taken_out, standing))
     total = len(cases[0].snapshot.memories)
     removed = sum(case.change.kind == "removed" for case in standing)
-    is_large = going > _ALWAYS_LARGE or (going > _NEVER_LARGE and going > total / 4)
+    how_many = promises.large_clean_up(going, cases[0].snapshot)
     # Where every change is reviewed, a few removals are held already, and are easier to answer one by one.
-    is_held_anyway = cases[0].context.review == "all" and not is_large
+    is_held_anyway = cases[0].context.review == "all" and not how_many
     if cases[0].is_dreamt and 0 < removed == total and not is_held_anyway:
         reason = "the plan would leave the folder empty"
-    elif is_large:
-        reason = f"the plan takes out {going} of {count(total, 'memory', 'memories')}"
+    elif how_many:
+        reason = f"the plan {how_many}"
     else:
         return verdicts
     revised = []

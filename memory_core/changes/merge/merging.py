@@ -10,6 +10,7 @@
 Indexes that both sides have are joined instead.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -23,7 +24,7 @@ from memory_core.changes.merge import blocks, landing, sides
 from memory_core.changes.merge.joining import Joining
 from memory_core.changes.merge.lineage import GONE, Line, Newer, newer
 from memory_core.changes.merge.sides import Side
-from memory_core.changes.runs import Action, ChangedFile, Notice, Write
+from memory_core.changes.runs import Action, ChangedFile, Hold, Notice, Write
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import index, overflow
 from memory_core.folder.links import Links
@@ -40,6 +41,8 @@ class Merged:
     writes: list[Write] = field(default_factory=list)
     # Each with the reason why it waits.
     held: list[tuple[Change, str]] = field(default_factory=list)
+    # The other side's versions of the files that both have changed.
+    not_taken: list[Note] = field(default_factory=list)
     refused: list[Notice] = field(default_factory=list)
     equal: list[str] = field(default_factory=list)
     # Files that are newer here, those that were deleted here since, and those whose other version was rejected.
@@ -50,12 +53,14 @@ class Merged:
     lines: dict[str, Line] = field(default_factory=dict)
 
 
-def merge(ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind) -> Merged:
-    return _Merge(ours, landing.spelt_like(theirs, ours.snapshot), vetoes, kind).result()
+def merge(ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind, holds: Mapping[str, Hold]) -> Merged:
+    """`holds` are the files that the commit will not let it change unasked."""
+    return _Merge(ours, landing.spelt_like(theirs, ours.snapshot), vetoes, kind, holds).result()
 
 
 class _Merge:
-    def __init__(self, ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind) -> None:
+    def __init__(self, ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind, holds: Mapping[str, Hold]) -> None:
+        self._holds = holds
         self._ours, self._theirs, self._vetoes, self._kind = ours, theirs, vetoes, kind
         self._here, self._there = ours.snapshot, theirs.snapshot
         self._elsewhere = _ELSEWHERE[kind]
@@ -104,8 +109,10 @@ class _Merge:
         return side is Newer.THEIRS and bool(self._ours.line(name).versions)
 
     def _decide_deletion(self, own: Note, side: Newer) -> None:
-        if side is Newer.THEIRS:
-            how = "forgotten" if own.name in self._theirs.forgotten else "deleted"
+        how = "forgotten" if own.name in self._theirs.forgotten else "deleted"
+        if hold := self._holds.get(own.name):
+            self._hold(Change(kind="removed", file=own.name), f"it was {how} {self._elsewhere}, and {hold.reason}")
+        elif side is Newer.THEIRS:
             self._write(own, None, "removed", f"{how} {self._elsewhere}")
         elif side is Newer.BOTH:
             self._hold(Change(kind="removed", file=own.name), f"it was deleted {self._elsewhere}, and changed here")
@@ -123,10 +130,14 @@ class _Merge:
             self._hold(change, f"it was deleted here, and changed {self._elsewhere}")
         elif likeness == "like":
             self._hold(change, "it resembles something that you had forgotten here")
+        elif hold := self._holds.get(other.name):
+            self._hold(change, f"it was changed {self._elsewhere}, and {hold.reason}")
         elif own:
             self._write(own, other, "rewritten", f"changed {self._elsewhere}")
         else:
             self._write(None, other, "added", "")
+        if other.name in self._unsettled and not likeness:
+            self._merged.not_taken.append(other)
 
     def _write(self, own: Note | None, other: Note | None, action: Action, why: str) -> None:
         """It keeps its time, by which Claude is told its age. Each file is undone by itself."""

@@ -1,0 +1,149 @@
+"""The folder as we last saw it, so that what others change in it can be recorded and taken back.
+
+It is kept in our state, where nothing that wipes the folder reaches it: a list of the files, and one compressed copy
+of each text, named by its digest. It holds only what the folder holds, and it is a cache. Without it, the next look
+is a first sight, which is no run.
+"""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field, ValidationError
+
+from memory_core.base import files, state
+from memory_core.base.errors import FolderError
+from memory_core.base.text import encode
+from memory_core.base.values import Stored
+from memory_core.changes.outside import Difference
+from memory_core.folder import snapshot
+from memory_core.folder.snapshot import Note, Snapshot
+
+DIRECTORY = "last-seen"
+
+
+class Stamp(NamedTuple):
+    digest: str
+    size: int
+    mtime_ns: int
+    mode: int | None
+    is_index: bool
+
+    def is_of(self, note: Note) -> bool:
+        return (self.digest, self.mtime_ns, self.mode) == (note.digest, note.mtime_ns, note.mode)
+
+
+class Listing(Stored):
+    files: dict[str, Stamp] = Field(default_factory=dict)
+    # The newest run that this takes into account.
+    run: str = ""
+
+
+class LastSeen:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._directory = state.of_folder(folder, DIRECTORY)
+        self._path = self._directory / "files.json"
+        try:
+            self._listing = Listing.model_validate_json(self._path.read_bytes())
+            self.at: datetime | None = datetime.fromtimestamp(self._path.stat().st_mtime, UTC)
+        except (OSError, ValidationError):
+            self._listing, self.at = Listing(), None
+
+    @property
+    def run(self) -> str:
+        return self._listing.run
+
+    def changed_files(self, present: Snapshot | None = None) -> dict[str, Note | None]:
+        """Each file that is not as we saw it, or None if it has gone. Only a new size or time has a file read."""
+        known = self._listing.files
+        found: dict[str, Note | None] = {}
+        names = [*present.notes, *present.skipped] if present else snapshot.markdown_files(self._folder)
+        for name in dict.fromkeys([*names, *known]):
+            stamp = known.get(name)
+            if present and (note := present.notes.get(name)):
+                if stamp is None or not stamp.is_of(note):
+                    found[name] = note
+                continue
+            try:
+                if stamp is None or not self._is_untouched(name, stamp):
+                    found[name] = snapshot.read_note(name, self._folder / name)
+            except (FileNotFoundError, NotADirectoryError, FolderError):
+                if stamp:
+                    found[name] = None
+            except OSError:  # Another program has it open, which does not say that it has changed.
+                continue
+        # Where case is ignored, a file that was renamed to another case still answers to its old name.
+        return found | dict.fromkeys(known.keys() - set(names))
+
+    def differences(self, changed: Mapping[str, Note | None]) -> dict[str, Difference]:
+        """Those whose text is not the same. A file whose copy we have lost is being seen for the first time."""
+        found = {}
+        for name, note in changed.items() if self.at else ():
+            stamp = self._listing.files.get(name)
+            if stamp is None:
+                found[name] = Difference(None, note)
+            elif (note is None or note.digest != stamp.digest) and (before := self._note(name, stamp)):
+                found[name] = Difference(before, note)
+        return found
+
+    def outline(self, differences: Mapping[str, Difference]) -> Snapshot:
+        """The folder as it was, with the texts of only the indexes and these files."""
+        notes = {}
+        for name, stamp in self._listing.files.items():
+            note = self._note(name, stamp) if stamp.is_index or name in differences else None
+            notes[name] = note or Note(name, "")
+        return Snapshot(self._folder, notes)
+
+    def take_in(self, changed: Mapping[str, Note | None], run: str) -> None:
+        """Remember these files as they are now."""
+        if self.at and not changed:
+            os.utime(self._path)
+            return
+        files.make_private_directory(self._directory)
+        stamps = dict(self._listing.files)
+        outdated = {stamps.pop(name).digest for name in changed if name in stamps}
+        for name, note in changed.items():
+            if note:
+                data = encode(note.text)
+                stamps[name] = Stamp(note.digest, len(data), note.mtime_ns, note.mode, note.is_index)
+                if note.digest not in outdated:
+                    with open(self._copy(note.digest), "wb", opener=files.open_private) as file:
+                        file.write(gzip.compress(data, compresslevel=1))
+        self._listing = Listing.model_construct(files=stamps, run=run)
+        files.replace_file(self._path, self._listing.model_dump_json().encode())
+        self._drop_copies(outdated if self.at else self._every_copy())
+        self.at = datetime.now(UTC)
+
+    def drop_spare_copies(self) -> None:
+        """Those that a job left behind when it was killed."""
+        self._drop_copies(self._every_copy())
+
+    def _is_untouched(self, name: str, stamp: Stamp) -> bool:
+        status = os.lstat(f"{self._folder}/{name}")
+        return (status.st_size, status.st_mtime_ns, status.st_mode & 0o7777) == (stamp.size, stamp.mtime_ns, stamp.mode)
+
+    def _note(self, name: str, stamp: Stamp) -> Note | None:
+        try:
+            note = Note(
+                name, gzip.decompress(self._copy(stamp.digest).read_bytes()).decode(), stamp.mtime_ns, stamp.mode
+            )
+        except (OSError, EOFError, zlib.error, ValueError):
+            return None
+        return note if note.digest == stamp.digest else None
+
+    def _copy(self, text_digest: str) -> Path:
+        return self._directory / f"{text_digest}.gz"
+
+    def _every_copy(self) -> set[str]:
+        return {path.stem for path in self._directory.glob("*.gz")}
+
+    def _drop_copies(self, digests: Iterable[str]) -> None:
+        for each in set(digests) - {stamp.digest for stamp in self._listing.files.values()}:
+            with suppress(FileNotFoundError):
+                self._copy(each).unlink()
