@@ -21,6 +21,7 @@ def orders(workspace: Workspace, facts: Facts) -> Orders:
         release=telling.RELEASE,
         waits=workspace.options.waits and not facts.is_interactive,
         request_words=requests.WORDS,
-        news_file=str(news.of(workspace.folder).path),
+        # Python from the Microsoft Store has a private copy of AppData. Only the real path leads the relay there.
+        news_file=str(news.of(workspace.folder).path.resolve()),
         news_heading=telling.NEWS,
     )

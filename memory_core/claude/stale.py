@@ -10,7 +10,7 @@ from memory_core.claude import locate
 from memory_core.claude.git import GitError
 from memory_core.claude.repository import NO_RECORD, Repository
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import names
+from memory_core.folder import dates, names
 from memory_core.folder.findings import Finding, Severity
 from memory_core.folder.snapshot import Note, Snapshot
 
@@ -19,16 +19,6 @@ _PATH = re.compile(
     r"|`([\w-]+(?:\.[\w-]+)*\.[A-Za-z]{1,5})`",
     re.ASCII,
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"(?<![\d/_-])(?P<year>20\d\d)[-/年](?P<month>\d\d?)[-/月](?P<day>\d\d?)(?!\d)",
-        rf"\b(?P<month>{_MONTH}) (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>20\d\d)",
-        rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?P<month>{_MONTH}),? (?P<year>20\d\d)",
-    )
-]
 _YEAR = re.compile(r"20\d\d")
 _LOOKS_AHEAD = re.compile(
     r"(?:\b(?:will|due|deadline|planned|plans? to|scheduled|target(?:ing|ed)?|launches|ships|goes live"
@@ -111,11 +101,10 @@ def _past_dates(note: Note, today: date) -> list[Finding]:
 def _dates_once_ahead(note: Note, today: date) -> Iterator[Finding]:
     written = note.header.get("modified", "")[:10]
     for line in filter(_YEAR.search, note.body.split("\n")):
-        for found in (found for pattern in _DATES for found in pattern.finditer(line)):
-            day = _date(found)
-            if day is None or day >= today:
+        for start, day in dates.certain_in(line):
+            if day >= today:
                 continue
-            lead = line[max(0, found.start() - 100) : found.start()]
+            lead = line[max(0, start - 100) : start]
             was_ahead = bool(written) and written < day.isoformat()
             looks_ahead = bool(_LOOKS_AHEAD.search(lead) and not _LOOKS_BACK.search(lead))
             if not was_ahead and not looks_ahead:
@@ -128,15 +117,3 @@ def _dates_once_ahead(note: Note, today: date) -> Iterator[Finding]:
             yield Finding(kind="past-date", file=note.name, message=message, severity=severity)
             if severity == "warning":
                 return
-
-
-def _date(found: re.Match[str]) -> date | None:
-    month = found["month"].lower()
-    try:
-        return date(
-            int(found["year"]),
-            int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1,
-            int(found["day"]),
-        )
-    except ValueError:
-        return None

@@ -1,6 +1,8 @@
 """The same day, however it is written: 29/04, 2026-04-29, 29 April, Apr 29th, 4月29日."""
 
 import re
+from collections.abc import Iterator
+from datetime import date
 
 # Year, month and day. The year is 0 where none is given.
 Day = tuple[int, int, int]
@@ -22,11 +24,16 @@ _MONTHS = (
 _MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[^\W\d_]{{0,7}})\.?"
 _DAY = r"(?<!\d)(?P<day>\d{1,2})(?!\d)(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:,? (?:de )?(?P<year>20\d\d))?"
-_IN_WORDS = (re.compile(rf"{_DAY} (?:of |de )?{_MONTH}{_YEAR}"), re.compile(rf"\b{_MONTH} {_DAY}{_YEAR}"))
+_IN_WORDS = (
+    re.compile(rf"{_DAY} (?:of |de )?{_MONTH}{_YEAR}", re.IGNORECASE),
+    re.compile(rf"\b{_MONTH} {_DAY}{_YEAR}", re.IGNORECASE),
+)
 _YEAR_FIRST = re.compile(r"(20\d\d)[-/.](\d\d?)[-/.](\d\d?)")
 # With a dot and no year, only two pairs of digits: 3.11 is a version.
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](20\d\d)|(\d\d?)/(\d\d?)(?:/(\d\d))?|(\d\d)[.-](\d\d)()")
-_IN_CHINESE = re.compile(r"(?:(20\d\d) ?年 ?)?(\d\d?) ?月 ?(\d\d?)")
+_IN_CHINESE = re.compile(r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)")
+# Not as part of a file's name, and not with dots, as 2026.1.5 is a version.
+_IN_PROSE = re.compile(r"(?<![\d/_-])(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)")
 _IN_DIGITS = re.compile(r"\d+(?:[-/.]\d+)+")
 
 
@@ -45,16 +52,29 @@ def meanings(literal: str) -> set[Day]:
 def stated_in(text: str) -> set[Day]:
     """`text` is in lower case, with single spaces."""
     days = {day for literal in _IN_DIGITS.findall(text) for day in meanings(literal)}
-    for year, month, day in _IN_CHINESE.findall(text):
-        days.add((int(year or 0), int(month), int(day)))
-    for pattern in _IN_WORDS:
+    return days | {_day(found) for pattern in (_IN_CHINESE, *_IN_WORDS) for found in pattern.finditer(text)}
+
+
+def certain_in(text: str) -> Iterator[tuple[int, date]]:
+    """Each date that has its year and can be read in only one way, and where it begins."""
+    for pattern in (_IN_PROSE, _IN_CHINESE, *_IN_WORDS):
         for found in pattern.finditer(text):
-            number = next(at for at, starts in enumerate(_MONTHS, 1) if re.match(starts, found["month"]))
-            days.add((int(found["year"] or 0), number, int(found["day"])))
-    return days
+            try:
+                yield found.start(), date(*_day(found))
+            except ValueError:  # It has no year, or there is no such day.
+                continue
 
 
 def is_among(day: Day, days: set[Day]) -> bool:
     if day[0]:
         return day in days or (0, *day[1:]) in days
     return any(other[1:] == day[1:] for other in days)
+
+
+def _day(found: re.Match[str]) -> Day:
+    month = found["month"]
+    if month.isdecimal():
+        number = int(month)
+    else:
+        number = next(at for at, starts in enumerate(_MONTHS, 1) if re.match(starts, month, re.IGNORECASE))
+    return int(found["year"] or 0), number, int(found["day"])

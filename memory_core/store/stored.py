@@ -65,6 +65,7 @@ FILES = (
     ),
     StoredFile("machine", "spending.json", "llm.spending:Spending", "The count of tokens starts again from zero."),
     StoredFile("machine", "machine.json", "base.machine:Machine", "It is written anew."),
+    StoredFile("machine", "reported.json", "claude.reported:Reported", "The next conversation writes it anew."),
     StoredFile(
         "machine", "conversations/*-turns.json", "store.turns:Conversation", "A dream may come a little late.", True
     ),

@@ -125,3 +125,15 @@ def test_with_recall_on_descriptions_matter_and_the_index_does_not(workspace, fo
 
 def test_a_healthy_folder_has_no_errors_or_warnings(workspace):
     assert not check(workspace.at(Path(__file__).parents[1] / "lived-in", "the test")).fails("warning")
+
+
+@pytest.mark.parametrize(
+    ("written", "is_a_date"),
+    [
+        *((each, True) for each in ("2020-03-05", "March 5th, 2020", "5 MAR 2020", "5. März 2020", "2020年3月5日")),
+        *((each, False) for each in ("2020.3.5", "03/05/2020", "2020-02-30", "March 5 of 2020's plan")),
+    ],
+)
+def test_a_date_that_has_passed_is_read_as_the_checks_read_dates(workspace, folder, written, is_a_date):
+    fill(folder, a=f"The freeze lasts until {written}.")
+    assert ["2020-03-05" in each.message for each in check(workspace).findings] == [True] * is_a_date
