@@ -12,7 +12,7 @@ from dream_pass.dream import Outcome
 from dream_pass.planner import Request
 from memory_core.base import failures, state
 from memory_core.base.errors import ModelError
-from memory_core.base.secrets import mask
+from memory_core.base.secrets import learn, mask
 from memory_core.base.text import clip, within
 from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten
@@ -81,6 +81,7 @@ def at_compaction(
         is_dreamt = conversation(workspace.session).load().is_dreamt
         if is_dreamt and store.read().digest == seen.of(workspace.folder).load().digest:
             return None
+        learn(*(each.text for each in messages))
         forgotten = Forgotten(store.vetoes.load().forgotten)
         newest_first = (
             f"{each.role}: {clip(mask(each.text), 1_500)}"

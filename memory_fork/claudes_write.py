@@ -83,6 +83,7 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
     change = Change.of_claudes_write(name, content, snapshot.notes)
 
     is_attended = facts.is_attended or workspace.options.waits
+    secrets.learn(*call.typed, *(earlier.command for earlier in call.calls), content)
     typed = [quotes.typed_part(text) for text in call.typed]
     said = [Said(text=text, at=now(), session=workspace.session) for text in typed if text]
     has_read_outside = exchange.has_read_outside(workspace.session, call.calls)

@@ -20,6 +20,7 @@ _CHANGES_FILES = {"Write", "Edit", "NotebookEdit"}
 
 
 def exchange_of(turn: Turn, session: str, *, was_held_back: bool, is_a_persons: bool = True) -> Exchange:
+    secrets.learn(*turn.typed, turn.answer, turn.previous_answer, *(call.command for call in turn.calls))
     return Exchange(
         session=session,
         at=turn.at,

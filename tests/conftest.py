@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from dream_pass import cli, dream
 from dream_pass.plan import Plan
+from memory_core.base import secrets
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
@@ -28,6 +29,7 @@ def home(tmp_path, monkeypatch):
     """No test sees this machine's own Claude Code, its settings or its keys."""
     for name in [name for name in os.environ if name.startswith(_NOT_INHERITED)]:
         monkeypatch.delenv(name)
+    secrets.start_afresh()
     home = tmp_path / "home"
     (tmp_path / "project").mkdir()
     home.mkdir()

@@ -61,7 +61,10 @@ class Said(Value):
 
 def typed_part(message: str) -> str:
     """A message less what was pasted or added to it, with secrets masked."""
-    return clip(secrets.mask(_NOT_TYPED.sub("", message).strip()), _LONGEST_BYTES)
+    typed = _NOT_TYPED.sub("", message)
+    if typed != message:
+        secrets.learn(message)  # What was pasted can give away a value that was typed.
+    return clip(secrets.mask(typed.strip()), _LONGEST_BYTES)
 
 
 def is_assent(text: str) -> bool:

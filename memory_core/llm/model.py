@@ -142,7 +142,7 @@ class Model:
 
     def _fork(self, prompt: Prompt) -> Answer | None:
         with self._sending("fork", prompt):
-            answer = self._backend.fork(prompt)
+            answer = self._backend.fork(prompt.masked())
         try:
             return answer and self._metered("fork", answer)
         except ThrottledError:
@@ -153,7 +153,7 @@ class Model:
 
     def _complete(self, who: str, tier: Tier, prompt: Prompt) -> Answer:
         with self._sending(who, prompt):
-            answer = self._backend.complete(tier, prompt)
+            answer = self._backend.complete(tier, prompt.masked())
         return self._metered(who, answer)
 
     @contextmanager

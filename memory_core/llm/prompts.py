@@ -50,6 +50,11 @@ class Prompt:
         """With `context` before the rest of its data."""
         return replace(self, data=_paragraphs([context]) + self.data)
 
+    def masked(self) -> "Prompt":
+        """Its parts were masked one by one, and a later one may have given away a secret in an earlier."""
+        rounds = tuple(Round(*map(secrets.mask_known, each)) for each in self.rounds)
+        return replace(self, data=secrets.mask_known(self.data), rounds=rounds)
+
     def continued(self, reply: str, *parts: str) -> "Prompt":
         """The next request: this one, the model's reply to it, and what we say to that."""
         masked = secrets.mask(reply).strip() or "(nothing)"  # The API takes no empty message.
