@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -30,9 +29,12 @@ class Place:
 
     @property
     def does_project_exist(self) -> bool | None:
-        """None for a folder that is no one project's."""
+        """None for a folder that is no one project's, or if we may not look."""
         if self.project:
-            return os.path.isdir(self.project)
+            try:
+                return self.project.is_dir()
+            except OSError:  # As when macOS keeps a terminal out of Documents, or a network drive is away.
+                return None
         # The disk has been searched for a directory with this slug.
         if self.folder.parent.parent.name == "projects" and slugs.is_of_a_path(self.folder.parent.name):
             return False
@@ -99,9 +101,10 @@ def _candidates(environment: Mapping[str, str], known: Mapping[Path, Path]) -> I
     # One `autoMemoryDirectory` in the user's settings serves every project.
     yield Place(locate.locate(config, environment).folder)
     for project in dict.fromkeys(projects):
-        with suppress(PermissionError):  # It has become another user's, and so have the folders in it.
-            if project.is_dir():
-                yield from _in_project(project, environment)
+        try:
+            yield from _in_project(project, environment)
+        except OSError as error:  # One project that cannot be read hides no other.
+            failures.log.warning("The folders in %s are not listed: %s", project, error)
     for folder, project in known.items():
         yield Place(folder, project)
 
@@ -119,5 +122,5 @@ def _subdirectories(directory: Path) -> list[Path]:
     try:
         with os.scandir(directory) as entries:
             return sorted(Path(entry.path) for entry in entries if os.path.isdir(entry.path))
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return []

@@ -78,6 +78,8 @@ class Request:
         # What the plugin added, as against the conversation that a fork carries.
         self.prompt = self.text[tag.start() :] if tag else ""
         self.is_fork = bool(tag and body.get("tools"))
+        if tag and not self.is_fork and len(body["messages"]) > 1:  # It continues an earlier request of ours.
+            self.prompt = self.everything
 
 
 class StandIn:
