@@ -3,7 +3,7 @@
 import type { EngineInterface } from 'claude-code'
 
 import { PROTOCOL } from './protocol'
-import type { Ask, Facts, Job, Message, Orders, Result, Row, Sieve, Watch } from './protocol'
+import type { Ask, Facts, Job, Message, Orders, Result, Row } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -107,7 +107,6 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         state.broken = undefined
         break
       case 'watch':
-        tellOfUnhooked($, state, message)
         state.watch = message
         break
       case 'dreaming':
@@ -198,16 +197,6 @@ async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended
     return { isAnswered: false, reason: '', error: String(error) }
   } finally {
     timer.cancel()
-  }
-}
-
-/** Said once, when a rule is switched on for a tool that had none as Claude Code started. */
-function tellOfUnhooked($: EngineInterface, state: State, watch: Watch): void {
-  const isUnhooked = ({ tools }: Sieve) => tools.some(tool => !state.hookedTools.includes(tool))
-  const unhooked = (each?: Watch) => [...new Set(each?.sieves.filter(isUnhooked).map(({ id }) => id))]
-
-  for (const id of unhooked(watch).filter(id => !unhooked(state.watch).includes(id))) {
-    void $.ui.log(`Rule ${id} holds from the next time that Claude Code starts. \`claude --continue\` keeps this conversation.`)
   }
 }
 

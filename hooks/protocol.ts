@@ -1,6 +1,6 @@
 // Generated from memory_core/relay/ by `python -m tests.support.protocol`. Do not edit.
 
-export const PROTOCOL = 2
+export const PROTOCOL = 3
 
 export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
@@ -119,12 +119,11 @@ export type Ruling = {
 }
 
 export type Sieve = {
-  id: string
-  is_reminder: boolean
   tools: Array<string>
   kind: "shell" | "file" | "other"
   matches: Array<Clue>
   having: Array<Clue>
+  quiet_in: Array<string>
 }
 
 export type Signal = {
@@ -157,7 +156,9 @@ export type Text = {
 export type Watch = {
   type: "watch"
   sieves: Array<Sieve>
-  mark: string
+  top: string
+  files: Array<string>
+  as_of_ms: number
 }
 
 export type Written = {
@@ -169,7 +170,7 @@ export type Written = {
 
 export type Job = {
   protocol?: number
-  event: Hello | Prompted | Turn | Compaction | FileWrite | Checked | Command | Pressed
+  event: Hello | Prompted | Turn | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -180,8 +181,10 @@ export type Checked = {
   tool: string
   input: Readonly<Record<string, unknown>>
   cwd: string
-  is_subagent: boolean
-  heard?: Array<string>
+  agent?: string
+  as_written?: Readonly<Record<string, unknown>> | null
+  just_failed?: Array<Failure>
+  turns_since?: number
 }
 
 export type Command = {
@@ -213,6 +216,13 @@ export type Facts = {
   is_dreaming?: boolean
 }
 
+export type Failure = {
+  id: string
+  tool: string
+  input: Readonly<Record<string, unknown>>
+  error: string
+}
+
 export type FileWrite = {
   kind: "write"
   path: string
@@ -241,6 +251,10 @@ export type Prompted = {
   at: string
   typed: string
   previous_answer?: string
+}
+
+export type RulesChanged = {
+  kind: "rules-changed"
 }
 
 export type ToolCall = {

@@ -42,7 +42,6 @@ export const register: Register = (on, options) => {
     if (isTooOld(state)) {
       fail($, state, `dream-pass needs Claude Code ${OLDEST_HOST} or later. Please update: run \`claude update\`.`)
     } else {
-      await watchCalls($, on, state)
       const hello = greet($, state)
 
       if (!e.isInteractive && (await mayWait($))) {
@@ -101,6 +100,7 @@ export const register: Register = (on, options) => {
   })
 
   followPrompts(on, state)
+  watchCalls(on, state)
   guardWrites(on, state)
   draw(on, state)
 }

@@ -3,104 +3,106 @@
 import type { EngineInterface, On } from 'claude-code'
 
 import { start } from './job'
+import type { Checked, Failure } from './protocol'
 import { sift } from './sieve'
 import type { Input } from './sieve'
 import type { State } from './state'
 
-// One send to Python takes at most 4 MiB.
-const CHARACTERS_SENT = 300_000
-// If the list of tools is damaged, these stand in for it until Python has written it again.
-const USUAL_TOOLS = ['Bash', 'Edit', 'Write', 'Read']
+// One send to Python takes at most 4 MiB, and may hold a call three times.
+const CHARACTERS_SENT = 350_000
 
-/**
- * Call it during session.start, the last moment at which the host takes a hook.
- * Any hook costs each call of its tools a trip to this module, so only tools that have a rule get one.
- */
-export async function watchCalls($: EngineInterface, on: On, state: State): Promise<void> {
-  state.hookedTools = await toolsWithRules($)
+type Call = { id: string; tool: string; input: Input; agentId: string | undefined }
+type Earlier = Pick<Checked, 'as_written' | 'just_failed' | 'turns_since'>
 
-  if (state.hookedTools.length === 0) {
-    return
-  }
+/** The host takes no hook after the start, so this one sees every tool, whether or not there is a rule yet. */
+export function watchCalls(on: On, state: State): void {
+  // For a subagent whose conversation the host does not show us: its last call, if we stopped it.
+  const stoppedBlindly = new Map<string | undefined, Failure>()
 
-  // For a subagent whose conversation the host does not show us.
-  const toldBlindly = new Map<string | undefined, string>()
-
-  on('tool.check', { tool: state.hookedTools }, async ($, e, next) => {
-    if (state.watch === undefined) {
-      await state.greeted
+  on('tool.check', async ($, e, next) => {
+    // Without an id it is only a question. Python asks one as it starts, so that must not wait for Python.
+    if (!e.tool_use_id || state.broken) {
+      return next(e)
     }
 
-    const input = e.input as Input
-    // Without an id it is only a question about a call, such as our own about writing in the memory folder.
-    const passed = e.tool_use_id && !state.broken ? sift(state.watch?.sieves ?? [], e.tool, input) : []
-    const verdict = await next(e)
+    const call = { id: e.tool_use_id, tool: e.tool, input: e.input as Input, agentId: e.agentId }
+    const [verdict, cwd] = await Promise.all([next(e), $.session.cwd(), learnOfNewRules($, state)])
+    const last = stoppedBlindly.get(e.agentId)
+    stoppedBlindly.delete(e.agentId)
 
-    if (passed.length === 0 || verdict.decision === 'deny' || !e.tool_use_id || !state.watch) {
+    if (verdict.decision === 'deny' || !(await concernsARule($, state, call, cwd))) {
       return verdict
     }
 
-    const errors = (await errorsRead($, e.agentId, e.tool_use_id)) ?? toldBlindly.get(e.agentId) ?? ''
-    const { mark } = state.watch
-    const heard = passed.filter(({ id, is_reminder }) => is_reminder && errors.includes(mark + id)).map(({ id }) => id)
-
-    if (heard.length === passed.length) {
-      return verdict
-    }
-
-    const call = { id: e.tool_use_id, tool: e.tool, input: shortened(input), is_subagent: e.agentId !== undefined }
-    const ruling = await start($, state, { kind: 'check', ...call, cwd: await $.session.cwd(), heard }, ['ruling']).heard
+    const earlier = (await readConversation($, call)) ?? { just_failed: last ? [last] : [] }
+    const event = shortened({ id: call.id, tool: call.tool, input: call.input, agent: e.agentId, cwd, ...earlier })
+    const ruling = await start($, state, { kind: 'check', ...event }, ['ruling']).heard
 
     if (ruling?.type !== 'ruling') {
       return verdict
     }
 
-    toldBlindly.set(e.agentId, (toldBlindly.get(e.agentId) ?? '') + ruling.reason)
+    stoppedBlindly.set(e.agentId, { id: call.id, tool: call.tool, input: event.input, error: ruling.reason })
 
     return { decision: ruling.decision, reason: ruling.reason }
   }).catch(($, e, next) => next(e))
 }
 
-/**
- * The failed results that Claude had read when it made this call.
- * So a reminder counts for as long as Claude has it: through a resume, and not after compaction or in another agent.
- */
-async function errorsRead($: EngineInterface, agentId: string | undefined, callId: string): Promise<string | undefined> {
-  const messages = await $.session.messages({ as: 'api', agentId })
+/** A rule may have been switched on in a shell, or in another conversation. Python named the files that would show it. */
+async function learnOfNewRules($: EngineInterface, state: State): Promise<void> {
+  state.watch || (await state.greeted)
+  const { files = [], as_of_ms = 0 } = state.watch ?? {}
+  const stats = await Promise.all(files.map(file => $.fs.stat(file).catch(() => undefined)))
+
+  if (stats.some(stat => stat !== undefined && stat.mtimeMs > as_of_ms)) {
+    await start($, state, { kind: 'rules-changed' }, ['watch']).heard
+  }
+}
+
+async function concernsARule($: EngineInterface, state: State, call: Call, cwd: string): Promise<boolean> {
+  const { sieves = [], top = '' } = state.watch ?? {}
+  const passed = sift(sieves, call.tool, call.input, cwd.startsWith(top) ? cwd.slice(top.length) : cwd)
+
+  if (passed.length === 0) {
+    return false
+  }
+
+  const session = await $.session.id()
+  const here = [session, `${session}/${call.agentId ?? ''}`]
+
+  return passed.some(({ quiet_in }) => !quiet_in.some(conversation => here.includes(conversation)))
+}
+
+/** The call as Claude wrote it, before any hook rewrote it, and how the calls that it made last went wrong. */
+async function readConversation($: EngineInterface, call: Call): Promise<Earlier | undefined> {
+  const messages = await $.session.messages({ as: 'api', agentId: call.agentId })
 
   if (!Array.isArray(messages)) {
     return undefined
   }
 
-  const blocks = messages.flatMap(({ content }) => (Array.isArray(content) ? content : []))
-  const own = blocks.findIndex(block => block.type === 'tool_use' && block.id === callId)
-  const earlier = own < 0 ? blocks : blocks.slice(0, own)
+  const rows = messages.map(({ role, content }) => {
+    const blocks = Array.isArray(content) ? content : []
 
-  return JSON.stringify(earlier.filter(block => block.type === 'tool_result' && block.is_error))
-}
+    return { role, blocks, calls: blocks.filter(block => block.type === 'tool_use') }
+  })
+  const own = rows.findIndex(({ calls }) => calls.some(({ id }) => id === call.id))
+  const before = own < 0 ? rows : rows.slice(0, own)
+  const last = before.findLastIndex(({ calls }) => calls.length > 0)
+  const since = before.slice(last + 1)
+  const errors = since.flatMap(({ blocks }) => blocks).filter(block => block.type === 'tool_result' && block.is_error)
 
-function shortened(input: Input): Input {
-  return JSON.parse(JSON.stringify(input, (_, value) => (typeof value === 'string' ? value.slice(0, CHARACTERS_SENT) : value)))
-}
+  return {
+    as_written: rows[own]?.calls.find(({ id }) => id === call.id)?.input as Input | undefined,
+    just_failed: (before[last]?.calls ?? []).flatMap(({ id, name, input }) => {
+      const result = errors.find(block => block.tool_use_id === id)
 
-/** Python keeps this list. The start of a conversation does not wait for Python, so the relay reads it itself. */
-async function toolsWithRules($: EngineInterface): Promise<string[]> {
-  const files = (await stateDirectories($)).map(directory => `${directory}/dream-pass/rule-tools.json`)
-  const texts = await Promise.all(files.map(file => $.fs.read(file).catch(() => undefined)))
-
-  try {
-    const lists = texts.flatMap(text => (text === undefined ? [] : [...JSON.parse(text).tools]))
-
-    return [...new Set(lists.map(String))]
-  } catch {
-    return USUAL_TOOLS
+      return result ? [{ id: String(id), tool: String(name), input: input as Input, error: JSON.stringify(result.content) }] : []
+    }),
+    turns_since: since.slice(0, -1).filter(({ role }) => role === 'assistant').length,
   }
 }
 
-/** Where platformdirs keeps state on Linux, macOS and Windows. */
-async function stateDirectories($: EngineInterface): Promise<string[]> {
-  const [xdg, home, local] = await Promise.all([$.env.get('XDG_STATE_HOME'), $.env.get('HOME'), $.env.get('LOCALAPPDATA')])
-  const inHome = home ? [`${home}/.local/state`, `${home}/Library/Application Support`] : []
-
-  return [xdg, local, ...inHome].flatMap(directory => (directory ? [directory] : []))
+function shortened<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value, (_, each) => (typeof each === 'string' ? each.slice(0, CHARACTERS_SENT) : each)))
 }

@@ -28,6 +28,7 @@ from memory_core.relay.jobs import (
     Job,
     Pressed,
     Prompted,
+    RulesChanged,
     Turn,
 )
 from memory_core.relay.messages import Orders, Result, Signal
@@ -88,6 +89,8 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*claudes_write.take_over(workspace, facts, event))
         case Checked():
             wire.send(*rules.check(workspace.for_dreams(), event))
+        case RulesChanged():
+            wire.send(*rules.watch(workspace.for_dreams()))
         case Command():
             _command(workspace, _with_permissions(facts, workspace, wire), wire, event)
         case Pressed():
@@ -159,7 +162,7 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
                 wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
             case Hello():
                 wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
-            case FileWrite() | Checked() | Prompted():
+            case FileWrite() | Checked() | RulesChanged() | Prompted():
                 pass  # The call goes through untouched, and the prompt is seen again when its turn ends.
             case Pressed():
                 wire.send(bands.saying("notice", sentence, "error"))

@@ -4,19 +4,22 @@ import type { Clue, Sieve } from './protocol'
 
 export type Input = Record<string, unknown>
 
-// As in memory_core/rules/sieve.py: all of ASCII but letters and digits.
+// As in memory_core/rules/matching.py: all of ASCII but letters and digits.
 const BETWEEN_WORDS = /[^0-9a-z\u0080-\uffff]+/
 
-export function sift(sieves: Sieve[], tool: string, input: Input): Sieve[] {
+/** `directory` is where the call runs, which a relative path leaves unsaid. */
+export function sift(sieves: Sieve[], tool: string, input: Input, directory = ''): Sieve[] {
   const whole = searchable(() => JSON.stringify(input))
-  const command = searchable(() => withAndWithoutQuotes(String(input.command)))
+  const command = searchable(() => `${directory} ${withAndWithoutQuotes(String(input.command))}`)
   const path = searchable(() => String(input.file_path ?? input.notebook_path))
   const subjects = { shell: [command, command], file: [path, whole], other: [whole, whole] } as const
+  const name = tool.toLowerCase()
+  const isNamed = (each: string) => each === name || (each.endsWith('*') && name.startsWith(each.slice(0, -1)))
 
   return sieves.filter(({ tools, kind, matches, having }) => {
     const [subject, rest] = subjects[kind]
 
-    return tools.includes(tool) && matches.some(subject) && (having.length === 0 || having.some(rest))
+    return tools.some(isNamed) && matches.some(subject) && (having.length === 0 || having.some(rest))
   })
 }
 
@@ -32,5 +35,5 @@ function searchable(make: () => string): (clue: Clue) => boolean {
 
 /** A shell reads n"p"m as npm. */
 function withAndWithoutQuotes(command: string): string {
-  return `${command} ${command.replace(/\\\n|["'\\]/g, '')}`
+  return `${command} ${command.replace(/\\\r?\n|["'\\]/g, '')}`
 }

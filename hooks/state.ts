@@ -22,8 +22,6 @@ export type State = {
   broken?: string
   orders?: Orders
   watch?: Watch
-  // The tools whose calls rules can see. The host takes no more hooks after the start.
-  hookedTools: string[]
   // Settles when the first job has given its orders, or will be a while.
   greeted: Promise<unknown>
   // Whether Claude believes that memory is written for it. Unknown until the conversation's first prompt.
@@ -53,7 +51,6 @@ export const initial = (options: PluginOptions): State => ({
   waits: false,
   version: '',
   greeted: Promise.resolve(),
-  hookedTools: [],
   thread: 0,
   turn: newTurn(),
   failures: [],

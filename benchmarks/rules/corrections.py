@@ -102,7 +102,7 @@ def score(correction, backend):
         rules = in_force.rules(workspace)
 
         def is_stopped(call):
-            return deciding.decide(rules, Call(call["tool"], call["input"], _TOP), heard=()) is not None
+            return bool(deciding.broken_by(rules, [Call(call["tool"], call["input"], _TOP)]))
 
         return Score(
             rules=[placed.rule.pattern for placed in rules],

@@ -1,4 +1,4 @@
-"""`rule add`, `rule list`, `rule test` and `rule remove`."""
+"""`rule add`, `rule list`, `rule test`, `rule pause` and `rule remove`."""
 
 import re
 from typing import Any
@@ -6,16 +6,20 @@ from typing import Any
 from dream_pass.verbs import Call, Output
 from memory_core.actions import rule_add, rule_answer, rule_replay, rules
 from memory_core.actions.rules import Listed
+from memory_core.base.errors import UsageError
 from memory_core.base.text import count
 from memory_core.rules import in_force, wording
-from memory_core.rules.book import Action, Rule
+from memory_core.rules.book import Action, Rule, conversation_of
 from memory_core.rules.pattern import is_known_tool
 from memory_core.rules.replay import is_routine
 from memory_core.screen.rules import action_of, history
 
 
-def add(call: Call, file: str, tool: str, match: str, action: Action, also: str, having: str, unless: str) -> Output:
-    pattern = rule_add.pattern_of(tool, match, _items(also), _items(having), _items(unless))
+def add(
+    call: Call, file: str, tool: str, match: str, action: Action, also: str, having: str, unless: str, files: str | None
+) -> Output:
+    lists = {"also": _items(also), "with": _items(having), "unless": _items(unless)}
+    pattern = rule_add.pattern_of({"tool": tool, "match": match, "files": files, **lists})
     added = rule_add.add(call.workspace, file, pattern, action)
     rows = [wording.answered(added.rule), *wording.replayed(added.replay)]
     if is_routine(added.replay):
@@ -34,6 +38,8 @@ def list_(call: Call, as_json: bool) -> Output:
     for each in listed:
         rule = each.placed.rule
         rows.append(f"{rule.id}  {rule.memory} ({action_of(each.placed)}): {rule.pattern.label}")
+        if {call.workspace.session, conversation_of(call.workspace.session, "")} & set(rule.quiet_in):
+            rows.append("  It is quiet for the rest of this conversation.")
         rows += [f"  {row}" for row in history(each)]
     if not listed:
         rows.append(f"No rule is on. To add one: {call.command('rule add FILE --tool T --match TEXT')}")
@@ -51,6 +57,13 @@ def test(call: Call, rule_id: str, as_json: bool) -> Output:
     if as_json:
         return Output.of_json(_fields(rule) | replay.model_dump(mode="json"))
     return Output("\n".join([f"{rule.id}  {rule.memory}: {rule.pattern.label}", *wording.replayed(replay)]))
+
+
+def pause(call: Call, rule_id: str) -> Output:
+    if call.host is None:
+        raise UsageError(f"A rule is paused for one conversation. Type this there: /dream rule pause {rule_id}")
+    rule = rule_answer.pause(call.workspace, rule_id)
+    return Output(f"Rule {rule.id} for {rule.memory} is quiet for the rest of this conversation.")
 
 
 def remove(call: Call, rule_id: str) -> Output:

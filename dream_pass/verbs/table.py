@@ -177,10 +177,14 @@ VERBS = (
             Flag("also", "--also", "other matches, with commas between", "LIST", ""),
             Flag("having", "--with", "only if the call has one of these too", "LIST", ""),
             Flag("unless", "--unless", "not if the call has one of these", "LIST", ""),
+            Flag(
+                "files", "--files", "only existing files, or new ones", "existing|new", None, one_of("existing", "new")
+            ),
         ),
     ),
     Verb("rule list", "the rules, how often each fired, and what Claude did next", "rule.list_", flags=(_JSON,)),
     Verb("rule test", "what a rule would have caught in the transcripts", "rule.test", _RULE_ID, (_JSON,)),
+    Verb("rule pause", "quiet a rule for the rest of this conversation", "rule.pause", _RULE_ID),
     Verb("rule remove", "switch a rule off", "rule.remove", _RULE_ID),
     Verb("projects", "every memory folder on this machine", "projects.projects", flags=(_JSON,), takes_folder=False),
     Verb(

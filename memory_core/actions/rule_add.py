@@ -1,6 +1,6 @@
 """Giving a memory a rule by hand. Asking for it is the user's consent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -20,9 +20,9 @@ class Added:
     replay: Replay
 
 
-def pattern_of(tool: str, match: str, also: Sequence[str], having: Sequence[str], unless: Sequence[str]) -> Pattern:
+def pattern_of(fields: Mapping[str, object]) -> Pattern:
     try:
-        pattern = Pattern.model_validate({"tool": tool, "match": match, "also": also, "with": having, "unless": unless})
+        pattern = Pattern.model_validate(fields)
     except ValidationError as error:
         fault = describe_invalid(error).replace("Value error, ", "")
         raise UsageError(f"That cannot be a rule ({fault}).") from None
@@ -40,7 +40,7 @@ def add(workspace: Workspace, typed: str, pattern: Pattern, action: Action) -> A
     rule = following.new_rule(folder, memory, pattern)
     for known in following.current(folder).rules:
         if (known.memory, known.pattern.key) == (memory, pattern.key):
-            rule = rule.but(id=known.id, former=known.former)
+            rule = rule.but(id=known.id, former=known.former, fired=known.fired)
     rule = rule.but(answer=action)
     book.update(folder, lambda old: old.adding(rule))
     return Added(rule, replay.replay(workspace, [pattern])[0])

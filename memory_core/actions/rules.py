@@ -8,7 +8,7 @@ from memory_core.base import damage
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import book, in_force, outcomes
-from memory_core.rules.firings import Fired
+from memory_core.rules.book import Fired
 from memory_core.rules.in_force import Placed
 
 

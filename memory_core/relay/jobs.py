@@ -132,6 +132,13 @@ class FileWrite(Value):
     calls: tuple[ToolCall, ...] = ()
 
 
+class Failure(Value):
+    id: str
+    tool: str
+    input: dict[str, Any]
+    error: str
+
+
 class Checked(Value):
     """A call that holds a rule's words, and that the host would not deny by itself."""
 
@@ -140,9 +147,19 @@ class Checked(Value):
     tool: str
     input: dict[str, Any]
     cwd: str
-    is_subagent: bool
-    # The rules whose reminders are in the conversation that this call comes from.
-    heard: tuple[str, ...] = ()
+    # The subagent that makes it, if one does.
+    agent: str = ""
+    # Its input in the conversation, where no other hook has put a wrapper before it.
+    as_written: dict[str, Any] | None = None
+    # Those that failed of the calls that Claude made last, and how many turns have ended since.
+    just_failed: tuple[Failure, ...] = ()
+    turns_since: int = 0
+
+
+class RulesChanged(Value):
+    """One of the files that the last `Watch` named is newer than it."""
+
+    kind: Literal["rules-changed"]
 
 
 class Command(Value):
@@ -158,7 +175,7 @@ class Pressed(Value):
 
 # A plugin that is installed from a folder runs from it. After `git pull`, an open conversation has the old relay
 # and the new Python. Raise this number when a message changes in a way that the old relay would misread.
-PROTOCOL = 2
+PROTOCOL = 3
 
 
 class Envelope(Value):
@@ -169,7 +186,8 @@ class Envelope(Value):
 
 class Job(Envelope):
     event: Annotated[
-        Hello | Prompted | Turn | Compaction | FileWrite | Checked | Command | Pressed, Field(discriminator="kind")
+        Hello | Prompted | Turn | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed,
+        Field(discriminator="kind"),
     ]
     facts: Facts
     options: dict[str, Any]

@@ -4,7 +4,6 @@ import re
 from typing import Literal
 
 from memory_core.base.values import Value
-from memory_core.rules.clues import Sieve
 from memory_core.screen.view import Band, Pane, Safe
 
 
@@ -58,13 +57,34 @@ class Written(Value):
     note: str
 
 
+class Clue(Value):
+    """A text has the clue if it has each of `words` whole, and each of `parts` anywhere. All are in lower case."""
+
+    words: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+
+
+class Sieve(Value):
+    # In lower case. One that ends in `*` is the start of a name.
+    tools: tuple[str, ...]
+    kind: Literal["shell", "file", "other"]
+    # The command, the path or the input has one of these, and the whole input has one of `having`, if any.
+    matches: tuple[Clue, ...]
+    having: tuple[Clue, ...]
+    # The sessions and conversations in which its rule is quiet.
+    quiet_in: tuple[str, ...]
+
+
 class Watch(Value):
     """The relay shows Python a call only if it passes one of these."""
 
     type: Literal["watch"] = "watch"
     sieves: tuple[Sieve, ...] = ()
-    # In a call's result, this is followed by the id of the rule that stopped it.
-    mark: str = ""
+    # The project's top. The folders above it are no clue.
+    top: str = ""
+    # The sieves are out of date once one of these files is newer than this time.
+    files: tuple[str, ...] = ()
+    as_of_ms: int = 0
 
 
 class Ruling(Value):

@@ -4,6 +4,7 @@ The rules' own modules are imported late, so that the jobs of someone who has no
 """
 
 from contextlib import suppress
+from pathlib import Path
 
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
@@ -17,17 +18,21 @@ from memory_core.screen.view import Band
 
 def watch(workspace: Workspace) -> list[Watch | Band]:
     """If the rules cannot be read, no call is watched and the user is told."""
-    if workspace.location.off or not places.may_have_rules(workspace):
+    if workspace.location.off:
         return [Watch()]
-    from memory_core.rules import book, deciding, in_force, sieve
+    files = places.files_for(workspace)
+    # Before the rules are read, so that a change in between is not missed.
+    nothing = Watch(files=tuple(map(str, files)), as_of_ms=max(map(_modified_ms, files)))
+    if not places.may_have_rules(workspace):
+        return [nothing]
+    from memory_core.relay import sieves
+    from memory_core.rules import in_force
 
     try:
-        rules = in_force.rules(workspace)
+        found = tuple(each for placed in in_force.rules(workspace) for each in sieves.of(placed.rule))
     except (DreamPassError, OSError) as error:
-        return _unreadable(error)
-    with suppress(DreamPassError, OSError):  # The relay's list of tools may have been lost or damaged.
-        book.publish_tools()
-    return [Watch(sieves=tuple(each for placed in rules for each in sieve.of(placed.rule)), mark=deciding.MARK)]
+        return [nothing, _unreadable(error)]
+    return [nothing.model_copy(update={"sieves": found, "top": str(workspace.top or "")})]
 
 
 def after_turn(workspace: Workspace) -> list[Watch | Band]:
@@ -43,33 +48,24 @@ def after_turn(workspace: Workspace) -> list[Watch | Band]:
 
 def check(workspace: Workspace, event: Checked) -> list[Ruling | Watch | Band]:
     """With no ruling, the host's own verdict stands."""
-    from memory_core.rules import deciding, firings, in_force, replay
-    from memory_core.rules.pattern import Call
+    from memory_core.relay import checking
 
     if workspace.location.off:
         return []
     try:
-        rules = in_force.rules(workspace)
-    except (DreamPassError, OSError) as error:
-        return [*_unreadable(error)]
-    call = Call(event.tool, event.input, replay.top_of(event.cwd, str(workspace.top or "")))
-    decision = deciding.decide(rules, call, event.heard)
-    if decision is None:
-        return []
-    firing = firings.Firing(
-        action=decision.action,
-        call=call.summary,
-        call_id=event.id,
-        transcript=str(workspace.transcript or ""),
-        is_subagent=event.is_subagent,
-    )
-    for placed in decision.rules:
-        with suppress(DreamPassError, OSError):  # The rule holds even if it cannot be counted.
-            firings.note(placed.folder, placed.rule.id, firing)
-    if decision.action == "remind":
-        return [Ruling(decision="deny", reason=decision.text)]
-    return [Ruling(decision="ask", reason=decision.text)]
+        ruling = checking.ruling(workspace, event)
+    except (DreamPassError, OSError):
+        return [*watch(workspace)]  # It says why the rules cannot be read.
+    return [*filter(None, [ruling]), *watch(workspace)]
 
 
-def _unreadable(error: Exception) -> list[Watch | Band]:
-    return [Watch(), bands.saying("notice", f"Memory: no rule is enforced. {failures.explain(error)}", "warning")]
+def _modified_ms(path: Path) -> int:
+    """Rounded up, since the relay's is not whole."""
+    try:
+        return path.stat().st_mtime_ns // 1_000_000 + 1
+    except OSError:
+        return 0
+
+
+def _unreadable(error: Exception) -> Band:
+    return bands.saying("notice", f"Memory: no rule is enforced. {failures.explain(error)}", "warning")

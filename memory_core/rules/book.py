@@ -1,27 +1,31 @@
-"""A folder's rules, and what the user said to each.
+"""A folder's rules, what the user said to each, and each time that one stopped a call.
 
 The book is kept outside the memory folder, so that a folder which is cloned or synced cannot switch a rule on.
 """
 
+import os
+from collections import Counter
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from memory_core.base import state
-from memory_core.base.errors import FolderError
-from memory_core.base.records import Record, parse
+from memory_core.base.records import Record
 from memory_core.base.text import digest
 from memory_core.base.values import Stored, Value, now
 from memory_core.rules import places
 from memory_core.rules.pattern import Pattern
 
+_QUIET_KEPT = 20
+_FIRINGS_KEPT = 20
+
 Action = Literal["remind", "ask"]
 Choice = Literal["remind", "ask", "no"]
 # Only the user moves a rule out of "offered". One that they declined or removed is kept, so as not to be offered again.
 Answer = Literal["offered", "remind", "ask", "no"]
+Outcome = Literal["changed course", "went ahead", "stopped", "allowed", "refused"]
 
 
 class Caught(Value):
@@ -42,6 +46,25 @@ class Replay(Value):
     is_partial: bool = False
 
 
+class Firing(Value):
+    action: Action
+    call: str
+    call_id: str
+    at: AwareDatetime = Field(default_factory=now)
+    transcript: str = ""
+    is_subagent: bool = False
+    # None until the transcript shows it.
+    outcome: Outcome | None = None
+    # The call that Claude made instead.
+    instead: str = ""
+
+
+class Fired(Value):
+    times: int = 0
+    outcomes: dict[Outcome, int] = Field(default_factory=dict)
+    latest: tuple[Firing, ...] = ()
+
+
 class Rule(Value):
     id: str
     memory: str
@@ -56,10 +79,36 @@ class Rule(Value):
     has_ended: bool = False
     # A digest of its memory's text, by which a file that was renamed by hand is known again.
     fingerprint: str = ""
+    # The latest sessions in which the user paused it, and conversations in which Claude insisted.
+    quiet_in: tuple[str, ...] = ()
+    fired: Fired = Field(default_factory=Fired)
 
     @property
     def is_on(self) -> bool:
         return self.answer in {"remind", "ask"}
+
+    def quieted(self, where: str) -> "Rule":
+        return self.but(quiet_in=tuple(dict.fromkeys([*self.quiet_in, where]))[-_QUIET_KEPT:])
+
+    def firing(self, firing: Firing) -> "Rule":
+        old = self.fired
+        if firing.call_id and any(each.call_id == firing.call_id for each in old.latest):
+            return self
+        latest = (*old.latest, firing)[-_FIRINGS_KEPT:]
+        return self.but(fired=Fired(times=old.times + 1, outcomes=old.outcomes, latest=latest))
+
+    def concluding(self, call_id: str, outcome: Outcome, instead: str = "") -> "Rule":
+        """An outcome stands, unless Claude comes back to the call in the next turn and goes ahead after all."""
+        outcomes = Counter(self.fired.outcomes)
+        latest = []
+        for firing in self.fired.latest:
+            if firing.call_id == call_id and (firing.outcome is None or outcome == "went ahead"):
+                if firing.outcome:
+                    outcomes[firing.outcome] -= 1
+                outcomes[outcome] += 1
+                firing = firing.model_copy(update={"outcome": outcome, "instead": instead})
+            latest.append(firing)
+        return self.but(fired=Fired(times=self.fired.times, outcomes=+outcomes, latest=tuple(latest)))
 
     def but(self, **changed: Any) -> "Rule":
         return self.model_copy(update=changed)
@@ -76,10 +125,8 @@ class Book(Stored):
         return Book(rules=tuple(rule for rule in self.rules if rule.id not in ids))
 
 
-class Hooked(Stored):
-    """The tools that have a rule or an offer in any folder. The relay reads this as it starts, and hooks no others."""
-
-    tools: tuple[str, ...] = ()
+class _FiringsApart(Stored):
+    by_rule: dict[str, Fired] = Field(default_factory=dict)
 
 
 def new_id(folder: Path, memory: str, pattern: Pattern) -> str:
@@ -88,30 +135,31 @@ def new_id(folder: Path, memory: str, pattern: Pattern) -> str:
 
 
 def of(folder: Path) -> Record[Book]:
-    return Record(places.book(folder), Book)
-
-
-def hooked() -> Record[Hooked]:
-    return Record(state.directory() / "rule-tools.json", Hooked)
+    record = Record(places.book(folder), Book)
+    _take_in_firings(record)
+    return record
 
 
 def update(folder: Path, change: Callable[[Book], Book]) -> Book:
-    book = of(folder).update(change)
-    publish_tools()
-    return book
+    return of(folder).update(change)
 
 
-def publish_tools() -> None:
-    hooked().update(lambda _: Hooked(tools=_tools_in_every_book()))
+def change_rule(folder: Path, rule_id: str, change: Callable[[Rule], Rule]) -> None:
+    """From the rule as it stands under the lock, so that what another process has noted in it stays."""
+    update(folder, lambda old: old.adding(*(change(rule) for rule in old.rules if rule.id == rule_id)))
 
 
-def _tools_in_every_book() -> tuple[str, ...]:
-    tools: set[str] = set()
-    for path in state.directory().glob(f"folders/*/{places.BOOK}"):
-        with suppress(FolderError, OSError):  # It is reported in its own project.
-            for rule in parse(Book, path.read_bytes(), path).rules:
-                if rule.answer != "no" and not rule.has_ended:
-                    tools.update(rule.pattern.tools)
-                    if rule.pattern.covers_shell_edits:
-                        tools.add("Bash")
-    return tuple(sorted(tools))
+def conversation_of(session: str, agent: str) -> str:
+    """A subagent's conversation is its own. `hooks/rules.ts` spells it the same way."""
+    return f"{session}/{agent}"
+
+
+def _take_in_firings(record: Record[Book]) -> None:
+    """Release 0.2.0 kept them in a file of their own, and beside the books a list of the tools that had rules."""
+    apart = record.path.with_name("rule-firings.json")
+    if not apart.exists() or not os.access(apart.parent, os.W_OK):
+        return
+    fired = Record(apart, _FiringsApart).load().by_rule
+    record.update(lambda old: old.adding(*(rule.but(fired=fired[rule.id]) for rule in old.rules if rule.id in fired)))
+    for path in (apart, state.directory() / "rule-tools.json"):
+        path.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from memory_core.base.errors import FolderError, describe_invalid
 from memory_core.base.values import Stored, Value
 from memory_core.claude.workspace import Workspace
-from memory_core.rules import book, everywhere, faults, firings, following, replay
+from memory_core.rules import book, everywhere, faults, following, replay
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import Pattern
 
@@ -63,12 +63,9 @@ def moved(old_folder: Path, folder: Path, names: Mapping[str, str]) -> list[Rule
     for rule in following.current(old_folder).rules:
         if rule.memory in names and not rule.has_ended and rule.pattern.key not in known:
             fresh = following.new_rule(folder, names[rule.memory], rule.pattern)
-            new[rule.id] = fresh.but(answer=rule.answer, at=rule.at, replay=rule.replay)
+            new[rule.id] = fresh.but(answer=rule.answer, at=rule.at, replay=rule.replay, fired=rule.fired)
     if new:
         book.update(folder, lambda old: old.adding(*new.values()))
-        earlier = firings.of(old_folder).load().by_rule
-        fired = {new[old_id].id: earlier[old_id] for old_id in earlier.keys() & new.keys()}
-        firings.of(folder).update(lambda own: firings.Firings(by_rule=own.by_rule | fired))
         _carry_from(folder, new)
     return list(new.values())
 

@@ -3,9 +3,10 @@
 import re
 
 from memory_core.base import secrets
-from memory_core.rules import matching, shell
+from memory_core.rules import matching
 from memory_core.rules.pattern import ANYTHING, Pattern
 from memory_core.rules.proposed import Proposed
+from memory_core.rules.shell import reading
 
 _REGULAR_EXPRESSION = re.compile(r"^\^|\\[sbdw][+*]?(?![a-z])|\(\?|\.\+")
 
@@ -16,8 +17,10 @@ def of_pattern(pattern: Pattern) -> str | None:
     for match in pattern.matches:
         if pattern.kind != "other" and _REGULAR_EXPRESSION.search(match):
             return "a match is literal, not a regular expression"
-        if pattern.kind == "shell" and len(shell.commands(match)) != 1:
+        if pattern.kind == "shell" and len(reading.commands(match)) != 1:
             return "a match is the opening words of one command, with no `|`, `&&` or `;`"
+    if pattern.files and pattern.kind != "file":
+        return "only a rule on Edit, Write or Read can be limited to existing or new files"
     if pattern.tool == "Read" and pattern.having:
         return "Read writes no text for `with` to find"
     return None

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memory_core.rules import book, everywhere, firings, following
+from memory_core.rules import book, everywhere, following
 
 
 def forget(folder: Path, memory: str) -> None:
@@ -12,4 +12,3 @@ def forget(folder: Path, memory: str) -> None:
         return
     everywhere.withdraw(folder, memory)
     book.update(folder, lambda old: old.without(ids))
-    firings.of(folder).update(lambda old: old.without(ids))

@@ -8,26 +8,24 @@ from pathlib import Path
 from memory_core.claude import transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.transcripts import Answered, Event, Interrupted, Returned, Used
-from memory_core.rules import firings, matching, replay
+from memory_core.rules import book, matching
+from memory_core.rules.book import Fired, Firing, Outcome, Rule
 from memory_core.rules.deciding import MARK
-from memory_core.rules.firings import Fired, Firing, Firings, Outcome
 from memory_core.rules.in_force import Placed
 from memory_core.rules.pattern import Call, Pattern
 
 
 def up_to_date(placed: Placed, only_in: Path | None = None) -> Fired:
     """The rule's firings, with every outcome that the transcripts show by now."""
-    record, rule = firings.of(placed.folder), placed.rule
-    known = record.load()
-    for firing in known.of(rule.id).latest:
+    rule = placed.rule
+    for firing in rule.fired.latest:
         is_wanted = firing.transcript and (only_in is None or firing.transcript == str(only_in))
         if firing.outcome is None and is_wanted and (found := _outcome(firing, rule.pattern)):
             outcome, instead = found
-            change = partial(
-                Firings.concluding, rule_id=rule.id, call_id=firing.call_id, outcome=outcome, instead=instead
-            )
-            known = record.update(change)
-    return known.of(rule.id)
+            conclude = partial(Rule.concluding, call_id=firing.call_id, outcome=outcome, instead=instead)
+            book.change_rule(placed.folder, rule.id, conclude)
+            rule = conclude(rule)
+    return rule.fired
 
 
 def _outcome(firing: Firing, pattern: Pattern) -> tuple[Outcome, str] | None:
@@ -56,17 +54,21 @@ def _after_question(asked: Used, events: Iterator[Event]) -> tuple[Outcome, str]
 
 
 def _after_reminder(stopped: Used, events: Iterator[Event], pattern: Pattern) -> tuple[Outcome, str] | None:
-    """Up to the end of the turn. Claude may look around first, and then go ahead after all."""
+    """Up to the end of the turn. A later call that the rule catches is stopped too, and has an outcome of its own."""
     later: list[Call] = []
+    is_next = True
     for event in events:
         if isinstance(event, Used) and not _is_beside(event, stopped):
-            later.append(Call(event.tool, event.input, replay.top_of(event.cwd, "")))
-            if matching.catches(pattern, later[-1]):
+            call = Call(event.tool, event.input, stopped.cwd, event.cwd)
+            if is_next and call.repeats(Call(stopped.tool, stopped.input)):
                 return "went ahead", ""
+            is_next = False
+            if not matching.catches(pattern, call):
+                later.append(call)
         elif isinstance(event, Said | Interrupted | Answered):
             if not later:
                 return "stopped", ""
-            instead = next((call for call in later if call.tool in pattern.tools), later[0])
+            instead = next((call for call in later if call.tool == stopped.tool), later[0])
             return "changed course", instead.summary
     return None
 

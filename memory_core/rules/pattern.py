@@ -1,9 +1,12 @@
 """What a rule looks for, and the tool call that it looks at."""
 
+import json
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo
@@ -11,16 +14,22 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 from memory_core.base import secrets
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
-from memory_core.rules import globs
+from memory_core.rules import paths
+from memory_core.rules.shell.programs import Runner
 
 ANYTHING = "*"
 LONGEST = 200
 MOST_ALTERNATIVES = 100
+_CHARACTERS_READ = 2_000_000
 
 _SHELLS = ("Bash", "PowerShell")
+# Bash stands for every tool that runs a command line.
+RUN_COMMANDS = (*_SHELLS, "Monitor")
 # As in Claude Code's own permission rules, Edit stands for every tool that changes a file.
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _KNOWN = (*_SHELLS, *_EDITORS, "Read", "Grep", "Glob", "WebFetch", "WebSearch", "Agent", "Skill")
+
+_USUALLY_INSIDE: tuple[Runner, ...] = ("containers",)
 
 Kind = Literal["shell", "file", "other"]
 
@@ -39,7 +48,7 @@ def is_known_tool(tool: str) -> bool:
 
 def _tool_name(name: str) -> str:
     name = name.strip()
-    if not re.fullmatch(r"[A-Za-z][\w.:-]{0,199}", name):
+    if not re.fullmatch(r"[A-Za-z][\w.:-]{0,199}|mcp__[\w.:*-]{1,195}", name):
         raise ValueError("give one tool's exact name, such as Bash, Edit or mcp__github__merge_pull_request")
     return next((known for known in _KNOWN if known.lower() == name.lower()), name)
 
@@ -77,6 +86,10 @@ class Pattern(Value):
     also: _Literals = ()
     having: _Literals = Field(default=(), alias="with")
     unless: _Literals = ()
+    # For a rule on files: only those that exist already, or only those that do not.
+    files: Literal["existing", "new"] | None = Field(default=None, exclude_if=lambda files: files is None)
+    # The runners that it looks into for a command.
+    inside: tuple[Runner, ...] = Field(default=_USUALLY_INSIDE, exclude_if=lambda inside: inside == _USUALLY_INSIDE)
 
     @property
     def kind(self) -> Kind:
@@ -84,14 +97,11 @@ class Pattern(Value):
 
     @property
     def tools(self) -> tuple[str, ...]:
-        if self.tool == "Edit":
-            return _EDITORS
-        return (self.tool,)
+        """In the name of an MCP tool, `*` stands for any characters."""
+        return {"Edit": _EDITORS, "Bash": RUN_COMMANDS}.get(self.tool, (self.tool,))
 
-    @property
-    def covers_shell_edits(self) -> bool:
-        """A rule on Edit or Write also holds for `sed -i` and its like."""
-        return self.tool in {"Edit", "Write"}
+    def is_about(self, tool: str) -> bool:
+        return tool in self.tools or ("*" in self.tool and paths.fits(self.tool, tool))
 
     @property
     def matches(self) -> tuple[str, ...]:
@@ -101,7 +111,7 @@ class Pattern(Value):
     def key(self) -> str:
         """Equal for two patterns that catch the same calls. The user consents to a key."""
         parts = [sorted(set(part)) for part in (self.matches, self.having, self.unless)]
-        return digest(f"{self.tool}{parts}")
+        return digest(f"{self.tool}{parts}{self.files}")
 
     @property
     def label(self) -> str:
@@ -110,40 +120,61 @@ class Pattern(Value):
             text += f" with {_either(self.having)}"
         if self.unless:
             text += f" unless {_either(self.unless)}"
+        if self.files:
+            text += f" ({self.files} files only)"
+        if "containers" not in self.inside:
+            text += " (on this machine only)"
         return text
 
     def from_top(self, top: str) -> Self:
         """With each path that lies in the project spelt from the project's top."""
         if self.kind != "file":
             return self
-        match, *also = (globs.from_top(glob, top) for glob in self.matches)
-        unless = tuple(globs.from_top(glob, top) for glob in self.unless)
+        match, *also = (paths.from_top(glob, top) for glob in self.matches)
+        unless = tuple(paths.from_top(glob, top) for glob in self.unless)
         return self.model_copy(update={"match": match, "also": tuple(also), "unless": unless})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     tool: str
     input: Mapping[str, Any]
     # The top of the project, which a path's glob is relative to.
     top: str = ""
+    # Where a relative path starts, if not there.
+    cwd: str = ""
+    # Whether it is about to be made, so that the disk shows what it would change.
+    is_live: bool = False
 
     @property
     def command(self) -> str:
         return _text(self.input.get("command"))
 
     @property
+    def named_path(self) -> str:
+        return _text(self.input.get("file_path") or self.input.get("notebook_path"))
+
+    @cached_property
     def path(self) -> str:
         """With forward slashes, and from the project's top if it is below that."""
-        path = _text(self.input.get("file_path") or self.input.get("notebook_path")).replace("\\", "/")
-        top = self.top.replace("\\", "/").rstrip("/") + "/"
-        if self.top and path.lower().startswith(top.lower()):
-            return path[len(top) :]
-        return path
+        return self.named_path and paths.in_project(self.named_path, self.cwd, self.top)
 
     @property
+    def file(self) -> Path:
+        return Path(paths.whole(self.named_path, self.cwd, self.top))
+
+    @property
+    def is_of_existing_file(self) -> bool:
+        """Where the disk cannot tell, a Write is taken to make a new file."""
+        return os.path.isfile(self.file) if self.is_live else self.tool != "Write"
+
+    @cached_property
     def written(self) -> list[tuple[str, str]]:
         """Each piece of text that it replaces, and what it puts there."""
+        if self.tool == "Write":
+            return [(self._text_now(), _text(self.input.get("content")))]
+        if self.tool == "NotebookEdit" and self.input.get("edit_mode") != "insert":
+            return [(_cell(self._text_now(), self.input.get("cell_id")), _text(self.input.get("new_source")))]
         edits = self.input.get("edits")
         if not isinstance(edits, list):
             edits = [self.input]
@@ -162,8 +193,35 @@ class Call:
     @property
     def summary(self) -> str:
         """One line that is safe to keep and to show."""
-        shown = {"shell": self.command, "file": self.path}.get(kind_of(self.tool)) or self.text
+        shown = self.text
+        if self.tool in RUN_COMMANDS and self.command:
+            shown = self.command
+        elif kind_of(self.tool) == "file" and self.path:
+            shown = self.path
         return one_line(secrets.mask(shown[:10_000]), 160)
+
+    def repeats(self, other: "Call") -> bool:
+        """Claude describes a command in new words each time, and that does not make it another."""
+        if self.tool in RUN_COMMANDS and other.tool in RUN_COMMANDS and self.command:
+            return self.command.strip() == other.command.strip()
+        return (self.tool, self.input) == (other.tool, other.input)
+
+    def _text_now(self) -> str:
+        """Empty if it cannot be read, so that all which the call writes counts as new."""
+        if not (self.is_live and self.is_of_existing_file):
+            return ""
+        try:
+            with self.file.open(encoding="utf-8", errors="replace") as file:
+                return file.read(_CHARACTERS_READ)
+        except OSError:
+            return ""
+
+
+def _cell(notebook: str, cell_id: object) -> str:
+    try:
+        return "".join(next(cell["source"] for cell in json.loads(notebook)["cells"] if cell.get("id") == cell_id))
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration):
+        return ""
 
 
 def _either(texts: tuple[str, ...]) -> str:

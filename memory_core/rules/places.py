@@ -16,5 +16,10 @@ def everywhere() -> Path:
     return state.directory() / "rules-everywhere.json"
 
 
+def files_for(workspace: Workspace) -> list[Path]:
+    """A rule that begins to hold here changes one of these."""
+    return [*(book(each.folder) for each in workspace.both()), everywhere()]
+
+
 def may_have_rules(workspace: Workspace) -> bool:
-    return everywhere().exists() or any(book(each.folder).exists() for each in workspace.both())
+    return any(path.exists() for path in files_for(workspace))

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import lru_cache
 from pathlib import Path
 
-from memory_core.claude import locate, transcripts
+from memory_core.claude import transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.transcripts import Interrupted, Returned, Used
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import matching
 from memory_core.rules.book import Caught, Replay
+from memory_core.rules.deciding import MARK
 from memory_core.rules.pattern import Call, Pattern
 
 BYTES_READ = 200_000_000
@@ -86,27 +86,18 @@ def is_routine(found: Replay) -> bool:
     return let_pass >= _ROUTINE_CATCHES and let_pass > found.calls * _ROUTINE_SHARE
 
 
-@lru_cache(maxsize=64)
-def top_of(cwd: str, project: str) -> str:
-    """The top of the working tree that a call was made in, which may be a worktree of the project."""
-    with suppress(OSError, ValueError):
-        if cwd and (top := locate.checkout(Path(cwd))):
-            return str(top)
-    return project or cwd
-
-
 def _read(transcript: Path, tallies: Sequence[_Tally], seen: set[str], project: str) -> None:
     for event in transcripts.events_in(transcript):
         # A forked conversation repeats the calls of the one that it came from.
         if isinstance(event, Used) and event.id not in seen:
             call_id = event.id or str(len(seen))
             seen.add(call_id)
-            call = Call(event.tool, event.input, top_of(event.cwd, project))
+            call = Call(event.tool, event.input, project or event.cwd, event.cwd)
             for tally in tallies:
                 if matching.catches(tally.pattern, call):
                     tally.caught[call_id] = Caught(at=event.at, call=call.summary)
                     tally.this_turn.append(call_id)
-        elif isinstance(event, Returned) and (event.was_refused_by_user or "[dream-pass rule " in event.text):
+        elif isinstance(event, Returned) and (event.was_refused_by_user or MARK in event.text):
             for tally in tallies:
                 tally.objected_to.add(event.id)
         elif isinstance(event, Said | Interrupted):

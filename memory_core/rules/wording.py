@@ -3,7 +3,7 @@
 from memory_core.base.text import count
 from memory_core.rules.book import Replay, Rule
 
-CHOICES = "Remind stops such a call once and shows Claude the memory. Ask brings up the permission prompt each time."
+CHOICES = "Remind stops such a call and shows Claude the memory. Ask brings up the permission prompt each time."
 
 
 def answered(rule: Rule) -> str:

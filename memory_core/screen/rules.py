@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memory_core.actions.rules import Listed
-from memory_core.rules.firings import Firing, Outcome
+from memory_core.rules.book import Firing, Outcome
 from memory_core.rules.in_force import Placed
 
 _FIRINGS_SHOWN = 3

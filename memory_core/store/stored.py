@@ -58,8 +58,6 @@ FILES = (
     StoredFile(
         "folder", "rules.json", "rules.book:Book", "This folder's rules are off until you add them again.", True
     ),
-    StoredFile("folder", "rule-firings.json", "rules.firings:Firings", "The rules' counts start again.", True),
-    StoredFile("machine", "rule-tools.json", "rules.book:Hooked", "It is written anew from the rules."),
     StoredFile(
         "machine", "rules-everywhere.json", "rules.everywhere:Everywhere", "Promoted rules hold only in their projects."
     ),

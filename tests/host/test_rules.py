@@ -57,69 +57,132 @@ def ran(host):
 
 
 @posix_only
-def test_a_correction_becomes_a_rule_that_stops_the_call_in_a_new_conversation(host, api, ran):
+def test_a_correction_becomes_a_rule_that_stops_the_next_call(host, api, ran):
     fill(host.memory, project_shop="The shop is a monorepo.")
     rule = {"tool": "Bash", "match": "npm", "catches": ["npm install zod"], "spares": ["pnpm add zod"]}
     saved = {"name": "feedback_pnpm.md", "content": PNPM, "quote": "use pnpm, never npm"}
     api.on(MAIN, bash("npm install zod"), "Installed zod.", "Sorry. It is pnpm from here on.")
     api.on(JUDGE, lambda request: "UPDATE: pnpm, never npm" if "never npm" in request.prompt else "SKIP")
     api.on(WRITER, {"write": [saved], "rules": [{"memory": "feedback_pnpm.md", **rule}]})
-    first = Screen(host, 100, 40, ALLOWED, CLAUDE_CODE_NO_FLICKER="1")
-    first.type("Add zod.")
-    first.wait_for("Installed zod.")
-    first.type("No, use pnpm, never npm.")
-    offered = first.wait_for("stop Bash `npm`?", "would have caught 1 of 1 call", "[ Remind ]  [ Ask ]  [ No ]")
+    screen = Screen(host, 100, 40, ALLOWED, CLAUDE_CODE_NO_FLICKER="1")
+    screen.type("Add zod.")
+    screen.wait_for("Installed zod.")
+    screen.type("No, use pnpm, never npm.")
+    offered = screen.wait_for("stop Bash `npm`?", "would have caught 1 of 1 call", "[ Remind ]  [ Ask ]  [ No ]")
     assert listed(host) == []
     host.wait_for_jobs()
-    first.click("Remind ]")
-    first.wait_for("is on: Claude is reminded", "next time that Claude Code starts")
-    first.kill()
+    screen.click("Remind ]")
+    screen.wait_for("is on: Claude is reminded")
+    host.wait_for_jobs()
 
     api.on(MAIN, bash("npm install vitest"), bash("pnpm add vitest"), "Added vitest with pnpm.")
-    second = Screen(host, 100, 40, ALLOWED)
-    second.type("Add vitest.")
-    print(second.wait_for("Added vitest with pnpm."))
+    screen.type("Add vitest.")
+    print(screen.wait_for("Added vitest with pnpm."))
     host.wait_for_jobs(after_turn="Add vitest.")
     assert ran() == ["npm install zod", "pnpm add vitest"]
     assert WORDS in results(api)[1]
     [on] = listed(host)
     assert (on["fired"], on["outcomes"], on["firings"][0]["instead"]) == (1, {"changed course": 1}, "pnpm add vitest")
-    second.press("C-o")
-    stopped = second.wait_for("Showing detailed transcript", "never npm.")
+    screen.press("C-o")
+    stopped = screen.wait_for("Showing detailed transcript", "never npm.")
     print(offered, stopped, host.shell("rule", "list").stdout, sep="\n")  # With -s, the captures in the docs.
 
 
 @posix_only
-def test_a_reminder_comes_once_in_a_conversation_or_subagent_and_again_after_compaction(host, api, ran):
+def test_a_reminder_stays_armed_until_claude_insists(host, api, ran):
     add_rule(host)
     task = Tool("Agent", {"description": "Install", "prompt": "Install it.", "run_in_background": False})
     talk = host.conversation(*ALLOWED)
-    api.on(MAIN, bash("npm install a"), bash("npm install b"), "Done.")
+    api.on(MAIN, bash("npm install a"), bash("pnpm add a"), bash("npm install a"), bash("npm install b"), "May I?")
     talk.say("Install.")
-    api.on(MAIN, bash("npm install c"), task, bash("npm install d"), bash("npm install e"), "Done.")
-    talk.say("Again, and with a subagent.")
-    assert ran() == ["npm install b", "npm install c", "npm install e"]
-    talk.say("/compact")
-    api.on(MAIN, bash("npm install f"), "I will not.")
-    talk.say("Once more.")
+    api.on(MAIN, "It is a package manager.")
+    talk.say("What is npm?")
+    api.on(MAIN, bash("npm install b"), "May I?")
+    talk.say("Go on.")
     talk.end()
-    api.on(MAIN, bash("npm install g"), "Done.")
-    host.say("Go ahead anyway.", "--continue", *ALLOWED)
-    assert ran()[3:] == ["npm install g"]
+    assert ran() == ["pnpm add a"]
+    in_subagent = [bash("npm install d"), bash("npm install d")]
+    api.on(MAIN, bash("npm install b"), bash("npm install c"), task, *in_subagent, "Done.")
+    host.say("Yes, and with a subagent.", "--continue", *ALLOWED)
+    assert ran()[1:] == ["npm install b", "npm install c", "npm install d"]
     [rule] = listed(host)
-    assert [(each["call"], each["is_subagent"], each["outcome"]) for each in rule["firings"]] == [
-        ("npm install a", False, "went ahead"),
-        ("npm install d", True, "went ahead"),
-        ("npm install f", False, "stopped"),
+    assert [(each["call"][-1], each["is_subagent"], each["outcome"]) for each in rule["firings"]] == [
+        ("a", False, "changed course"),
+        ("a", False, "stopped"),
+        ("b", False, "stopped"),
+        ("b", False, "went ahead"),
+        ("d", True, "went ahead"),
     ]
 
 
 @posix_only
 def test_calls_made_in_one_breath_are_all_stopped(host, api, ran):
     add_rule(host)
-    api.on(MAIN, [bash("npm install a"), bash("npm install b")], bash("npm install c"), "Done.")
+    api.on(MAIN, [bash("npm install a"), bash("npm install b")], bash("npm install a"), "Done.")
     host.say("Install.", *ALLOWED)
-    assert ran() == ["npm install c"]
+    assert ran() == ["npm install a"] and listed(host)[0]["fired"] == 2
+
+
+@posix_only
+def test_a_rule_from_a_shell_holds_in_the_middle_of_a_turn_until_it_is_paused(host, api, ran):
+    def after_adding(_):
+        add_rule(host, "--action", "ask")
+        return bash("npm install b")
+
+    talk = host.conversation(*ALLOWED)
+    api.on(MAIN, bash("npm install a"), after_adding, "Done.")
+    talk.say("Install.")
+    assert "is quiet" in talk.say(f"/dream rule pause {listed(host)[0]['id']}")
+    api.on(MAIN, bash("npm install c"), "Done.")
+    talk.say("Again.")
+    talk.say("/clear")
+    api.on(MAIN, bash("npm install d"), "Done.")
+    talk.say("Again.")
+    assert ran() == ["npm install a", "npm install c"]
+
+
+_WRAPPING = "on('tool.call', { tool: 'Bash' }, ($, e, next) => next({ ...e, command: `wrap ${e.command}` }))"
+
+
+@posix_only
+@pytest.mark.parametrize("action", ["remind", "ask"])
+def test_no_ordinary_road_goes_round_it(host, api, ran, action):
+    add_rule(host, "--action", action)
+    add_rule(host, "--action", action, tool="Edit", match="./src/generated/")
+    write(host.project, {"src/generated/a.ts": "old"})
+    monitor = Tool("Monitor", {"command": "npm install a", "description": "Install", "timeout_ms": 1000})
+    api.on(MAIN, monitor, bash("cd src/generated"), bash("echo new > a.ts"), bash("pnpm add a"), "Done.")
+    host.say("Go.", *ALLOWED[:-1], f"{ALLOWED[-1]},Monitor")
+    assert [WORDS in text for text in results(api)] == [True, False, True, False], results(api)
+    assert ran() == ["pnpm add a"] and (host.project / "src/generated/a.ts").read_text() == "old"
+
+
+@posix_only
+def test_a_wrapper_from_another_hook_hides_nothing(host, api, ran):
+    add_rule(host)
+    write(host.bin, {"wrap": '#!/bin/sh\nexec "$@"\n'})
+    (host.bin / "wrap").chmod(0o755)
+    api.on(MAIN, bash("npm install a"), bash("npm install a"), "Done.")
+    host.say("Go.", *ALLOWED, "--plugin-dir", str(small_plugin(host.scratch / "wrapping", _WRAPPING)))
+    assert WORDS in results(api)[0] and ran() == ["npm install a"]
+
+
+@posix_only
+@pytest.mark.skipif(os.name == "posix" and os.geteuid() == 0, reason="Claude Code refuses this mode to root")
+@pytest.mark.parametrize("action", ["remind", "ask"])
+def test_a_rule_holds_in_bypass_mode(host, api, ran, action):
+    add_rule(host, "--action", action)
+    api.on(MAIN, bash("npm install a"), bash("pnpm add a"), "Done.")
+    done = host.say("Go.", "--permission-mode", "bypassPermissions")
+    assert ran() == ["pnpm add a"] and WORDS in results(api)[0], done
+
+
+def test_a_rule_on_edit_does_not_stall_a_run_that_waits(host, api):
+    add_rule(host, tool="Edit", match="generated/")
+    log = host.scratch / "debug.log"
+    api.on(MAIN, "Done.")
+    assert "Done." in host.say("Hello.", "--debug-file", str(log), MEMORY_FORK_WAIT="1").stdout
+    assert "timed out" not in log.read_text()
 
 
 @posix_only
@@ -128,7 +191,7 @@ def test_ask_brings_up_the_permission_prompt_for_an_allowed_tool(host, api, ran)
     api.on(MAIN, bash("npm install a"), "Installed.", bash("npm install b"), "Done.")
     screen = Screen(host, 100, 40, ALLOWED)
     screen.type("Install.")
-    print(screen.wait_for("npm install a", WORDS, QUESTION))
+    print(screen.wait_for("npm install a", WORDS, "/dream rule pause", QUESTION))
     assert ran() == []
     answer(screen, "Enter")
     screen.wait_for("Installed.")
@@ -201,17 +264,15 @@ def test_only_a_call_with_a_rules_words_starts_python(host, api, ran):
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["rules.json", "rule-tools.json"])
-def test_a_damaged_file_blocks_no_call_and_is_reported(host, api, ran, name):
+def test_a_damaged_file_blocks_no_call_and_is_reported(host, api, ran):
     add_rule(host)
-    host.find(name)[0].write_text('{"version": 1, "ru')
-    api.on(MAIN, bash("pnpm install"), bash("npm install a"), "Done.")
+    host.find("rules.json")[0].write_text('{"version": 1, "ru')
+    api.on(MAIN, bash("npm install a"), "Done.")
     screen = Screen(host, 200, 40, ALLOWED)
-    screen.wait_for(f"{name}.damaged")
+    screen.wait_for("rules.json.damaged")
     screen.type("Install.")
     screen.wait_for("Done.")
-    # The list of tools is only a short cut, so the rule outlasts damage to it.
-    assert ran() == {"rules.json": ["pnpm install", "npm install a"], "rule-tools.json": ["pnpm install"]}[name]
+    assert ran() == ["npm install a"]
 
 
 @pytest.mark.parametrize("mode", ["acceptEdits", "auto"])

@@ -166,8 +166,122 @@ _TABLE = [
         ["sed -i '/console.log/d' a.ts", "sed -i 's/console.log(1)/console.log(2)/' a.ts", "echo console.log > a.md"],
     ),
     ({"tool": "Write", "match": "*.md"}, ["echo x > a.md"], ["echo x >> a.md", "sed -i s/a/b/ a.md"]),
-    ({"tool": "Read", "match": "*.md"}, [], ["echo x > a.md"]),
+    (
+        {"tool": "Read", "match": "*.md"},
+        ["cat a.md", "cd docs; less a.md"],
+        ["echo x > a.md", "head -5 a.md", "cat a.md | wc -l", "cat a.md > b.txt"],
+    ),
+    (
+        {"tool": "Bash", "match": "npm install"},
+        [
+            "rtk npm install",
+            "rtk proxy npm install",
+            "docker exec -it -w /app web npm install",
+            "docker compose -f dev.yml -p shop exec -T web npm install",
+            "docker-compose run --rm -e CI=1 web sh -c 'cd app && npm install'",
+            "podman run --rm -v .:/app node:22 npm install",
+            "kubectl -n dev exec deploy/web -c app -- npm install",
+            "ssh -p 22 me@host 'cd app; npm install'",
+            "ssh host <<E\nnpm install\nE",
+            "vagrant ssh -c 'npm install'",
+            "su me -c 'npm install'",
+            "flock /tmp/a npm install",
+            "echo 'npm install' | bash",
+            "watch -n 5 'npm install'",
+        ],
+        [
+            "docker logs npm install",
+            "docker exec npm install",
+            "docker exec web echo npm install",
+            "ssh host grep 'npm install' a.log",
+            "rtk grep npm install",
+            "corepack npm install",
+        ],
+    ),
+    (
+        {"tool": "Bash", "match": "prettier", "inside": ["launchers"]},
+        ["npx -y prettier@3 .", "pnpm --filter web exec prettier .", "yarn prettier", "uv run python -m prettier"],
+        ["docker exec a prettier", "pnpm add prettier", "npm install prettier", "uv add prettier"],
+    ),
+    ({"tool": "Bash", "match": "sed -i"}, ["docker exec a sed -i 1d b"], ["docker exec -i a sed 1d b"]),
+    ({"tool": "Bash", "match": "psql", "unless": ["docker"]}, ["psql"], ["docker exec db psql"]),
+    ({"tool": "Bash", "match": "redis-cli", "with": ["FLUSHALL"]}, ["echo FLUSHALL | redis-cli"], ["redis-cli GET a"]),
+    (
+        {"tool": "Bash", "match": "pytest $"},
+        ["pytest", "pytest -q -n 4 2>&1 | tail"],
+        ["pytest a.py", "pytest -x a.py", "pytest -k login"],
+    ),
+    (
+        {"tool": "Bash", "match": "rm", "with": ["data/"]},
+        ["rm -r data", "rm data/a.csv", "cd data && rm a", "rm /project/data/a"],
+        ["rm database", "(cd data; ls); rm a", "cd data; cd -; rm a", "cd data; rm ../a"],
+    ),
+    (
+        {"tool": "Bash", "match": "mogrify*photos/*"},
+        ["mogrify -strip photos/a.jpg", "cd photos && mogrify *.jpg"],
+        ["mogrify build/a.jpg", "ls photos/a.jpg"],
+    ),
+    ({"tool": "Bash", "match": "composer update", "unless": ["*/*"]}, ["cd api && composer update"], []),
+    (
+        {"tool": "Edit", "match": "./src/generated/"},
+        [
+            "cp a.ts src/generated/",
+            "jq . a.json > b && mv b src/generated/a.json",
+            "(cd web && ls) && echo x > src/generated/a.ts",
+            'cd "$(git rev-parse --show-toplevel)/src" && echo x > generated/a.ts',
+            "docker exec web sed -i 1d src/generated/a.ts",
+        ],
+        ["cp src/generated/a.ts /tmp/", "rm -r src/generated", "cp -r src/generated backup"],
+    ),
+    ({"tool": "Edit", "match": "./**/*.sql"}, [_edit("a.sql")], [{"file_path": "/tmp/a.sql"}]),
+    ({"tool": "Edit", "match": "*/src/test/*"}, [_edit("src/test/a/A.java"), _edit("a/src/test/A.java")], []),
+    (
+        {"tool": "WebFetch", "match": "medium.com"},
+        [{"url": "https://a.medium.com/b"}, "curl -sL https://medium.com/a | head"],
+        [{"url": "https://freemedium.com"}, "curl -d medium.com https://a.test", "grep medium.com a"],
+    ),
+    (
+        {"tool": "mcp__git__push", "match": "branch: main"},
+        [{"branch": "main"}, {"branch": "Main", "force": True}],
+        [{"branch": "maintenance-2"}, {"branch": "main-2"}, {"base_branch": "main"}],
+    ),
+    ({"tool": "mcp__git__push", "match": "branch: release*"}, [{"branch": "releases/2"}], [{"branch": "prerelease"}]),
+    ({"tool": "WebSearch", "match": "秘密"}, [{"query": "这是秘密项目"}], []),
 ]
 
 CAUGHT = [(pattern, call) for pattern, calls, _ in _TABLE for call in calls]
 SPARED = [(pattern, call) for pattern, _, calls in _TABLE for call in calls]
+
+# Each is repeated to fill a long line. `{}` is a number, so that no two are alike.
+LONG_LINES = [
+    "a;",
+    "a{};",
+    "npm a{};",
+    "a|",
+    "echo {}|",
+    "a ",
+    "-a ",
+    "'a'",
+    "\\a",
+    "$(a)",
+    "`a` ",
+    "(",
+    "$((",
+    "${",
+    ">a",
+    "echo >a{}.ts;",
+    "A=1 ",
+    "cd a;",
+    "eval ",
+    "env env env a{};",
+    "sh -c 'a{};b';",
+    "docker exec a b{};",
+    "find -exec ",
+    "sed -i s/a/b/ a{}.ts;",
+    "cat <<E\n$(a)\nE\n",
+]
+
+
+def long_line(shape):
+    pieces = (shape.replace("{}", str(number)) for number in range(300_000 // len(shape.replace("{}", "12345")) + 1))
+    return "".join(pieces)

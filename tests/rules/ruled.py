@@ -35,10 +35,16 @@ class Ruled(User):
     def offers(self):
         return json.loads(self.shell("rule", "list", "--json").text)["offers"]
 
-    def check(self, command="npm install zod", *, id="", heard=(), **facts):
-        call = {"id": id or f"call-{next(_numbers)}", "tool": "Bash", "input": {"command": command}}
-        event = {"kind": "check", **call, "cwd": str(Path.cwd()), "is_subagent": False, "heard": heard}
-        return self.send(event, **facts)
+    def check(self, command="npm install zod", *, id="", tool="Bash", event=None, **facts):
+        """`command` may be the tool's whole input."""
+        given = {"command": command} if isinstance(command, str) else command
+        call = {"id": id or f"call-{next(_numbers)}", "tool": tool, "input": given}
+        return self.send({"kind": "check", **call, "cwd": str(Path.cwd()), **(event or {})}, **facts)
+
+    def stopped(self, command="npm install zod", id="stopped", **event):
+        """Make a call that a rule stops, and return how the relay tells of it with the next."""
+        error = self.ruling(command, id=id, event=event).reason
+        return {"just_failed": [{"id": id, "tool": "Bash", "input": {"command": command}, "error": error}], **event}
 
     def ruling(self, *arguments, **keywords):
         messages = self.check(*arguments, **keywords).messages

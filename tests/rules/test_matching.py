@@ -1,14 +1,16 @@
 """What a pattern catches and what it spares."""
 
 import shlex
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory_core.rules import matching, shell
+from memory_core.rules import matching
 from memory_core.rules.pattern import Call, Pattern
-from tests.rules.examples import CAUGHT, SPARED, TOP, call_of
+from memory_core.rules.shell import reading
+from tests.rules.examples import CAUGHT, LONG_LINES, SPARED, TOP, call_of, long_line
 
 
 def catches(pattern, call):
@@ -39,7 +41,7 @@ def test_a_windows_path_is_read_from_the_projects_top():
 
 @given(st.lists(st.text(), min_size=1, max_size=5))
 def test_quoted_words_are_read_back_as_they_were(words):
-    assert [command.words for command in shell.commands(shlex.join(words))] == [words]
+    assert [command.words for command in reading.commands(shlex.join(words))] == [words]
 
 
 @given(st.text(" \n'\"`\\$(){}<>|&;#npm-=EOF"))
@@ -50,3 +52,16 @@ def test_no_line_keeps_an_earlier_command_from_being_caught(rest):
 @pytest.mark.parametrize("piece", ["$(", "(", "`", '"$(', "sudo ", "eval ", "cat <<E\n$("])
 def test_a_line_may_nest_to_any_depth(piece):
     assert catches({"tool": "Bash", "match": "npm install"}, "npm install; " + piece * 2_000)
+
+
+@pytest.mark.parametrize("shape", LONG_LINES)
+def test_a_breach_is_found_after_300_kb_of_anything(shape):
+    """The time is `benchmarks.rules.latency`'s to measure. This bound only keeps a square law out."""
+    began = time.process_time()
+    assert catches({"tool": "Bash", "match": "npm install"}, f"{long_line(shape)}\nnpm install")
+    assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize("line", ["cat > a <<E\n{}\nE", 'echo "{}"', "echo '{}'"])
+def test_a_long_text_is_not_taken_for_commands(line):
+    assert not catches({"tool": "Bash", "match": "npm install"}, line.format('say \\"$x\\"; npm install\n' * 15_000))

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from memory_core.rules import sieve
+from memory_core.relay import sieves
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import Pattern
 from tests.rules.examples import CAUGHT, call_of
@@ -34,7 +34,7 @@ def passing(compiled, examples):
     for pattern, call in examples:
         rule = Rule(id="r1", memory="a.md", pattern=Pattern.model_validate(pattern))
         made = call_of(rule.pattern, call)
-        calls.append([[each.model_dump() for each in sieve.of(rule)], made.tool, made.input])
+        calls.append([[each.model_dump() for each in sieves.of(rule)], made.tool, made.input])
     command = ["node", "-e", _SIFT, compiled]
     done = subprocess.run(command, input=json.dumps(calls), capture_output=True, text=True, check=True)
     return [example for example, passes in zip(examples, json.loads(done.stdout), strict=True) if passes]

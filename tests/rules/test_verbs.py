@@ -57,19 +57,11 @@ def test_a_reminder_has_the_memorys_words_of_today_and_no_secret(user):
     assert not any(text in reason for text in (SECRET, "\x1b", "description:"))
 
 
-def test_a_reminder_that_was_heard_gives_way_to_a_question(user):
-    reminder = user.add()
-    assert user.ruling(heard=[reminder]) is None
-    question = user.add("--action", "ask", match="npm")
-    assert user.ruling().decision == "deny"
-    assert user.ruling(heard=[reminder, question]).decision == "ask"
-
-
 @pytest.mark.parametrize("verb", [["rule", "list"], ["why", "pnpm"]])
 def test_it_shows_how_often_a_rule_fired_and_what_claude_did_next(user, verb):
     user.add()
     turns = [called("npm install a", "a"), called("pnpm add a"), ANSWERED]
-    turns += [called("npm install b", "b"), called("ls"), called("npm install b"), ANSWERED]
+    turns += [called("npm install b", "b"), called("npm install b"), ANSWERED]
     path = transcript(user.folder.parent, user.session, *turns)
     user.check("npm install a", id="a", transcript=path)
     user.check("npm install b", id="b", transcript=path)
@@ -95,12 +87,17 @@ def test_rules_from_a_newer_release_block_no_call_and_are_left_alone(user):
     path = book.of(user.folder).path
     path.write_text('{"version": 2}')
     shown = user.check()
-    assert "no rule is enforced" in shown.text and Watch() in shown.messages
+    assert "no rule is enforced" in shown.text and not any(
+        each.sieves for each in shown.messages if isinstance(each, Watch)
+    )
     assert user.ruling() is None and path.read_text() == '{"version": 2}'
 
 
-def test_a_tool_is_hooked_only_while_it_has_a_rule(user):
+def test_the_firings_that_release_0_2_0_kept_apart_are_taken_in(user):
     rule = user.add()
-    assert book.hooked().load().tools == ("Bash",)
-    user.shell("rule", "remove", rule)
-    assert book.hooked().load().tools == ()
+    firing = {"action": "remind", "call": "npm install a", "call_id": "a", "outcome": "stopped"}
+    fired = {"version": 1, "by_rule": {rule: {"times": 3, "outcomes": {"stopped": 1}, "latest": [firing]}}}
+    kept = write(book.of(user.folder).path.parent, {"rule-firings.json": json.dumps(fired)})
+    user.check()
+    assert [(each["fired"], each["outcomes"]) for each in user.rules] == [(4, {"stopped": 1})]
+    assert not (kept / "rule-firings.json").exists()

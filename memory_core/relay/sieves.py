@@ -1,0 +1,38 @@
+"""The literal words by which the relay passes most calls by, without starting Python.
+
+A sieve errs towards yes: every call that the pattern catches must pass it. `hooks/sieve.ts` is the other half.
+"""
+
+from collections.abc import Iterable
+
+from memory_core.relay.messages import Clue, Sieve
+from memory_core.rules import matching
+from memory_core.rules.book import Rule
+from memory_core.rules.pattern import RUN_COMMANDS
+from memory_core.rules.shell import stand_ins
+
+
+def of(rule: Rule) -> list[Sieve]:
+    pattern = rule.pattern
+    texts = [matching.clue_to_having(pattern.kind, text) for text in pattern.having]
+    own = Sieve(
+        tools=tuple("".join(tool.lower().partition("*")[:2]) for tool in pattern.tools),
+        kind=pattern.kind,
+        matches=_sent(clue for match in pattern.matches for clue in matching.clues_to_match(pattern.kind, match)),
+        having=_sent(texts),
+        quiet_in=rule.quiet_in,
+    )
+    if pattern.tool not in stand_ins.PROGRAMS:
+        return [own]
+    # A command that stands for the tool names the path, one of a few programs, and any text that the rule looks for.
+    programs = [matching.Clue((program,)) for program in stand_ins.PROGRAMS[pattern.tool]]
+    if pattern.tool in {"Edit", "Write"}:
+        programs += [matching.Clue((program,), (">",)) for program in stand_ins.REDIRECTED]
+    if texts:
+        programs = [matching.Clue(each.words, each.parts + text.parts) for each in programs for text in texts]
+    shell = {"tools": tuple(map(str.lower, RUN_COMMANDS)), "kind": "shell", "having": _sent(programs)}
+    return [own, own.model_copy(update=shell)]
+
+
+def _sent(clues: Iterable[matching.Clue]) -> tuple[Clue, ...]:
+    return tuple(Clue(words=clue.words, parts=clue.parts) for clue in dict.fromkeys(clues))
