@@ -2,8 +2,10 @@
 
 import type { EngineInterface } from 'claude-code'
 
+import { policy } from './instructions'
+import { answer } from './models'
 import { PROTOCOL } from './protocol'
-import type { Ask, Facts, Job, Message, Orders, Result, Row } from './protocol'
+import type { Facts, Job, Message, Orders, Result, Row } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -96,6 +98,9 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
       case 'ask':
         void answer($, message, state.thread === thread, calls.signal).then(peer.send)
         break
+      case 'may-read':
+        void $.tool.check({ tool: 'Read', input: { file_path: message.path } }).then(peer.send, () => peer.send({}))
+        break
       case 'may-write':
         void permission($, message.path).then(peer.send)
         break
@@ -131,7 +136,7 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
   }
 
   try {
-    const job: Job = { protocol: PROTOCOL, event, options: state.options, facts: await facts($, state) }
+    const job: Job = { protocol: PROTOCOL, event, options: state.options, facts: await facts($, state, event) }
 
     if (!(await converse($, state.python, job, hear))) {
       fail($, state, NO_PYTHON)
@@ -144,7 +149,7 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
   }
 }
 
-async function facts($: EngineInterface, state: State): Promise<Facts> {
+async function facts($: EngineInterface, state: State, event: Job['event']): Promise<Facts> {
   const isTold = state.isTold === true
   const [session, info, usage, settings, surfaces, model] = await Promise.all([
     $.session.id(),
@@ -170,33 +175,11 @@ async function facts($: EngineInterface, state: State): Promise<Facts> {
     transcript: info.transcriptPath,
     memory_section: state.memorySection,
     is_memory_enabled: settings.autoMemoryEnabled as boolean | undefined,
+    loaded: state.loaded,
+    policy: event.kind === 'hello' ? await policy($) : undefined,
     plan_usage: usage.rateLimits.map(limit => limit.percentUsed),
     is_told: isTold,
     is_dreaming: state.dreams.size > 0,
-  }
-}
-
-async function answer($: EngineInterface, ask: Ask, isSameThread: boolean, ended: AbortSignal) {
-  const call = new AbortController()
-  const { signal } = call
-  const timer = $.clock.after(ask.timeout_ms, () => call.abort())
-  ended.addEventListener('abort', () => call.abort())
-
-  try {
-    if (ask.model === 'fork') {
-      return isSameThread
-        ? await $.model.fork({ prompt: ask.prompt }, { signal })
-        : { isAnswered: false, reason: 'nothing-to-fork' }
-    }
-
-    return await $.model.complete(
-      { model: ask.model, prompt: ask.prompt, maxTokens: ask.max_tokens, timeoutMs: ask.timeout_ms },
-      { signal },
-    )
-  } catch (error) {
-    return { isAnswered: false, reason: '', error: String(error) }
-  } finally {
-    timer.cancel()
   }
 }
 

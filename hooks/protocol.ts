@@ -4,7 +4,7 @@ export const PROTOCOL = 3
 
 export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
-export type Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
+export type Message = Alive | Ask | Band | MayRead | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
 
 export type Alive = {
   type: "alive"
@@ -14,9 +14,15 @@ export type Alive = {
 export type Ask = {
   type: "ask"
   model: string
-  prompt: string
+  parts: Array<AskPart>
   max_tokens: number
   timeout_ms: number
+}
+
+export type AskPart = {
+  role: "user" | "assistant"
+  text: string
+  is_cached: boolean
 }
 
 export type Band = {
@@ -62,6 +68,11 @@ export type Field = {
   placeholder: string
   submit_label: string
   press: Press
+}
+
+export type MayRead = {
+  type: "may-read"
+  path: string
 }
 
 export type MayWrite = {
@@ -211,6 +222,8 @@ export type Facts = {
   transcript?: string | null
   memory_section?: string | null
   is_memory_enabled?: boolean | null
+  loaded?: Loaded | null
+  policy?: Policy | null
   plan_usage?: Array<number>
   is_told?: boolean
   is_dreaming?: boolean
@@ -238,6 +251,22 @@ export type FileWrite = {
 
 export type Hello = {
   kind: "hello"
+}
+
+export type Loaded = {
+  at: string
+  files: Array<LoadedFile>
+}
+
+export type LoadedFile = {
+  path: string
+  kind: string
+}
+
+export type Policy = {
+  deny?: Array<string>
+  ask?: Array<string>
+  excludes?: Array<string>
 }
 
 export type Pressed = {

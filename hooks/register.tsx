@@ -5,6 +5,7 @@ import type { EngineInterface, On, Register } from 'claude-code'
 import { newCalls } from './calls'
 import { draw } from './draw'
 import { guardWrites } from './guard'
+import { followInstructions } from './instructions'
 import { fail, resultOf, start } from './job'
 import type { Running } from './job'
 import { CHARACTERS_SENT, followPrompts, skipOldNews } from './prompts'
@@ -99,6 +100,7 @@ export const register: Register = (on, options) => {
     return next(e)
   })
 
+  followInstructions(on, state)
   followPrompts(on, state)
   watchCalls(on, state)
   guardWrites(on, state)

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import NoReturn, assert_never
 
 from orders import orders
@@ -55,7 +56,7 @@ def serve() -> NoReturn:
             # Until here run.py has had SIGTERM ignored, so that quitting at once loses nothing that was typed.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             wire.listen()
-            perform(job, workspace, wire)
+            perform(job, replace(workspace, ask_host=wire.rule_on_reading), wire)
     os._exit(0)  # The thread that reads our input would make an ordinary exit fail.
 
 
@@ -65,6 +66,7 @@ def record(job: Job, workspace: Workspace) -> None:
         case Hello():
             from memory_core.actions import move_offer
 
+            job.keep_report(workspace)
             move_offer.remember_if_new(workspace)
         case Prompted():
             saves.at_prompt(workspace, job.facts, job.event)

@@ -2,7 +2,7 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Orders, Row, ToolCall, Watch } from './protocol'
+import type { Loaded, Orders, Row, ToolCall, Watch } from './protocol'
 
 type TurnSoFar = { typed: string[]; promptIds: string[]; calls: ToolCall[] }
 
@@ -16,6 +16,7 @@ export type State = {
   waits: boolean
   version: string
   memorySection?: string
+  loaded?: Loaded
   // The environment's own interpreter, once one has answered.
   python?: string
   // Why Python cannot run. It is said once, and only a command tries again.

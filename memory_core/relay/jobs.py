@@ -2,16 +2,19 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, Field
 
 from memory_core.actions import saving
+from memory_core.base import failures
 from memory_core.base.values import Value
 from memory_core.claude import locate, options, quotes
 from memory_core.claude.locate import Location
 from memory_core.claude.quotes import Said
+from memory_core.claude.reported import Loaded, Policy
 from memory_core.claude.who_saves import WhoSaves
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
@@ -39,6 +42,10 @@ class Facts(Value):
     # The `memory` section of the system prompt, which names the folder.
     memory_section: str | None = None
     is_memory_enabled: bool | None = None
+    # None until the host has loaded its instructions.
+    loaded: Loaded | None = None
+    # Sent as a conversation starts.
+    policy: Policy | None = None
     plan_usage: tuple[float, ...] = ()
     # Whether Claude has been told that memory is written for it.
     is_told: bool = False
@@ -201,14 +208,25 @@ class Job(Envelope):
             config=locate.config_directory(os.environ),
             session=self.facts.session,
             transcript=self.facts.transcript,
+            loaded=self.facts.loaded,
         )
 
+    def keep_report(self, workspace: Workspace) -> None:
+        """For the shell, which cannot ask the host."""
+        try:
+            locate.keep_report(workspace.folder, self.facts.policy or Policy(), self.facts.launched_in, os.environ)
+        except OSError as error:
+            failures.log.warning("What Claude Code reported could not be kept for the shell: %s", error)
+
     def _location(self) -> Location:
-        worked_out = locate.locate(self.facts.launched_in, os.environ)
         # The section lingers when memory is switched off later, and another mod can remove it.
         settings = {"Claude Code's settings": {"autoMemoryEnabled": self.facts.is_memory_enabled}}
         off = locate.switched_off(settings, os.environ)
         named = _NAMED_FOLDER.search(self.facts.memory_section or "")
-        if named is None or (folder := Path(named[1]).expanduser()) == worked_out.folder:
-            return Location(worked_out.folder, worked_out.reason, off)
+        if named is None:
+            return replace(locate.locate(self.facts.launched_in, os.environ), off=off)
+        folder = Path(named[1]).expanduser()
+        worked_out = locate.work_out(self.facts.launched_in, os.environ)
+        if folder == worked_out.folder:
+            return replace(worked_out, off=off)
         return Location(folder, "Claude Code, which names it in the system prompt", off)

@@ -48,6 +48,13 @@ class MayWrite(Value):
     path: str
 
 
+class MayRead(Value):
+    """The same about a Read."""
+
+    type: Literal["may-read"] = "may-read"
+    path: str
+
+
 class Written(Value):
     """Claude's Write or Edit is on disk. This is the tool's result, and what Claude is told beside it."""
 
@@ -95,12 +102,18 @@ class Ruling(Value):
     reason: str
 
 
+class AskPart(Value):
+    role: Literal["user", "assistant"]
+    text: str
+    is_cached: bool
+
+
 class Ask(Value):
-    """A request for one of the host's models."""
+    """A request for one of the host's models. Parts that are all the user's go as one message."""
 
     type: Literal["ask"] = "ask"
     model: str
-    prompt: str
+    parts: tuple[AskPart, ...]
     max_tokens: int
     timeout_ms: int
 
@@ -124,4 +137,4 @@ class Signal(Value):
 
 
 # Everything that goes up. `hooks/protocol.ts` is generated from this and from `jobs.Job`.
-Message = Alive | Ask | Band | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
+Message = Alive | Ask | Band | MayRead | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written

@@ -12,7 +12,7 @@ from memory_core.changes.runs import Tokens
 from memory_core.llm import model
 from memory_core.llm.model import Answer, Tier
 from memory_core.llm.prompts import Message, Prompt
-from memory_core.relay.messages import Ask
+from memory_core.relay.messages import Ask, AskPart
 from memory_core.relay.wire import Wire
 
 # What a gateway answers for a model that it does not offer.
@@ -62,7 +62,9 @@ class HostModels:
         """The conversation's own model comes last, since it is the one that is sure to be available."""
         wanted = "haiku" if tier == "haiku" else self.name
         for name in dict.fromkeys(filter(None, [wanted, "sonnet", self._conversations_model])):
-            answered = self._ask(name, tier, prompt.pieces)
+            answered = self._ask(name, tier, prompt.messages)
+            if answered.is_unsent and prompt.rounds:  # Older hosts and cloud sessions take only one message.
+                answered = self._ask(name, tier, prompt.pieces)
             if not answered.is_unsent and answered.status not in _UNAVAILABLE:
                 break
         # The host reports no stop reason.
@@ -78,7 +80,7 @@ class HostModels:
     def _ask(self, name: str, tier: Tier, messages: Sequence[Message]) -> _Answered:
         request = Ask(
             model=name,
-            prompt="".join(each.text for each in messages),
+            parts=tuple(AskPart(role=each.role, text=each.text, is_cached=each.is_cached) for each in messages),
             max_tokens=_max_tokens(tier),
             timeout_ms=model.SECONDS[tier] * 1000,
         )

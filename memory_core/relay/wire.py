@@ -5,12 +5,12 @@ import json
 import queue
 import threading
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from memory_core.base.text import encode
 from memory_core.base.values import Value
 from memory_core.folder.names import INDEX
-from memory_core.relay.messages import Ask, MayWrite
+from memory_core.relay.messages import Ask, MayRead, MayWrite
 
 
 class Wire:
@@ -33,7 +33,7 @@ class Wire:
             self._up.write(json.dumps(message.model_dump(mode="json")).encode() + b"\n")
         self._up.flush()
 
-    def ask(self, request: Ask | MayWrite) -> bytes:
+    def ask(self, request: Ask | MayRead | MayWrite) -> bytes:
         self.send(request)
         return self.receive()
 
@@ -41,6 +41,13 @@ class Wire:
         """Only a rule counts. A mode, such as plan mode, holds Claude back for a while and says nothing of us."""
         verdict = json.loads(self.ask(MayWrite(path=str(folder / INDEX))))
         return verdict.get("decision") == "deny" and bool(verdict.get("rule"))
+
+    def rule_on_reading(self, path: Path) -> Literal["deny", "ask"] | None:
+        """Again only a rule counts. The host also asks about any file outside the project, and names no rule then."""
+        verdict = json.loads(self.ask(MayRead(path=str(path))))
+        if verdict.get("decision") == "allow" or not verdict.get("rule"):
+            return None
+        return "deny" if verdict["decision"] == "deny" else "ask"
 
     def _listen(self) -> None:
         """A host that is killed sends no signal. The end of our input is the only sign, and it cancels the job."""

@@ -45,9 +45,9 @@ class Relay(Wire):
         self.heard += messages
 
     def ask(self, request):
-        self.prompts.append(request.prompt)
+        self.prompts.append("".join(part.text for part in request.parts))
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
-        reply = reply(request.prompt) if callable(reply) else reply
+        reply = reply(self.prompts[-1]) if callable(reply) else reply
         if isinstance(reply, int):
             return json.dumps({"isAnswered": False, "reason": "api-error", "status": reply})
         text = reply if isinstance(reply, str) else json.dumps(reply)

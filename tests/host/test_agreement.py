@@ -152,6 +152,17 @@ def test_where_agrees_with_the_host(host, api, case):
     assert ours["enabled"] != case.startswith("off")
 
 
+def test_where_follows_the_host_when_it_voids_a_file_for_a_value_that_we_do_not_know(host):
+    def where():
+        return json.loads(host.shell("where", "--json").stdout)["folder"]
+
+    host.settings(autoMemoryDirectory="~/notes", spinnerTipsEnabled="no")
+    host.say("Hello", MEMORY_FORK_WAIT="1")
+    assert where() == str(host.memory)
+    host.settings(autoMemoryDirectory="~/notes", spinnerTipsEnabled=False)
+    assert where() == str(host.home / "notes")
+
+
 def numbered(lines, ending="\n"):
     return "".join(f"- line {number}{ending}" for number in range(lines - 1))
 

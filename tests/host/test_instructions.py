@@ -8,8 +8,9 @@ import pytest
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
-from tests.support.api import MAIN
-from tests.support.folders import git, repository, write
+from tests.support.api import MAIN, PLAN, Tool
+from tests.support.folders import fill, git, repository, write
+from tests.support.host import eventually
 
 USERS = "home/.claude/settings.json"
 PROJECTS = "project/.claude/settings.json"
@@ -171,3 +172,34 @@ def test_a_shell_reads_what_the_host_loads(host, api, monkeypatch, case):
     loaded = marks(api.seen(MAIN)[0].everything)
     assert marks("\n".join(workspace.instructions.values())) == loaded
     assert bool(loaded) != (case == "switched off")
+
+
+def test_a_dream_is_shown_what_the_conversation_was(host, api):
+    """Only the host knows of a rule on its command line. A subagent's shorter list takes nothing away."""
+    later = "project/.claude/rules/later.md"
+    lay_out(
+        host,
+        empty("open.md private/notes.md")
+        | dict.fromkeys([later, "project/.claude/rules/private/later.md"], "---\npaths: src/**\n---")
+        | {"project/AGENTS.md": "@open.md @private/notes.md\n\n<!-- <<comment>> -->"},
+    )
+    fill(host.memory, a="Alpha.", b="Beta.")
+    api.on(MAIN, Tool("Agent", {"description": "Look", "prompt": "Look.", "subagent_type": "Explore"}), "Done.")
+    talk = host.conversation("--disallowedTools", "Read(./private/**)")
+    talk.say("Hello")
+
+    talk.send("/dream")
+
+    loaded = marks(api.seen(MAIN)[0].everything)
+    assert loaded == {"project/AGENTS.md", "project/open.md"}
+    assert marks(eventually(lambda: api.seen(PLAN))[0].prompt) == loaded | {later}
+
+
+def test_a_shell_keeps_to_an_organisations_rules_once_a_conversation_has_told_of_them(host, api):
+    lay_out(host, importing("open.md hr.md"))
+    fill(host.memory, a="Alpha.", b="Beta.")
+    host.say("Hello", "--managed-settings", json.dumps(deny("hr.md")), MEMORY_FORK_WAIT="1")
+
+    host.shell("run", "--model", "some-model")
+
+    assert marks(api.seen(PLAN)[0].prompt) == {"project/CLAUDE.md", "project/open.md"}

@@ -65,7 +65,7 @@ class RecordingWire(Wire):
     def ask(self, request):
         if not isinstance(request, Ask):
             return b'{"decision": "allow"}'
-        reply = self._answer(request.prompt)
+        reply = self._answer("".join(part.text for part in request.parts))
         text = reply if isinstance(reply, str) else json.dumps(reply)
         return json.dumps({"isAnswered": True, "text": text, "usage": {"input_tokens": 100}}).encode()
 
