@@ -52,6 +52,7 @@ def commit(store: Store, decide: Decide, earlier: Snapshot | None = None) -> Run
             draft = stuck.explained(rehearse(decide, stuck.left_out_of(earlier)))
             if not draft.writes and not draft.personal and not draft.run.left:
                 archive.add(store, archiving.not_taken(draft))
+                _let_go_of_copies(store, last_seen, draft.run)
                 return draft.run
             try:
                 run = _file(store, draft, earlier)
@@ -127,12 +128,17 @@ def _follow_up(store: Store, last_seen: LastSeen, run: Run, draft: Draft) -> Non
     _remember(store, last_seen, {write.name: _as_written(store, write) for write in draft.writes})
     news.publish(store.folder, run, draft.writes)
     try:
-        if run.kind == "forget":
-            last_seen.drop_spare_copies()
-            store.transaction().let_go_of_open_files()
+        _let_go_of_copies(store, last_seen, run)
         prune(store)
     except OSError:
         log.exception("Old copies are left to the next run")
+
+
+def _let_go_of_copies(store: Store, last_seen: LastSeen, run: Run) -> None:
+    """Those that the door keeps for itself, which `forget` does not search."""
+    if run.kind == "forget":
+        last_seen.drop_spare_copies()
+        store.transaction().let_go_of_open_files()
 
 
 def _as_written(store: Store, write: Write) -> Note | None:

@@ -1,8 +1,8 @@
 """One memory through the history: its edits, renames, merges, splits, its time in the archive, and moves.
 
 A name does not tell, since another memory may have had it. So the runs are played forwards, and each file is given to
-a `Memory`. A run's own record leads from a text to the next one. Where no run of ours does, between two runs or in a
-change from outside, the texts must be alike. Once a memory has left the folder, only its own text picks up the trail.
+a `Memory`. A run's own record leads from a text to the next one. Between two runs, and where the new text comes
+from elsewhere, the texts must be alike. Once a memory has left the folder, only its own text picks up the trail.
 
 `why` and `forget` ask for a memory's past. Rules and promoted lines ask where a memory is now. Nothing has to be told
 of a run, so a crash between a commit and anything that follows it loses nothing.
@@ -24,6 +24,7 @@ from memory_core.store.folder import Store
 from memory_core.store.history import Past
 
 _LEAVING = {"removed", "archived", "merged away", "renamed away"}
+_FROM_ELSEWHERE = {"outside", "import", "move"}
 # Sorts after the id of every run.
 _NOW = "now"
 
@@ -52,6 +53,13 @@ class Memory:
     heirs: list[tuple[str, list["Memory"]]] = field(default_factory=list)
     merged_into: "Memory | None" = None
     split_from: "Memory | None" = None
+
+    @property
+    def is_back(self) -> bool:
+        return self.is_in_folder and any(changed.action == "restored" for _, changed in self.changes)
+
+    def name_ever_in(self, some: Collection[str]) -> bool:
+        return any(names.before_restoring(name) in some for _, name in self.names if name)
 
     def name_before(self, run_id: str) -> str | None:
         return next((name for since, name in reversed(self.names) if since < run_id), None)
@@ -92,6 +100,8 @@ class Trail:
             if heir is not memory:
                 passed.append(memory.name)
             memory = heir
+        if not memory.is_in_folder:  # What it was merged into has gone, and it may have been restored itself.
+            memory = next((each for each in lives.memories if each.is_back and each.name_ever_in(passed)), memory)
         self._find_in_folder(memory)
         return memory, [name for name in dict.fromkeys(passed) if name != memory.name]
 
@@ -100,7 +110,9 @@ class Trail:
             changes = [each for each in past.run.files if each.file in lives.family and each.action != "index"]
             # A dream backs up the whole folder, so it also shows what a file that it did not touch was.
             if changes or past.run.is_dream:
-                lives.play(past, changes, self._store.history.copies(past.run, lives.family))
+                history = self._store.history
+                is_ours = history.original(past.run).kind not in _FROM_ELSEWHERE
+                lives.play(past, changes, history.copies(past.run, lives.family), is_ours)
 
     def _family(self, some: Iterable[str]) -> set[str]:
         found = set(some)
@@ -154,7 +166,10 @@ class Lives:
         else:
             self._gone.append(memory)
 
-    def play(self, past: Past, changes: list[ChangedFile], copies: Mapping[tuple[str, str], str]) -> None:
+    def play(
+        self, past: Past, changes: list[ChangedFile], copies: Mapping[tuple[str, str], str], is_ours: bool
+    ) -> None:
+        """Only if the new texts are of our making does the record show that they go on from the old ones."""
         run = past.run
         touched = {changed.file for changed in changes}
         for (side, name), text in copies.items():
@@ -168,14 +183,14 @@ class Lives:
         for changed in changes:
             if changed.personal:  # The memory itself stayed as it was.
                 (self._in_folder.get(changed.file) or self._promoted(changed, run)).changes.append((past, changed))
-            elif changed.file in were and _leaves(changed, run, copies):
+            elif changed.file in were and _leaves(changed, copies, is_ours):
                 self._leave(were[changed.file], run.id)
                 if ("after", changed.file) not in copies:
                     were[changed.file].changes.append((past, changed))
         are = {}
         for changed in changes:
             after = copies.get(("after", changed.file))
-            if not changed.personal and (after is not None or not _leaves(changed, run, copies)):
+            if not changed.personal and (after is not None or not _leaves(changed, copies, is_ours)):
                 are[changed.file] = self._written(changed, after, were, run)
                 are[changed.file].changes.append((past, changed))
         _hand_on(run, changes, were, are)
@@ -282,11 +297,11 @@ def _undone_together(run: Run, changes: Iterable[ChangedFile]) -> list[list[str]
     return list(groups.values())
 
 
-def _leaves(changed: ChangedFile, run: Run, copies: Mapping[tuple[str, str], str]) -> bool:
+def _leaves(changed: ChangedFile, copies: Mapping[tuple[str, str], str], is_ours: bool) -> bool:
     before, after = copies.get(("before", changed.file)), copies.get(("after", changed.file))
     if after is None:
         return before is not None or changed.action in _LEAVING
-    return run.kind == "outside" and not _are_alike(before, after)
+    return not is_ours and not _are_alike(before, after)
 
 
 def _hand_on(run: Run, changes: list[ChangedFile], were: Mapping[str, Memory], are: Mapping[str, Memory]) -> None:

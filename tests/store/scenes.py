@@ -2,9 +2,13 @@
 
 import gzip
 import json
+import time
+import uuid
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
+from memory_core.base.values import now
 from tests.support.folders import fill, memory, write
 
 WRITER, JUDGE = "[memory-fork]", "[memory-fork:judge]"
@@ -27,6 +31,23 @@ def save(user, name, fact, type="project"):
 def claude_writes(user, name, fact):
     call = {"path": str(user.folder / f"{name}.md"), "cwd": user.folder, "content": memory(name, fact)}
     return user.send({"kind": "write", "is_subagent": False, "typed": ["Note that down."], **call}, is_told=True)
+
+
+@contextmanager
+def claudes_shell(user, command, **given):
+    """What is done inside is done by this command of Claude's, as the conversation's transcript shows."""
+
+    def add(kind, block):
+        row = {"type": kind, "timestamp": now().isoformat(), "message": {"role": kind, "content": [block]}}
+        with (user.folder.parent / f"{user.session}.jsonl").open("a") as transcript:
+            transcript.write(json.dumps(row) + "\n")
+
+    call_id = str(uuid.uuid4())
+    time.sleep(0.03)  # As in life, the call does not come in the same tick of the clock as what went before.
+    add("assistant", {"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": command, **given}})
+    yield
+    add("user", {"type": "tool_result", "tool_use_id": call_id, "content": ""})
+    time.sleep(0.01)
 
 
 def fail_to_save(user, typed):
