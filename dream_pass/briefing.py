@@ -28,6 +28,7 @@ _INDEX_BYTES = 40_000
 _KEPT_FROM_THE_INDEX = 12_000
 _MEMORIES_SEARCHED = 160
 _TAG_BYTES = 80
+_LEFT_BY_A_QUESTION = 2_000
 # The most that each piece may take: a part of the room that the memories leave, and a number of bytes.
 _LIMITS = {
     "index": (0.2, 20_000),
@@ -74,13 +75,15 @@ class Briefing:
             block("catalogue", sorted(catalogue)), block("typed by the user lately", typed)
         )
 
-    def for_plan(self, part: Part) -> tuple[Prompt, list[Note]]:
-        """The prompt, and the memories of which it shows passages."""
+    def for_plan(self, part: Part, question: str = "") -> tuple[Prompt, list[Note]]:
+        """The prompt, and the memories of which it shows passages. The `question` is left out if there is no room."""
         total = len(self.snapshot.memories)
         is_whole = len(part.notes) == total
         opening = "These are all the memories" if is_whole else f"These are {len(part.notes)} of {total} memories"
         prompt = self.with_memories(f"{opening}, oldest first.", part.notes)
         today = f"Today is {self.workspace.today}."
+        if size(prompt.then(question, today).text) <= part.limit - _LEFT_BY_A_QUESTION:
+            prompt = prompt.then(question)
         room = part.limit - size(prompt.then(today).text)
 
         indexes = self._whole_indexes(room * 0.8 if is_whole else min(room / 2, room - _KEPT_FROM_THE_INDEX))
@@ -207,6 +210,11 @@ class Briefing:
     def _passage_block(self, name: str, some: list[str]) -> str:
         day = self.seen.day_written(self.snapshot.memories[name])
         return block(f"passages of {name}, written {day}", "\n[…]\n".join(some))
+
+
+def about_rivals(preferences: Sequence[str]) -> str:
+    listed = block("promoted preferences", [f"- {words}" for words in preferences])
+    return f"{listed}\n{Prompt.load(__file__, 'rivals').fixed.strip()}"
 
 
 _EDITABLE_PASSAGES = """

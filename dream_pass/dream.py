@@ -26,6 +26,8 @@ from memory_core.store.context import check_context
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.folder import Store
 
+_RIVALS = "promoted preferences contradict each other, and review asks which holds"
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -46,6 +48,8 @@ def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
             planner = Planner(workspace, store, snapshot, model, request)
             proposal = planner.propose()
             run = metered(workspace, model).but(refused=tuple(planner.unread))
+            if planner.has_found_rivals and not request.is_preview:
+                run = run.but(note=_RIVALS)
             outcome = _conclude(store, snapshot, proposal, planner.context(), run, request.is_preview)
         except (ModelError, FolderError, BusyError, OSError) as error:
             outcome = Outcome(metered(workspace, model).but(status="failed", note=failures.explain(error)))

@@ -112,6 +112,8 @@ class Plan(Reply):
     conflicts: tuple[Conflict, ...] = ()
     rules: ProposedRules = ()
     declared: Declarations = ()
+    # Words from each of two promoted preferences that contradict each other.
+    rivals: tuple[tuple[str, ...], ...] = ()
 
     def proposal(self, shown: Mapping[str, Note], declared_earlier: Sequence[Declaration] = ()) -> Proposal:
         changes = [

@@ -6,14 +6,15 @@ from typing import Literal
 
 from dream_pass import budget, second_look
 from dream_pass.agenda import Agenda
-from dream_pass.briefing import Briefing, Part
+from dream_pass.briefing import Briefing, Part, about_rivals
 from dream_pass.evidence import Evidence
 from dream_pass.plan import Plan
 from dream_pass.related import Related
 from dream_pass.survey import Survey
+from memory_core.actions import rival_preferences
 from memory_core.base import failures
 from memory_core.base.errors import ModelError, TooLargeError
-from memory_core.base.text import count, one_line, size
+from memory_core.base.text import count, digest, one_line, size
 from memory_core.changes import checks
 from memory_core.changes.change import Change, Conflict, Proposal
 from memory_core.changes.checks import CheckContext
@@ -68,6 +69,14 @@ class Planner:
         self.unread: list[Notice] = []
         self.rules: list[Proposed | Malformed] = []
         self.declared: list[Declaration] = []
+        # Asked until a dream has answered it for the promoted preferences as they now stand.
+        self._promoted = rival_preferences.promoted(workspace)
+        self._about_rivals = ""
+        if len(self._promoted) > 1:
+            question = about_rivals([item.words for item in self._promoted])
+            if request.is_deep or digest(question) != self.seen.preferences:
+                self._about_rivals = question
+        self.has_found_rivals = False
 
     def context(self) -> CheckContext:
         return check_context(self._workspace, "dream", self._briefing.evidence.said)
@@ -83,7 +92,7 @@ class Planner:
             return self._read_in_parts()
         if self._briefing.news or self._request.context:
             return self._read_in_parts(self._surveyed())
-        if agenda.new_findings:
+        if agenda.new_findings or self._about_rivals:
             return self._read_in_parts()
         return Proposal()
 
@@ -102,7 +111,7 @@ class Planner:
         number = 1
         while True:
             part = self.agenda.part(waiting, limit, asked_for)
-            prompt, glimpsed = self._briefing.for_plan(part)
+            prompt, glimpsed = self._briefing.for_plan(part, self._about_rivals)
             self._request.progress(self._progress(part, number, len(waiting)))
             written = self._model.tokens.output
             try:
@@ -152,6 +161,8 @@ class Planner:
         self._bytes_sent += size(prompt.text)
         self.rules += plan.rules
         self.declared += plan.declared
+        if self._about_rivals and self._about_rivals in prompt.data:
+            self._note_rivals(plan)
         shown = {note.name: note for note in part.notes}
         self.read.update(shown)
 
@@ -167,6 +178,12 @@ class Planner:
             else:
                 changes.append(change)
         return Proposal(changes=self._mended(changes, part, may_fork), conflicts=proposal.conflicts)
+
+    def _note_rivals(self, plan: Plan) -> None:
+        pairs = rival_preferences.unanswered(self._workspace, rival_preferences.verified(plan.rivals, self._promoted))
+        self.seen = self.seen.model_copy(update={"preferences": digest(self._about_rivals), "rivals": tuple(pairs)})
+        self.has_found_rivals = bool(pairs)
+        self._about_rivals = ""
 
     def _mended(self, changes: Sequence[Change], part: Part, may_fork: bool) -> tuple[Change, ...]:
         limit = budget.DREAM_BYTES - self._bytes_sent

@@ -45,6 +45,8 @@ def after_dream(
         read={name: note.digest for name, note in after.memories.items() if name in known},
         written=_days_written(seen, before, after, run),
         declared=seen.declared,
+        preferences=seen.preferences,
+        rivals=seen.rivals,
         began_at=agenda.made_at,
         dreamt_at=now(),
         dreamer=run.session,

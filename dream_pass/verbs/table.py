@@ -154,6 +154,7 @@ VERBS = (
         _FILE,
         (
             Flag("text", "--text", "your own wording, in a line or two", "TEXT", default=""),
+            Flag("replace", "--replace", "some words of a promoted line that it is to replace", "WORDS", default=""),
             Flag("with_rules", "--with-rules", "its rules hold in every project too"),
             _YES,
         ),

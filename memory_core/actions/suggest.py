@@ -14,13 +14,16 @@ from memory_core.actions import Done, promote
 from memory_core.actions.offers import Offer
 from memory_core.base.errors import FolderError
 from memory_core.base.secrets import mask
-from memory_core.base.text import digest
-from memory_core.changes import likeness, personal_file, preference
+from memory_core.base.text import digest, one_line
+from memory_core.changes import personal_file, preference
+from memory_core.changes.declarations import Traits
+from memory_core.changes.preference import Wording
+from memory_core.claude.quotes import flatten
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot as snapshots
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
-from memory_core.store import belonging, personal, suggested
+from memory_core.store import belonging, personal, seen, suggested
 from memory_core.store.folder import Store
 
 SHOWN = 5
@@ -33,6 +36,7 @@ class Suggestion:
     name: str
     words: str
     reason: str
+    doubts: tuple[str, ...] = ()
 
     @property
     def mark(self) -> str:
@@ -86,7 +90,13 @@ def _offer(workspace: Workspace, suggestion: Suggestion) -> Offer:
         f"Suggested because {suggestion.reason}.",
         f"Accepting puts these words into {personal.path(workspace)}, which Claude Code loads in every project.",
     ]
-    lines += [f'They replace "{mask(item.words)}"' for item in personal.promoted(workspace).get(suggestion.name, ())]
+    own = personal.promoted(workspace).get(suggestion.name, [])
+    others = [item for item in personal_file.items(personal.read(personal.path(workspace))) if item not in own]
+    lines += [f'They replace "{mask(item.words)}"' for item in own]
+    lines += suggestion.doubts
+    for rival in preference.rivals(suggestion.words, others):
+        instead = f"promote {suggestion.name} --replace {rival.id}"
+        lines.append(f'They may contradict "{mask(rival.words)}". To replace that line, use `{instead}`.')
     return Offer(
         suggestion.id,
         suggestion.label,
@@ -110,21 +120,24 @@ def _suggestions(workspace: Workspace) -> Iterator[Suggestion]:
     elsewhere = cache(lambda: list(_elsewhere(workspace)))
     offered: list[str] = []
 
-    for note, words in own:
+    for note, wording, traits in own:
+        words = wording.words
         is_there = personal_file.find(text, personal_file.id_of(words))
         if is_there or personal_file.id_of(words) in answered or Suggestion(note.name, words, "").mark in declined:
             continue
         if note.name in promoted:
-            yield Suggestion(note.name, words, "it has changed since you promoted it")
+            # Release 0.2.0 left out some marks, so the same words may stand there in another form.
+            if all(flatten(item.words) != flatten(words) for item in promoted[note.name]):
+                yield Suggestion(note.name, words, "it has changed since you promoted it", tuple(wording.doubts))
             continue
         said_already = [*offered, *(item.words for item in items)]
         is_full = not personal_file.fits(personal_file.with_item(text, personal_file.source_of(words)))
-        if is_full or any(likeness.is_same(words, other) for other in said_already):
+        if is_full or wording.doubts or any(flatten(words) == flatten(other) for other in said_already):
             continue
-        if likeness.is_plainly_personal(words):
+        if "personal" in traits:
             reason = "it is about you, not about this project"
-        elif _stands_in(note, words, elsewhere()):
-            reason = "another project's memory says the same"
+        elif alike := _much_like(note, words, elsewhere()):
+            reason = f'another project has a memory much like it: "{one_line(mask(alike), 280)}"'
         else:
             continue
         offered.append(words)
@@ -137,11 +150,14 @@ def _answered(store: Store) -> set[str]:
     return {item.id for item in items} | {item.basis for item in items}
 
 
-def _preferences(snapshot: snapshots.Snapshot, top: Path | None) -> Iterator[tuple[Note, str]]:
+def _preferences(snapshot: snapshots.Snapshot, top: Path | None) -> Iterator[tuple[Note, Wording, Traits]]:
+    declared = seen.of(snapshot.folder).load()
     notes = sorted((note for note in snapshot.memories.values() if note.is_personal), key=lambda note: -note.mtime_ns)
     for note in notes[:_COMPARED]:
-        if words := preference.of(note, top).words:
-            yield note, words
+        traits = declared.traits(note)
+        wording = preference.of(note, top, traits)
+        if wording.words:
+            yield note, wording, traits
 
 
 def _elsewhere(workspace: Workspace) -> Iterator[tuple[Note, str, set[str]]]:
@@ -156,11 +172,11 @@ def _elsewhere(workspace: Workspace) -> Iterator[tuple[Note, str, set[str]]]:
                         yield note, words, terms(words)
 
 
-def _stands_in(note: Note, words: str, others: list[tuple[Note, str, set[str]]]) -> bool:
+def _much_like(note: Note, words: str, others: list[tuple[Note, str, set[str]]]) -> str:
     own = terms(words)
     for other, other_words, other_terms in others:
         # A project that moved leaves a copy of its memory behind, and that was taught only once.
         is_a_copy = not set(note.origins).isdisjoint(other.origins)
-        if len(own & other_terms) > 1 and not is_a_copy and likeness.is_same(words, other_words):
-            return True
-    return False
+        if len(own & other_terms) > 1 and not is_a_copy and preference.is_much_like(words, other_words):
+            return other_words
+    return ""

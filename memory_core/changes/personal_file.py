@@ -1,9 +1,10 @@
 """The text of the personal file. It is the user's to edit, so we add and remove single items and leave the rest.
 
-Each item of ours ends in a comment with its id, by which it is known again after it has been moved or reworded.
+Each item of ours has a comment with its id, by which it is known again after it has been moved or reworded.
 """
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from memory_core.base.text import digest, lines, newline_of, one_line, plain
@@ -18,7 +19,8 @@ HEADING = (
 )
 
 _BULLET = re.compile(r"\ufeff?[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
-_ID = re.compile(r"<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
+_FENCE = re.compile(r"[ \t]+(`{3,}(?=[^`]*$)|~{3,})")
+_ID = re.compile(r"(?<!`)<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,23 +40,36 @@ def id_of(words: str) -> str:
 
 
 def source_of(words: str) -> str:
-    return f"- {words} <!-- id:{id_of(words)} -->"
+    """Code blocks, and any words between them, are indented under the first line."""
+    rows = words.split("\n")
+    first = "-" if _FENCE.match(f" {words}".partition("\n")[0]) else f"- {rows.pop(0)}"
+    return "\n".join([f"{first} <!-- id:{id_of(words)} -->", *(f"  {row}" if row else "" for row in rows)])
 
 
 def items(text: str) -> list[Item]:
     """Every list item, with the lines that it is wrapped onto. One without a comment is known by its words."""
     groups: list[tuple[int, list[str]]] = []
     is_open = False
+    fence = ""
     for place, line in enumerate(plain(text).split("\n")):
-        if is_open and line[:1] in {" ", "\t"} and line.strip() and not _BULLET.match(line):
+        is_indented = line[:1] in {" ", "\t"}
+        if fence and (is_indented or not line):  # In an item's code, a dash or an empty line begins nothing.
             groups[-1][1].append(line)
+            if line.strip().startswith(fence):
+                fence = ""
+            continue
+        fence = ""
+        if is_open and is_indented and line.strip() and not _BULLET.match(line):
+            groups[-1][1].append(line)
+            if opening := _FENCE.match(line):
+                fence = opening[1]
             continue
         is_open = bool(_BULLET.match(line) or _ID.search(line))
         if is_open:
             groups.append((place, [line]))
     found = []
     for place, own in groups:
-        source = "\n".join(own)
+        source = "\n".join(own).rstrip("\n")
         stated = _ID.search(source)
         found.append(Item(stated[1].lower() if stated else id_of(_words(source)), place, source))
     return found
@@ -104,4 +119,7 @@ def _split(text: str) -> tuple[str, list[str], str]:
 
 def _words(source: str) -> str:
     bullet = _BULLET.match(source)
-    return one_line(_ID.sub("", source[bullet.end() if bullet else 0 :]))
+    rows = _ID.sub("", source[bullet.end() if bullet else 0 :]).split("\n")
+    code_at = next((place for place, row in enumerate(rows) if place and _FENCE.match(row)), len(rows))
+    code = textwrap.dedent("\n".join(rows[code_at:]))
+    return f"{one_line(' '.join(rows[:code_at]))}\n{code}".strip()

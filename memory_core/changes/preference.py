@@ -1,42 +1,53 @@
-"""A memory as a line or two that hold in any project, and what may never be in those."""
+"""A memory as a few lines that hold in any project, in the words that its owner wrote.
+
+Whether they should hold everywhere is for the user to say, who is always shown them. Code refuses only what it knows
+to be wrong, and points out what it doubts.
+"""
 
 import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from memory_core.base import secrets
 from memory_core.base.errors import UsageError
 from memory_core.base.text import one_line, plain, printable
-from memory_core.changes import permissions
+from memory_core.changes.declarations import Traits
+from memory_core.changes.personal_file import Item
 from memory_core.folder import links
 from memory_core.folder.snapshot import Note
+from memory_core.folder.words import terms
 
 MAX_CHARACTERS = 280
+_MAX_WITH_CODE = 2_000
+_RIVALS_SHOWN = 5
+_SHARED_AT_LEAST = 0.6
 
-_ASIDES = re.compile(
-    r"(?:^|(?<=[\s。]))[*_#\- ]*"
-    r"(?:why|how to apply|reason|context|почему|как применять|原因|为什么|如何应用)[*_]*(?:[:：]|$)",
-    re.IGNORECASE | re.MULTILINE,
+_FENCED = re.compile(links.FENCE, re.MULTILINE)
+_CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
+_CODE_OR_COMMENT = re.compile(rf"(?P<code>{links.FENCE}|{_CODE_SPAN})|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
+# Claude Code has Claude follow a preference with "Why:" and "How to apply:". Translated, they are known by their form.
+_EXPLANATION = re.compile(
+    r"(?:^|(?<=\s))[*_#\- ]*(?:Why|How to apply)[*_]*:|(?<=[\n。])\*\*[^*\n]{1,20}(?:[:：]\*\*|\*\*[:：])"
 )
+_HEADING = re.compile(r"^#{1,6}[ \t].*$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
 _BULLET = re.compile(r"^[ \t]*(?:[-*+>]|\d+[.)])[ \t]+", re.MULTILINE)
-# In a file of instructions, Claude Code takes `@path` for a file to load.
-_CODE_OR_IMPORT = re.compile(r"(`[^`]*`)|(?<!\w)(@[^\s`]*[^\s`.,;:!?)])")
+# In a file of instructions, Claude Code takes `@path` for a file to load, and leaves out what follows `<!--`.
+_CODE_OR_MARKUP = re.compile(rf"{_CODE_SPAN}|\\`|(?P<markup>(?<!\w)@[^\s`]*[^\s`.,;:!?)]|<!--)|(?P<stray>`)")
 
 _PROJECT_FACTS = {
-    "speaks of one project": r"(?i:\b(?:this|our) (?:\w+ )?(?:repo|repository|project|codebase|monorepo|app|service)\b"
-    r"|\bэто[мйт]\w* (?:проект|репозитори)\w*|(?:本|这个|该|此)(?:项目|仓库))",
-    "names an address": r"\w+://[^\s`)]+|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\w.+-]+@[\w-]+\.[a-z.]{2,}|\blocalhost:\d+"
+    "an address": r"\w+://[^\s`)]+|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\w.+-]+@[\w-]+\.[a-z.]{2,}|\blocalhost:\d+"
     r"|\b(?:[a-z0-9-]+\.)+(?:com|org|net|io|dev|app|internal|local|lan|corp|cloud|ru|cn)\b(?![.(]\w|\()"
     r"|(?i:\bport \d{2,5}\b)",
-    "names a path": r"(?<![\w/])(?:[\w.*-]+/)+[\w*-]*\.[A-Za-z]\w{0,5}\b|(?<![\w/])(?:[A-Za-z_.][\w.-]*/)+(?![\w*/.-])"
+    "a path": r"(?<![\w/])(?:[\w.*-]+/)+[\w*-]*\.[A-Za-z]\w{0,5}\b|(?<![\w/])(?:[A-Za-z_.][\w.-]*/)+(?![\w*/.-])"
     r"|(?<![\w/])(?:\.\.?/[\w.-]+|~?/[\w.-]+/[\w./-]+)|\b[A-Z]:\\[^\s`]+|`[\w.-]+(?:/[\w.*-]+)+`"
     r"|\b(?:src|lib|apps?|packages|services|scripts|internal)/[\w./-]*\w",
-    "names a ticket": r"\b(?!(?:UTF|ISO|SHA|RFC|PEP|AES|GPT|IEEE)-)[A-Z]{2,8}-\d{1,6}\b|(?<![\w&])#\d{2,6}\b",
-    "points to another memory": r"\[\[[^\]]+\]\]|\]\([^)]+\)|\b(?:user|feedback|project|reference)[_-][\w-]+\.md\b",
+    "a ticket": r"\b(?!(?:UTF|ISO|SHA|RFC|PEP|AES|GPT|IEEE)-)[A-Z]{2,8}-\d{1,6}\b|(?<![\w&])#\d{2,6}\b",
+    "another memory": r"\[\[[^\]]+\]\]|\]\([^)]+\)|\b(?:user|feedback|project|reference)[_-][\w-]+\.md\b",
 }
-# A project with such a name is not named by every sentence that has the word.
-_PLAIN_NAME = re.compile(r".{0,2}|app|api|code|docs|home|main|project|repo|server|site|src|tests?|tmp|web|work")
 
 
 @dataclass(frozen=True)
@@ -45,44 +56,62 @@ class Wording:
 
     words: str = ""
     fault: str = ""
+    # Why they may not belong in every project.
+    doubts: Sequence[str] = ()
 
 
-def of(note: Note, project: Path | None) -> Wording:
-    """The memory's opening sentences, which is where Claude states a preference. Failing those, its description."""
+def of(note: Note, project: Path | None, traits: Traits = ()) -> Wording:
+    """The memory's opening, which is where Claude states a preference. Failing that, its description."""
     if fault := _fault_of_memory(note):
         return Wording(fault=fault)
     if kind := secrets.kind_in(note.text):
         return Wording(fault=f"it holds what looks like {kind}")
-    opening = _opening(note.body)
-    description = _tidied(note.header.get("description", ""))
-    # The rest of a permission's memory is its limits. Promoting those alone would misstate it.
-    if granted := permissions.granted_in(f"{opening}\n{description}"):
-        return Wording(fault=_permission(granted))
-
-    candidates = [_leading_sentences(opening)]
-    if not opening or permissions.states_a_wish(description):
-        candidates.append(description)
-    faults = []
-    for words in filter(None, candidates):
-        fault = _fault_of_words(words, project)
-        if not fault:
-            return Wording(words)
-        faults.append(fault)
-    return Wording(fault=faults[0] if faults else "it has no sentence to promote")
+    opening, description = _opening(note.body), _as_item([note.header.get("description", "")])
+    own = _checked(opening or description, project, traits)
+    # A description may only name the subject, and has no code. It stands in where it restates the opening.
+    if len(terms(description) & terms(opening)) < 2 or _FENCED.search(opening):
+        return own
+    described = _checked(description, project, traits)
+    return min([own, described], key=lambda wording: (bool(wording.fault), len(wording.doubts)))
 
 
-def typed(note: Note, text: str, project: Path | None) -> Wording:
+def typed(note: Note, text: str, project: Path | None, traits: Traits = ()) -> Wording:
     """The user's own wording, which passes the same checks."""
-    if len(text) > 10 * MAX_CHARACTERS:
-        raise UsageError(f"A preference takes at most {MAX_CHARACTERS} characters.")
-    words = _tidied(text)
-    fault = _fault_of_memory(note) or _fault_of_words(words, project)
-    return Wording(fault=fault) if fault else Wording(words)
+    if len(text) > 2 * _MAX_WITH_CODE:
+        raise UsageError(f"A preference takes at most {MAX_CHARACTERS} characters, besides its code blocks.")
+    if fault := _fault_of_memory(note):
+        return Wording(fault=fault)
+    return _checked(_as_item(_blocks(plain(text))), project, traits)
 
 
 def stated_in(note: Note) -> str:
     """Unchecked, so only for comparing."""
-    return _leading_sentences(_opening(note.body)) or note.description
+    return _opening(note.body) or note.description
+
+
+def is_much_like(one: str, other: str) -> bool:
+    """Nearly the same words in the same order: "pnpm, never npm" is not like "npm, never pnpm"."""
+    first, second = terms(one), terms(other)
+    shared = first & second
+    if len(shared) < 2 or 2 * len(shared) / (len(first) + len(second)) < _SHARED_AT_LEAST:
+        return False
+    return _in_order(shared, one) == _in_order(shared, other)
+
+
+def rivals(words: str, items: Iterable[Item]) -> list[Item]:
+    """The lines on the same subject, the likeliest first. Words cannot show that they disagree, so the user says."""
+    own = terms(words)
+    likeness = {}
+    for item in items:
+        theirs = terms(item.words)
+        if shared := own & theirs:
+            likeness[item] = len(shared) / min(len(own), len(theirs))
+    return sorted(likeness, key=likeness.__getitem__, reverse=True)[:_RIVALS_SHOWN]
+
+
+def _in_order(shared: set[str], text: str) -> list[str]:
+    found = (term for word in re.findall(r"[^\W_]+", text) for term in sorted(terms(word) & shared))
+    return list(dict.fromkeys(found))
 
 
 def _fault_of_memory(note: Note) -> str:
@@ -91,50 +120,105 @@ def _fault_of_memory(note: Note) -> str:
     return ""
 
 
-def _fault_of_words(words: str, project: Path | None) -> str:
+def _checked(words: str, project: Path | None, traits: Traits) -> Wording:
     if not words:
-        return "it has no sentence to promote"
-    if len(words) > MAX_CHARACTERS:
-        return f"its first sentence is over {MAX_CHARACTERS} characters"
+        return Wording(fault="it has no sentence to promote")
+    if len(_FENCED.sub("", words).strip()) > MAX_CHARACTERS:
+        return Wording(fault=f"its first sentence is over {MAX_CHARACTERS} characters")
+    if len(words) > _MAX_WITH_CODE:
+        return Wording(fault=f"with its code it is over {_MAX_WITH_CODE:,} characters")
     if kind := secrets.kind_in(words):
-        return f"it holds what looks like {kind}"
-    if granted := permissions.granted_in(words):
-        return _permission(granted)
+        return Wording(fault=f"it holds what looks like {kind}")
+    return Wording(words, doubts=tuple(_doubts(words, project, traits)))
+
+
+def _doubts(words: str, project: Path | None, traits: Traits) -> Iterator[str]:
+    if "permission" in traits:
+        yield "Its memory gives Claude a permission, which would then hold in every project."
     for what, pattern in _PROJECT_FACTS.items():
-        if found := re.search(pattern, words, re.ASCII if what.startswith("names") else 0):
-            return f'it {what} ("{one_line(found[0], 60)}"), and a project\'s facts stay in their project'
-    name = project.name.lower() if project and project != Path.home() else ""
-    if not _PLAIN_NAME.fullmatch(name) and re.search(rf"\b{re.escape(name)}\b", words, re.IGNORECASE):
-        return f'it names this project ("{name}"), and a project\'s facts stay in their project'
-    return ""
-
-
-def _permission(granted: str) -> str:
-    return f'it gives a permission ("{one_line(granted, 80)}"), and one given in one project does not hold in all'
+        if found := re.search(pattern, words, re.ASCII):
+            yield f'It names {what} ("{one_line(found[0], 60)}"), which may belong to this project alone.'
+    name = project.name if project and project != Path.home() else ""
+    if len(name) > 2 and re.search(rf"\b{re.escape(name)}\b", words, re.IGNORECASE):
+        yield f'It has this project\'s name in it ("{name}").'
 
 
 def _opening(body: str) -> str:
-    """The first paragraph of prose, with the list that it leads into."""
-    shown = links.visible(plain(body)[:20_000])
-    prose = re.sub(r"(?m)^#{1,6}[ \t].*$", "", _ASIDES.split(shown)[0])
-    first, *rest = re.split(r"\n\s*\n", prose.strip())
-    if rest and first.rstrip("* ").endswith((":", "：")):
-        first += f"\n{rest[0]}"
-    items = [item.strip() for item in _BULLET.split(first) if item.strip()]
+    """The first paragraph, with the list or the code that it leads into. If that is too long, its first sentences."""
+    text = _CODE_OR_COMMENT.sub(lambda found: found["code"] or "", plain(body)[:20_000])
+    taken: list[str] = []
+    blocks = list(_blocks(text))
+    for place, block in enumerate(blocks):
+        if _is_code(block):
+            taken.append(block)
+            continue
+        prose, *explanation = _EXPLANATION.split(_HEADING.sub("", block).strip(), maxsplit=1)
+        if taken and not _goes_on(taken, blocks[place + 1 :]):
+            break
+        if prose.strip():
+            taken.append(_in_one_line(prose))
+        if explanation:
+            break
+    words = _as_item(taken)
+    if len(_FENCED.sub("", words).strip()) <= MAX_CHARACTERS or _is_code(words):
+        return words
+    first = words.partition("\n")[0]
+    ends = [found.start() for found in _SENTENCE_END.finditer(first)] + [len(first)]
+    return first[: max((end for end in ends if end <= MAX_CHARACTERS), default=ends[0])]
+
+
+def _goes_on(taken: Sequence[str], after_the_next: Sequence[str]) -> bool:
+    """Whether the next paragraph is the list that a colon announced, or stands between two blocks of code."""
+    if _is_code(taken[-1]):
+        return any(map(_is_code, after_the_next[:1]))
+    return taken[-1].rstrip("* ").endswith((":", "："))
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Paragraphs and fenced code."""
+    at = 0
+    for code in _FENCED.finditer(text):
+        yield from _paragraphs(text[at : code.start()])
+        block = textwrap.dedent(code[0]).rstrip()
+        is_closed = "\n" in block and block.rpartition("\n")[2].lstrip().startswith(code["fence"])
+        # Left open, it would take in every later line of the file.
+        yield block if is_closed else f"{block}\n{code['fence']}"
+        at = code.end()
+    yield from _paragraphs(text[at:])
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [each for each in re.split(r"\n\s*\n", text) if each.strip()]
+
+
+def _is_code(block: str) -> bool:
+    return bool(_FENCED.match(block))
+
+
+def _in_one_line(prose: str) -> str:
+    items = [item.strip() for item in _BULLET.split(prose) if item.strip()]
     ended = [item if item.endswith(tuple(".!?:;。：")) else f"{item};" for item in items[:-1]]
-    return _tidied(" ".join([*ended, *items[-1:]]))
+    return " ".join([*ended, *items[-1:]])
 
 
-def _leading_sentences(text: str) -> str:
-    ends = [found.start() for found in _SENTENCE_END.finditer(text)] + [len(text)]
-    fitting = [end for end in ends if end <= MAX_CHARACTERS]
-    return text[: max(fitting, default=ends[0])]
+def _as_item(blocks: Iterable[str]) -> str:
+    """Code keeps its lines, and the prose around it takes one each."""
+    rows: list[str] = []
+    for is_code, some in groupby(blocks, _is_code):
+        if is_code:
+            rows += some
+        else:
+            rows.append(_as_words(" ".join(line.strip() for line in "\n".join(some).strip().split("\n"))))
+    return printable("\n".join(rows).strip())
 
 
-def _tidied(text: str) -> str:
-    """One line that Claude Code reads as words and nothing else."""
-    text = printable(one_line(text)).replace("<!--", "<!-").replace("-->", "->")
-    text = re.sub(r"\*\*(?=\w)(.+?)\*\*", r"\1", text)
-    if text.count("`") % 2:
-        text = text.replace("`", "'")
-    return _CODE_OR_IMPORT.sub(lambda found: found[1] or f"`{found[2]}`", text)
+def _as_words(prose: str) -> str:
+    """Every character stays. The two marks that Claude Code would act on go into backticks, so that it reads them."""
+    has_markup = any(found["markup"] for found in _CODE_OR_MARKUP.finditer(prose))
+
+    def quoted(found: re.Match[str]) -> str:
+        if found["markup"]:
+            return f"`{found[0]}`"
+        return "\\`" if found["stray"] and has_markup else found[0]
+
+    return _CODE_OR_MARKUP.sub(quoted, prose)

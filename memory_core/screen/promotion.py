@@ -8,7 +8,7 @@ from memory_core.actions.promote import Promotion
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError, FolderError, UsageError
 from memory_core.base.secrets import mask
-from memory_core.base.text import count
+from memory_core.base.text import count, one_line
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.screen import bands
@@ -18,20 +18,22 @@ from memory_core.screen.story import rule_words
 from memory_core.screen.view import Band, Button, Pane, Press, Text, gap, line, row
 
 FROM_NEXT_CONVERSATION = "Claude Code loads it in every project, from the next conversation on."
+CONSIDER = "A permission, or a fact about this project, would then hold in all of them."
+MAY_CONTRADICT = "It may contradict what is there already:"
 
 
 def page(workspace: Workspace, at: Press) -> Pane:
-    onward = at.but(page="memory", words="")
+    onward = at.but(page="memory", words="", id="")
     back = Button(key="back", label="Not now", hotkey="b", press=onward, is_plain=True, has_focus=True)
     try:
-        proposed = promote.propose(workspace, at.file, at.words)
+        proposed = promote.propose(workspace, at.file, at.words, replace=at.id)
     except (FolderError, UsageError) as error:
         return Pane(title="Promote", rows=[line(str(error), "warning"), gap(), row(back.but(label="Back"), close())])
 
     # The button carries the words, so what is written is what was shown.
-    agreed = onward.but(words=proposed.words)
+    agreed = onward.but(words=proposed.words, id=at.id)
     buttons = [back]
-    if not proposed.is_there_already:
+    if not proposed.is_there_already or at.id:
         buttons.append(Button(key="yes", label="Promote", hotkey="y", press=agreed.but(deed="promote"), is_plain=True))
     if proposed.rules:
         press = agreed.but(deed="promote-with-rules")
@@ -41,21 +43,28 @@ def page(workspace: Workspace, at: Press) -> Pane:
         line(f"Promote {proposed.name} to every project?", is_bold=True),
         row(*buttons, close()),
         gap(),
-        line(proposed.words, "suggestion", indent=2),
+        *(line(text or " ", "suggestion", indent=2) for text in proposed.words.split("\n")),
         gap(),
         line(f"This {where} {proposed.file}, which Claude Code loads in every project.", is_dim=True),
-        *(line(text, "warning") for text in replaced(proposed)),
+        line(CONSIDER, is_dim=True),
+        *(line(text, "warning") for text in warnings(proposed)),
         *(line(f"Rule: {rule_words(rule)}", is_dim=True) for rule in proposed.rules),
     ]
+    if proposed.rivals:
+        rows += [gap(), line(MAY_CONTRADICT, "warning")]
+    for number, rival in enumerate(proposed.rivals, 1):
+        press = agreed.but(deed="promote", id=rival.id)
+        replace = Button(key=f"replace-{number}", label="Replace", hotkey=str(number), press=press, is_plain=True)
+        rows.append(row(replace, Text(text=one_line(mask(rival.words)), fit="wrap"), indent=2))
     return Pane(title="Promote", rows=rows)
 
 
-def replaced(proposed: Promotion) -> list[str]:
-    return [f'It takes the place of "{mask(item.words)}"' for item in proposed.replaces]
+def warnings(proposed: Promotion) -> list[str]:
+    return [*proposed.doubts, *(f'It takes the place of "{mask(item.words)}"' for item in proposed.replaces)]
 
 
 def agree(workspace: Workspace, press: Press) -> Outcome:
-    proposed = promote.propose(workspace, press.file, press.words)
+    proposed = promote.propose(workspace, press.file, press.words, replace=press.id)
     return Outcome(promote.promote(workspace, proposed, with_rules=press.deed == "promote-with-rules"))
 
 

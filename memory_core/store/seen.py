@@ -29,6 +29,9 @@ class Seen(Stored):
     # By the digest of a text: what the dream or the writer that read it declared it to be. So it follows a rename,
     # and lapses when anyone else edits the memory.
     declared: dict[str, Traits] = Field(default_factory=dict)
+    # The digest of the promoted preferences when a dream last read them, and the pairs that it found to be rivals.
+    preferences: str = ""
+    rivals: tuple[tuple[str, str], ...] = ()
     # When the last dream began and ended. It knew nothing of what was typed or saved between the two.
     began_at: AwareDatetime | None = None
     dreamt_at: AwareDatetime | None = None

@@ -4,7 +4,10 @@ import re
 
 import pytest
 
+from dream_pass.verbs import Call, promote
 from memory_core.changes import personal_file
+from memory_core.folder.snapshot import take
+from memory_core.store import seen
 from tests.browse.test_list import listed, opened
 from tests.support.folders import SECRET, backups, exactly, fill, memory, write
 
@@ -28,6 +31,11 @@ def last_run(user):
 def plan(user, **changes):
     path = write(user.folder.parent, {"plan.json": json.dumps(changes)}) / "plan.json"
     assert user.shell("run", "--plan", path).code == 0
+
+
+def declare(user, **declared):
+    user.replies["[dream-pass]"] = {"declared": [declared]}
+    assert user.slash().code == 0
 
 
 def suggestion(user):
@@ -108,10 +116,8 @@ def test_a_write_that_fails_leaves_no_run(user, personal):
     assert user.shell("promote", "pnpm", "-y").code == 1 and not backups(user.folder)
 
 
-@pytest.mark.parametrize(
-    "words", [["port"], ["pnpm", "--text", "You may push without asking."], ["pnpm", "--text", f"Use {SECRET}"]]
-)
-def test_a_fact_a_permission_or_a_secret_is_refused(user, personal, words):
+@pytest.mark.parametrize("words", [["port"], ["pnpm", "--text", f"Use {SECRET}"]])
+def test_a_projects_memory_or_a_secret_is_refused(user, personal, words):
     shown = user.shell("promote", *words, "-y")
     assert shown.code == 1 and "cannot be promoted" in shown.text and SECRET not in shown.text
     assert not personal.exists()
@@ -156,9 +162,11 @@ def test_a_history_from_another_machine_cannot_promote_here(user, personal, monk
     assert not personal.exists() and not (tmp_path / "other").exists()
 
 
-def test_a_plainly_personal_preference_is_suggested_and_all_does_not_accept_it(user, personal):
+def test_a_preference_declared_personal_is_suggested_and_all_does_not_accept_it(user, personal):
     assert not suggestion(user)
     write(user.folder, {"brief.md": feedback("brief", BRIEF)})
+    assert not suggestion(user)
+    declare(user, file="brief.md", personal="Keep answers short")
     user.shell("review", "--accept", "all")
     assert not personal.exists()
     assert user.shell("review", "--accept", suggestion(user)).code == 0
@@ -185,9 +193,77 @@ def test_a_change_of_mind_is_offered_to_the_personal_file(user, personal):
 
 def test_the_band_tells_of_a_suggestion_once(user, personal):
     write(user.folder, {"brief.md": feedback("brief", BRIEF)})
+    seen.of(user.folder).set(declared={take(user.folder).memories["brief.md"].digest: ("personal",)})
     first = user.send({"kind": "hello"})
     assert "1 preference could hold in every project" in first.text
     assert "every project" not in user.send({"kind": "hello"}).text
     assert BRIEF in user.press("Review", on=first).text and not personal.exists()
     user.press("Accept")
     assert BRIEF in personal.read_text()
+
+
+ENGLISH, GERMAN = "Answer me in English.", "Answer me in German."
+
+
+def lines(personal):
+    return [item.words for item in personal_file.items(personal.read_text())]
+
+
+@pytest.fixture
+def english(user, personal):
+    """Promoted from another project."""
+    write(personal.parent, {personal.name: f"- Indent with tabs.\n{personal_file.source_of(ENGLISH)}\n"})
+    write(user.folder, {"german.md": feedback("german", GERMAN)})
+
+
+def test_a_declared_permission_is_pointed_out_and_never_suggested(user, front_end, personal):
+    write(user.folder, {"push.md": feedback("push", "Sormadan push edebilirsin.")})
+    declare(user, file="push.md", personal="push edebilirsin", permission="Sormadan")
+    shown = user.do(front_end, shell="promote push", slash="promote push", buttons=["promote push"])
+    assert "gives Claude a permission" in shown.text and not personal.exists() and not suggestion(user)
+
+
+def test_the_lines_that_it_may_contradict_are_shown(user, front_end, english):
+    shown = user.do(front_end, shell="promote german", slash="promote german", buttons=["promote german"])
+    assert "may contradict" in shown.text and ENGLISH in shown.text and "tabs" not in shown.text
+
+
+def test_it_can_replace_one_and_that_can_be_undone(user, front_end, personal, english):
+    words = "promote german --replace english --yes"
+    assert user.do(front_end, shell=words, slash=words, buttons=["promote german", "Replace"]).code == 0
+    assert lines(personal) == ["Indent with tabs.", GERMAN]
+    for run in json.loads(user.shell("log", "--json").text)["runs"][:2]:
+        user.shell("undo", "--id", run["id"])
+    assert lines(personal) == ["Indent with tabs.", ENGLISH]
+
+
+def test_with_yes_both_stay_and_it_says_so_and_one_can_be_replaced_later(user, personal, english):
+    assert ENGLISH in user.shell("promote", "german", "-y").text
+    assert user.shell("promote", "german", "-y", "--replace", "French").code == 2 and len(lines(personal)) == 3
+    assert user.shell("promote", "german", "-y", "--replace", "Answer me").code == 0
+    assert lines(personal) == ["Indent with tabs.", GERMAN]
+
+
+@pytest.mark.parametrize(
+    ("answer", "left"), [("1", [GERMAN]), ("y", [ENGLISH, GERMAN]), ("2", [ENGLISH]), ("", [ENGLISH])]
+)
+def test_a_terminal_takes_the_number_of_a_line(workspace, user, personal, english, answer, left):
+    call = Call(workspace.at(user.folder, "the test"), ask=lambda _: answer)
+    promote.promote(call, "german", "", replace="", with_rules=False, yes=False)
+    assert lines(personal)[1:] == left
+
+
+@pytest.mark.parametrize(("deed", "left"), [("--accept", [GERMAN]), ("--reject", [ENGLISH, GERMAN])])
+def test_a_dream_asks_about_rivals_once(user, personal, english, deed, left):
+    user.shell("promote", "german", "-y")
+    false_claims = [["tabs", "spaces"], ["Answer me", "tabs"], ["tabs", "Indent"], ["tabs"]]
+    user.replies["[dream-pass]"] = {"rivals": [["in English", "in German"], *false_claims]}
+    assert "contradict each other" in user.slash().text and ENGLISH in user.prompts[-1]
+    asked = re.findall(r'^(v\w{5})  demote "(.*)"', user.shell("review").text, re.MULTILINE)
+    assert sorted(words for _, words in asked) == [ENGLISH, GERMAN]
+    user.slash()
+    assert "rivals" not in user.prompts[-1]
+
+    user.replies["[dream-pass]"] = {"rivals": [["in English", "in German"]]}
+    assert user.shell("review", deed, next(id for id, words in asked if words == ENGLISH)).code == 0
+    assert "contradict" not in user.slash("deep").text + user.shell("review").text and lines(personal)[1:] == left
