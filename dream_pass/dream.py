@@ -21,7 +21,7 @@ from memory_core.rules import offering
 from memory_core.rules.offering import Offered
 from memory_core.rules.proposed import Malformed, Proposed
 from memory_core.store import preview, quiet, seen
-from memory_core.store.apply import apply_proposal, rehearse
+from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.folder import Store
@@ -112,13 +112,5 @@ def _conclude(
 ) -> Outcome:
     if not is_preview:
         return Outcome(apply_proposal(store, proposal, context, run, snapshot))
-    rehearsal = rehearse(snapshot, proposal, context, run.but(status="preview"))
-    kept = [verdict for verdict in rehearsal.verdicts if verdict.outcome != "refused"]
-    previewed = preview.Preview(
-        is_asked_for=is_asked_for,
-        run=run.but(refused=rehearsal.draft.run.refused),
-        proposal=Proposal(changes=tuple(verdict.change for verdict in kept), conflicts=proposal.conflicts),
-        quotes=tuple(quote for verdict in kept for quote in verdict.quotes),
-    )
-    preview.of(store.folder).update(lambda _: previewed)
-    return Outcome(rehearsal.draft.record, rehearsal.draft.texts)
+    draft = preview.make(store.folder, snapshot, proposal, context, run, is_asked_for=is_asked_for)
+    return Outcome(draft.record, draft.texts)

@@ -1,4 +1,8 @@
-"""Deciding whether each proposed change is applied, held for review, or refused."""
+"""Deciding whether each proposed change is applied, held for review, or refused.
+
+`table.py` lists the checks on a single change, which are in `files`, `content`, `losses` and `consent`. Then
+`whole_plan.py` looks at the changes together. None of them touches the disk.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +10,9 @@ from dataclasses import replace
 from memory_core.base import secrets
 from memory_core.base.text import one_line
 from memory_core.changes.change import Change
-from memory_core.changes.checks import holds, refusals, whole_plan
-from memory_core.changes.checks.case import Case, CheckContext
+from memory_core.changes.checks import table, whole_plan
+from memory_core.changes.checks.case import Case, CheckContext, Verdict
 from memory_core.changes.checks.rivals import rivals_of
-from memory_core.changes.checks.verdict import Verdict
 from memory_core.changes.runs import Quote
 from memory_core.claude.quotes import Said
 from memory_core.folder import index
@@ -53,11 +56,11 @@ def _without_entry(case: Case) -> Case:
 
 
 def _verdict(case: Case) -> Verdict:
-    for check, remedy in refusals.FOR_IMPORTS if case.context.author == "import" else refusals.CHECKS:
+    for check, remedy in table.REFUSALS_OF_IMPORTS if case.context.author == "import" else table.REFUSALS:
         if reason := check(case):
             return Verdict(case.change, "refused", _shown(reason), remedy)
     quotes = tuple(_quote(text, said) for text, said in case.backing)
-    for check, remedy in holds.CHECKS if case.context.review != "none" else ():
+    for check, remedy in table.HOLDS if case.context.review != "none" else ():
         if reason := check(case):
             return Verdict(case.change, "held", _shown(reason), remedy, quotes)
     return Verdict(case.change, "applied", quotes=quotes)

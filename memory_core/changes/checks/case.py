@@ -1,6 +1,6 @@
-"""One proposed change, with all that a rule may know about it."""
+"""One proposed change, with all that a check may know about it, and the verdict on it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -9,9 +9,11 @@ from memory_core.base.text import new_lines
 from memory_core.changes import wording
 from memory_core.changes.change import Author, Change, Piece
 from memory_core.changes.forgotten import Forgotten, Likeness, statements_of
+from memory_core.changes.runs import Quote
 from memory_core.changes.vetoes import Vetoes
 from memory_core.claude import quotes
 from memory_core.claude.quotes import Said
+from memory_core.folder.frontmatter import is_true
 from memory_core.folder.index import Entry
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
@@ -22,7 +24,7 @@ Remedy = Literal["mend", "show", ""]
 
 @dataclass(frozen=True)
 class CheckContext:
-    """What the rules know besides the folder."""
+    """What the checks know besides the folder."""
 
     author: Author
     said: Sequence[Said] = ()
@@ -130,5 +132,19 @@ class Case:
         return Forgotten(standing, self.snapshot).in_text(written, before="\n".join(map(statements_of, self.parts)))
 
 
-# A rule returns its reason, or None. Each may assume that those before it passed.
-Checks = tuple[tuple[Callable[[Case], str | None], Remedy], ...]
+@dataclass(frozen=True)
+class Verdict:
+    change: Change
+    outcome: Literal["applied", "held", "refused"]
+    reason: str = ""
+    remedy: Remedy = ""
+    # Those of its quotes that the user really typed.
+    quotes: tuple[Quote, ...] = ()
+    # If it is held as a part of a large clean-up: why that is held.
+    clean_up: str = ""
+    # The held changes that take in its facts.
+    needs: tuple[Change, ...] = ()
+
+
+def is_pinned(note: Note) -> bool:
+    return is_true(note.header.get("pinned"))

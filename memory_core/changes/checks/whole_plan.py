@@ -7,8 +7,7 @@ from functools import cache
 
 from memory_core.base import secrets
 from memory_core.changes import archiving, promises
-from memory_core.changes.checks.case import Case
-from memory_core.changes.checks.verdict import Verdict
+from memory_core.changes.checks.case import Case, Verdict
 from memory_core.claude.quotes import flatten
 from memory_core.folder import index, names, tables
 from memory_core.folder.snapshot import Note, Snapshot
