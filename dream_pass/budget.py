@@ -16,6 +16,8 @@ LARGEST_REQUEST = 225_000
 SMALLEST_REQUEST = 24_500
 _SMALL_REQUEST_IN_A_LARGE_FOLDER = 39_000
 _FEW_MEMORIES = 4
+# Every model takes the smallest request, but a low limit on output can cut the reply even to that.
+SMALLEST_AFTER_A_CUT = 16_000
 
 # Upper bounds on the fixed part of the prompt, and on what goes around each memory.
 INSTRUCTION_BYTES = 6_500

@@ -13,7 +13,7 @@ from dream_pass.related import Related
 from dream_pass.survey import Survey
 from memory_core.actions import rival_preferences
 from memory_core.base import failures
-from memory_core.base.errors import ModelError, TooLargeError
+from memory_core.base.errors import CutOffError, ModelError, ThrottledError, TooLargeError
 from memory_core.base.text import count, digest, one_line, size
 from memory_core.changes import checks
 from memory_core.changes.change import Change, Conflict, Proposal
@@ -104,7 +104,7 @@ class Planner:
         return survey.memories(self._snapshot)
 
     def _read_in_parts(self, asked_for: Sequence[Note] = ()) -> Proposal:
-        """One part, unless the dream is deep or the model refuses the size."""
+        """One part, unless the dream is deep or the model refuses the size or runs out of room for its reply."""
         proposal = Proposal()
         waiting = self.agenda.due
         limit = self.agenda.limit
@@ -117,15 +117,18 @@ class Planner:
             try:
                 proposal = self._joined(proposal, self._plan(part, prompt, glimpsed))
             except ModelError as error:
-                if isinstance(error, TooLargeError) and min(limit, size(prompt.text)) > budget.SMALLEST_REQUEST:
-                    limit = max(size(prompt.text) // 2, budget.SMALLEST_REQUEST)
+                # A reply that began and came to nothing was paid for, and was most likely too long.
+                if self._model.tokens.output > written and not isinstance(error, ThrottledError):
+                    self._send_no_more_than(size(prompt.text) // 2)
+                if smaller := _smaller(part, prompt, type(error)):
+                    limit = smaller
                     continue
-                if self._model.tokens.output > written:
-                    self._ask_for_less_next_time(prompt)
                 if number == 1:
                     raise
                 self.unread.append(Notice(what=f"read {_memories(len(waiting))} more", why=str(error)))
                 return proposal
+            if limit < self.agenda.limit:
+                self._send_no_more_than(limit)
             number += 1
             unread = [note for note in waiting if note.name not in self.read]
             is_stuck = len(unread) == len(waiting)
@@ -133,12 +136,11 @@ class Planner:
             if not waiting or is_stuck or not self._may_go_on(limit):
                 return proposal
 
-    def _ask_for_less_next_time(self, prompt: Prompt) -> None:
-        """A reply that cannot be used was most likely cut off, and a smaller part needs a shorter one."""
-        half = size(prompt.text) // 2
-        if half >= budget.SMALLEST_REQUEST and not self._request.is_preview:
-            self.seen = self.seen.model_copy(update={"request_limit": half})
-            seen.of(self._workspace.folder).set(request_limit=half)
+    def _send_no_more_than(self, limit: int) -> None:
+        """For later dreams, until nothing is due."""
+        if limit >= budget.SMALLEST_REQUEST and not self._request.is_preview:
+            self.seen = self.seen.model_copy(update={"request_limit": limit})
+            seen.of(self._workspace.folder).set(request_limit=limit)
 
     def _may_go_on(self, limit: int) -> bool:
         if self._request.is_deep:
@@ -157,7 +159,10 @@ class Planner:
         is_only_request = not self._request.is_deep or len(part.notes) == len(self.agenda.due)
         # Each fork of a deep dream would carry the whole conversation again.
         may_fork = is_only_request and self._may_fork(prompt)
-        plan = self._model.draft(prompt, Plan, context=self._request.context, may_fork=may_fork)
+        can_halve = _smaller(part, prompt, CutOffError) is not None
+        plan = self._model.draft(
+            prompt, Plan, context=self._request.context, may_fork=may_fork, can_ask_for_less=can_halve
+        )
         self._bytes_sent += size(prompt.text)
         self.rules += plan.rules
         self.declared += plan.declared
@@ -220,6 +225,18 @@ class Planner:
             )
             return is_the_evidence and size(prompt.text) <= _WORTH_A_FORK
         return request.fork == "always"
+
+
+def _smaller(part: Part, prompt: Prompt, failure: type[ModelError]) -> int | None:
+    """The size to try next, if a smaller part could get past this failure."""
+    if failure is TooLargeError:
+        least = budget.SMALLEST_REQUEST
+    elif failure is CutOffError and len(part.notes) > 1:
+        least = budget.SMALLEST_AFTER_A_CUT
+    else:
+        return None
+    sent = min(part.limit, size(prompt.text))
+    return max(sent // 2, least) if sent > least else None
 
 
 def _already_put_to_the_user(workspace: Workspace, store: Store) -> list[str]:

@@ -1,5 +1,7 @@
 """Which model a dream asks, and what it does when a request is refused or a change has a fault."""
 
+from itertools import pairwise
+
 import pytest
 
 from benchmarks.generate import generate
@@ -56,23 +58,47 @@ def test_a_model_that_refuses_every_size_is_a_failure(folder, dreamt):
     assert run.status == "failed" and len(prompts) <= 4 and len(seen.unread(take(folder))) == 40
 
 
-@pytest.mark.parametrize("cut_off", ['{"rewritten": [{"fi', Answer(tokens=Tokens(output=8_000), fault="cut off")])
-def test_after_a_reply_that_was_cut_off_dreams_read_smaller_parts(folder, dreamt, cut_off):
-    generate(folder, 40)
+AT_LIMIT = {"tokens": Tokens(output=8_000), "is_at_limit": True}
+CUT_OFF = ['{"rewritten": [{"fi', Answer("First I will think", **AT_LIMIT), Answer(fault="cut off", **AT_LIMIT)]
 
-    def short_of_breath(prompt):
-        return cut_off if len(prompt) > 70_000 else {}
 
-    statuses = [dreamt(short_of_breath)[0].status for _ in range(5)]
+@pytest.mark.parametrize("cut_off", CUT_OFF)
+@pytest.mark.parametrize(("memories", "most"), [(40, 70_000), (5, 18_000)])
+def test_after_a_reply_that_was_cut_off_it_goes_on_with_smaller_parts(folder, dreamt, cut_off, memories, most):
+    made = generate(folder, memories)
 
-    assert statuses == ["failed", *["unchanged"] * 4] and seen.unread(take(folder)) == []
+    run, prompts = dreamt(lambda prompt: cut_off if len(prompt) > most else {})
+
+    cut = [len(prompt) for prompt in prompts if len(prompt) > most]
+    assert cut and all(later < earlier * 0.8 for earlier, later in pairwise(cut))
+    assert run.status == "unchanged" and shown(prompts[len(cut) :]) == set(made.names)
     assert seen.of(folder).load().request_limit is None
 
 
-def test_an_outage_does_not_shrink_the_next_dream(folder, dreamt):
+def test_a_reply_that_is_whole_at_its_limit_is_used(folder, dreamt):
+    generate(folder, 40)
+    run, prompts = dreamt(Answer("{}", **AT_LIMIT))
+    assert (run.status, len(prompts)) == ("unchanged", 1)
+
+
+def test_a_reply_that_is_always_cut_off_is_a_failure(folder, dreamt):
+    generate(folder, 40)
+    run, prompts = dreamt(CUT_OFF[1])
+    assert "cut off" in run.note and len(prompts) <= 5 and run.tokens.output == 8_000 * len(prompts)
+
+
+@pytest.mark.parametrize("fault", [TOO_LARGE, Answer(tokens=Tokens(output=900), fault="no answer in time")])
+def test_what_was_too_much_does_not_go_out_with_the_next_dream(folder, dreamt, fault):
+    generate(folder, 120)
+    dreamt(lambda prompt: fault if len(prompt) > 130_000 else {})
+    assert 0 < max(map(len, dreamt({})[1])) <= 130_000
+
+
+@pytest.mark.parametrize(("status", "written"), [(400, 0), (500, 0), (529, 50)])
+def test_an_outage_does_not_shrink_the_next_dream(folder, dreamt, status, written):
     made = generate(folder, 40)
-    dreamt(Answer(fault="down"))
-    assert shown(dreamt({})[1]) == set(made.names)
+    dreamt(Answer(tokens=Tokens(output=written), fault="down", status=status))
+    assert shown(dreamt({})[1][:1]) == set(made.names)
 
 
 def test_a_deep_dream_keeps_its_earlier_parts_when_a_later_one_fails(folder, dreamt):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from benchmarks.generate import generate
 from dream_pass import sdk
 from memory_core.llm import spending
 from memory_core.llm.prompts import Prompt
@@ -80,3 +81,12 @@ def test_a_request_that_will_be_continued_is_cached_with_few_marks(run, api):
     sdk.Sdk("some-model", 60).complete("sonnet", prompt)
     marks = ["cache_control" in message["content"][0] for message in api.seen(PLAN)[0].body["messages"]]
     assert marks == [True, *[False] * 5, True]
+
+
+@pytest.mark.parametrize("too_much", [Status(400), Status(413), Cut('{"rewritten": [')])
+def test_it_goes_on_with_smaller_parts(run, api, folder, too_much):
+    generate(folder, 20)
+    api.on(PLAN, too_much, {})
+    assert run()[0] == 0
+    first, *rest = (len(request.prompt.encode()) for request in api.seen(PLAN))
+    assert len(rest) > 1 and max(rest) <= first / 2
