@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dream_pass.evidence import STATES_SOMETHING
 from memory_core.base import secrets
 from memory_core.base.text import plain, size
+from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note
-from memory_core.folder.words import Corpus
 
 _LONGEST = 200
 _BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|#>]|\d+[.)]))")

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from dream_pass import budget
 from memory_core.folder.links import Links
+from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import Corpus
 
 _LOOK_ALIKE = 0.3
 _NEIGHBOURS = 6

@@ -1,18 +1,16 @@
 """What has been saved since a turn was typed. A late save must not overwrite it."""
 
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from memory_core.changes import wording
 from memory_core.changes.change import Change
 from memory_core.changes.runs import Quote
+from memory_core.folder import words
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import CJK
 from memory_core.store import queue
 from memory_core.store.folder import Store
 
-_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _RUNS_READ = 40
 
 
@@ -72,4 +70,4 @@ def since(store: Store, at: datetime, *, is_late: bool) -> Since:
 
 def _words(text: str | None) -> set[str]:
     """Of the body alone: a description is reworded to take in each new fact."""
-    return set(_WORD.findall(Note("", text or "").body.casefold()))
+    return set(words.split(Note("", text or "").body, words.units))

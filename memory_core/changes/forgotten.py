@@ -13,7 +13,7 @@ A lesser likeness is an echo. It stops no change, but an old message that has on
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -24,7 +24,7 @@ from memory_core.base import sentences
 from memory_core.base.text import digest
 from memory_core.base.values import Value
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import terms
+from memory_core.folder.words import terms, terms_as_first_cut
 
 Likeness = Literal["", "like", "same"]
 Words = frozenset[str]
@@ -52,7 +52,7 @@ class _Match(NamedTuple):
 
 
 def tombstones(text: str, at: AwareDatetime) -> list[Tombstone]:
-    distinct = dict.fromkeys(each.words for each in _statements(text) if not each.is_joined)
+    distinct = dict.fromkeys(each.words for each in _cut(text, terms) if not each.is_joined)
     return [Tombstone(at=at, words=words) for words in distinct]
 
 
@@ -148,14 +148,21 @@ class Forgotten:
         return any(each.words == statement.words for note in holders for each in _statements(statements_of(note)))
 
 
-def _statements(text: str) -> Iterator[_Statement]:
+def _statements(text: str) -> Iterable[_Statement]:
+    """A tombstone does not say which release cut its words. Outside ASCII they differ, so both ways are tried."""
+    if text.isascii():
+        return _cut(text, terms)
+    return dict.fromkeys([*_cut(text, terms), *_cut(text, terms_as_first_cut)])
+
+
+def _cut(text: str, into_words: Callable[[str], set[str]]) -> Iterator[_Statement]:
     """Each sentence, and each with the next, since one may have been wrapped over two lines or cut in two.
 
     One word states nothing, and nor does a short heading such as "Next steps".
     """
     last: _Statement | None = None
     for sentence in sentences.split(text):
-        own = _Statement(sentence, frozenset(map(_hashed, terms(sentence))))
+        own = _Statement(sentence, frozenset(map(_hashed, into_words(sentence))))
         if len(own.words) < 3 and _HEADING_OR_LABEL.fullmatch(sentence):
             continue
         if len(own.words) > 1:

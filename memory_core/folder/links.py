@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from memory_core.folder import names
 from memory_core.folder.names import INDEX, fold
 from memory_core.folder.snapshot import Snapshot
-from memory_core.folder.words import CJK
+from memory_core.folder.words import UNSPACED
 
 FENCE = r"^\ufeff?[ \t]*(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)"
 _HIDDEN = re.compile(rf"{FENCE}|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
@@ -26,8 +26,7 @@ _NAME = re.compile(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
 # A run asks about each index many times, and the largest folder has some fifty of them.
 TEXTS_CACHED = 128
-_LONGEST_CJK_NAME = 24
-_AFTER_CJK = re.compile(f"(?<=[{CJK}])")
+_LONGEST_UNSPACED_NAME = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,8 +148,10 @@ class Links:
     def _readings(self, pointer: Pointer, source: str) -> Iterator[tuple[int, str]]:
         """Each file that the pointer could mean, with how many of its characters come before the name."""
         # Chinese puts no space between a file name and the words before it.
-        cuts = [cut.start() for cut in _AFTER_CJK.finditer(pointer.target)] if pointer.kind == "name" else []
-        for skip in [0, *cuts[-_LONGEST_CJK_NAME:]]:
+        cuts = []
+        if pointer.kind == "name" and not pointer.target.isascii():
+            cuts = [cut.end() for cut in re.finditer(f"[{UNSPACED}]", pointer.target)]
+        for skip in [0, *cuts[-_LONGEST_UNSPACED_NAME:]]:
             for origin in dict.fromkeys([source, INDEX]):
                 for target in dict.fromkeys([pointer.target[skip:], re.sub("[%#]", _escape, pointer.target)]):
                     path = self._path(target, origin)

@@ -1,20 +1,41 @@
-"""Word overlap, in any script. It suggests what to read and never decides a change."""
+"""Cutting text into words, in any script.
 
-import math
+    Script                                       A word is
+    Written with spaces                          A run of letters, with the vowel signs and other marks on them
+    Chinese, Japanese, Korean                    Any two characters that stand together
+    Thai, Lao, Khmer, Burmese                    Any two syllables that stand together
+
+Korean has spaces, but joins its particles to the word before. Pairs need no dictionary, and are the same wherever a
+phrase begins.
+"""
+
 import re
 import sys
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from functools import cache, cached_property
-from itertools import chain
-from typing import TypeVar
+import unicodedata
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+from typing import Any
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_CHARACTERS = "\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
+# Thai, Lao, Burmese and Khmer, without their digits and punctuation.
+_SYLLABIC = "\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf\u1000-\u103f\u1050-\u108f\u1780-\u17d3"
+UNSPACED = _CHARACTERS + _SYLLABIC
 
-_WORD = re.compile(rf"[^\W_{CJK}]{{2,}}")
-# These scripts have no spaces, so every two characters stand for a word.
-_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
+# What a writer may put in or leave out. These patterns stay text until a word needs them, which English never does.
+_OPTIONAL = (
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's points.
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"  # Arabic's vowels, hamzas and stretching stroke.
+    "\u093c\u09bc\u0a3c\u0abc\u0b3c"  # The nukta of the Indic scripts.
+    "\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef]"  # Hints on breaking, joining and drawing.
+    f"|(?<=[{_SYLLABIC}])\u200b|(?<=i)\u0307"
+)
+# Letters that keyboards and spellings exchange: Arabic's and Persian's yeh, kaf and heh, and Hebrew's final forms.
+_SAME_LETTERS = list(zip("ىیکةٱךםןףץ", "ييكهاכמנפצ", strict=True))
+# Arabic and Hebrew write "the", "and" and "in" as part of the next word.
+_ARTICLE = "(?:[وف]?(?:[بك]?ال|لل)(?=[ء-ي]{2})|[והבלמשכ]{1,4}(?=[א-ת]{3}))"
+
 _COMMON_WORDS = """
     about after all also an and any apply are as at be because been before but by can could did do does for
     from had has have he her his how if in into is it its just me my no not of on one only or our out please
@@ -23,26 +44,57 @@ _COMMON_WORDS = """
 """
 _COMMON = frozenset(_COMMON_WORDS.split())
 
-# A text is compared with those that share most of its 40 rarest words, at most 48 for each word.
-_SIGNATURE = 40
-_CROWD = 48
-
-Key = TypeVar("Key", str, tuple[str, str])
-
 _ASCII_GAPS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
 
 
+def normal(text: str) -> str:
+    """One spelling for all that read the same: without case, width or optional marks, and composed."""
+    if text.isascii():
+        return text.lower()
+    text = re.sub(_OPTIONAL, "", unicodedata.normalize("NFKD", text).casefold())
+    for variant, letter in _SAME_LETTERS:
+        text = text.replace(variant, letter)
+    return unicodedata.normalize("NFC", text)
+
+
 @cache
-def _stem(word: str) -> str:
-    """Cut short, so that most inflections agree. Interned, since a large folder repeats each many times."""
-    return "" if len(word) < 2 or word in _COMMON else sys.intern(word[:6].removesuffix("s"))
+def letter() -> str:
+    """A pattern for a letter or a digit of a script that has spaces, or a mark on one."""
+    return rf"(?:[^\W_{UNSPACED}]|(?![\0-\u02ff{UNSPACED}])[{_marks()}])"
+
+
+def units(unspaced: str) -> list[str]:
+    """The characters or syllables of a run of a script without spaces."""
+    return _unit().findall(unspaced)
+
+
+def pairs(unspaced: str) -> list[str]:
+    """What stands for the words in a run of a script without spaces."""
+    own = units(unspaced)
+    return [first + second for first, second in pairwise(own)] or own
+
+
+def split(text: str, cut: Callable[[str], list[str]] = pairs) -> list[str]:
+    """Every word, whole and in order. `cut` is for the scripts without spaces."""
+    text = normal(text)
+    if text.isascii():  # The same words, in a third of the time.
+        return text.translate(_ASCII_GAPS).split()
+    found: list[str] = []
+    for spaced, unspaced in _word().findall(text):
+        found += [spaced] if spaced else cut(unspaced)
+    return found
 
 
 def terms(text: str) -> set[str]:
+    """The words that tell something, each cut short so that most of its inflections agree."""
+    return set(map(_term, split(text))) - {""}
+
+
+def terms_as_first_cut(text: str) -> set[str]:
+    """The terms of releases 0.1.0 and 0.2.0, whose hashes users have on disk. They break a word at each mark."""
     folded = text.casefold()
-    if folded.isascii():  # The same words, in a third of the time.
-        return set(map(_stem, folded.translate(_ASCII_GAPS).split())) - {""}
-    return {*map(_stem, _WORD.findall(folded)), *map(sys.intern, _PAIR.findall(folded))} - {""}
+    spaced = re.findall(rf"[^\W_{CJK}]{{2,}}", folded)
+    return {*map(_stem, spaced), *re.findall(f"(?=([{CJK}]{{2}}))", folded)} - {""}
 
 
 def share(part: Collection[str], whole: Collection[str]) -> float:
@@ -50,92 +102,46 @@ def share(part: Collection[str], whole: Collection[str]) -> float:
     return sum(term in whole for term in part) / len(part) if part else 0.0
 
 
-class Corpus:
-    """Texts by key, with each word weighted by its rarity."""
-
-    def __init__(self, texts: Iterable[tuple[str, str]]) -> None:
-        # Tuples of interned words take a tenth of the room of sets.
-        self._terms = {key: tuple(sorted(terms(text))) for key, text in texts}
-        self._counts = Counter(chain.from_iterable(self._terms.values()))
-        self._weights = {term: math.log(1 + len(self._terms) / n) ** 2 for term, n in self._counts.items()}
-
-    def search(self, query: str) -> list[str]:
-        """The keys of the texts that share a word with the query, best first."""
-        wanted = terms(query)
-        scores = {
-            key: self._weigh(shared) / math.log(8 + len(own))
-            for key, own in self._terms.items()
-            if (shared := wanted.intersection(own))
-        }
-        return _best_first(scores)
-
-    def matches(self, query: str) -> dict[str, float]:
-        """The texts that share two or more uncommon words with the query, each with a score. Quick to ask often."""
-        scores: dict[str, float] = defaultdict(float)
-        shared: Counter[str] = Counter()
-        for term in sorted(terms(query)):
-            if 0 < self._counts[term] <= _CROWD:
-                shared.update(self._holders[term])
-                for key in self._holders[term]:
-                    scores[key] += self._weights[term]
-        return {key: scores[key] / math.log(8 + len(self._terms[key])) for key in shared if shared[key] > 1}
-
-    def neighbours(self, key: str, most: int) -> dict[str, float]:
-        """The texts that share most rare words with this one, each with its cosine, closest first."""
-        scores = {other: self._cosine(key, other) for other, _ in self._votes(key).most_common(most)}
-        return {other: scores[other] for other in _best_first(scores)}
-
-    def pairs(self, among: Collection[str], least: float) -> list[tuple[str, str]]:
-        """Pairs with a cosine of `least` or more and a member in `among`, closest first."""
-        candidates = set()
-        for key in among:
-            # In a long text, a word or two in common is chance.
-            enough = len(self._signatures[key]) // 10
-            for other, shared in self._votes(key).most_common(3):
-                if shared >= enough:
-                    candidates.add((min(key, other), max(key, other)))
-        scores = {pair: self._cosine(*pair) for pair in candidates}
-        return _best_first({pair: score for pair, score in scores.items() if score >= least})
-
-    def _votes(self, key: str) -> Counter[str]:
-        """Comparing all with all is quadratic. Related texts share rare words, so count only those."""
-        votes = Counter(chain.from_iterable(self._signers[term][:_CROWD] for term in self._signatures[key]))
-        del votes[key]
-        return votes
-
-    @cached_property
-    def _signatures(self) -> dict[str, list[str]]:
-        """Each text's rarest words, among those that another text has too."""
-        signatures = {}
-        for key, own in self._terms.items():
-            by_rarity = sorted(own, key=self._counts.__getitem__)
-            first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
-            signatures[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
-        return signatures
-
-    @cached_property
-    def _signers(self) -> dict[str, list[str]]:
-        return _by_term(self._signatures)
-
-    @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        return _by_term(self._terms)
-
-    def _cosine(self, one: str, other: str) -> float:
-        first, second = self._terms[one], self._terms[other]
-        return self._weigh(set(first).intersection(second)) / math.sqrt(self._weigh(first) * self._weigh(second))
-
-    def _weigh(self, some: Iterable[str]) -> float:
-        return math.fsum(map(self._weights.__getitem__, some))
+@lru_cache(maxsize=200_000)
+def _term(word: str) -> str:
+    """Interned, since a large folder repeats each many times."""
+    if word.isascii():
+        return sys.intern(_stem(word))
+    if re.match(f"[{UNSPACED}]", word):
+        return sys.intern(word)
+    return sys.intern(_stem(re.sub(f"^{_ARTICLE}", "", word)))
 
 
-def _by_term(terms_by_key: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-    keys = defaultdict(list)
-    for key, own in terms_by_key.items():
-        for term in own:
-            keys[term].append(key)
-    return keys
+def _stem(word: str) -> str:
+    return "" if len(word) < 2 or word in _COMMON else word[:6].removesuffix("s")
 
 
-def _best_first(scores: Mapping[Key, float]) -> list[Key]:
-    return sorted(scores, key=lambda key: (-scores[key], key))
+@cache
+def _word() -> re.Pattern[str]:
+    plain = rf"[^\W_{UNSPACED}]"
+    return re.compile(f"({plain}++(?:{letter()}{plain}*+)*+)|([{UNSPACED}]+)")
+
+
+@cache
+def _unit() -> re.Pattern[str]:
+    """A character or, as near as spelling shows it, a syllable."""
+    vowel_before = "[\u0e40-\u0e44\u0ec0-\u0ec4]"
+    vowel_after = "[\u0e30\u0e32\u0eb0\u0eb2]"
+    stacked_consonant = "[\u17d2\u1039]."
+    closing_consonant = "[\u1000-\u1021]\u1037?\u103a"
+    return re.compile(f"{vowel_before}?.(?:{stacked_consonant}|{closing_consonant}|{vowel_after}|[{_marks()}])*")
+
+
+@cache
+def _marks() -> str:
+    """Python's `\\w` leaves out combining marks. These are the blocks that have any in a living script."""
+    codes = chain(range(0x300, 0x20D0), range(0x2CEF, 0x3100), range(0xA66F, 0xAC00), range(0x11000, 0x11200))
+    return "".join(each for each in map(chr, codes) if unicodedata.category(each).startswith("M"))
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Corpus":
+        raise AttributeError(name)
+    from memory_core.folder.ranking import Corpus
+
+    return Corpus

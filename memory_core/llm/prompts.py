@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 from memory_core.base import secrets
 from memory_core.base.text import clip, digest, lines, one_line, plain, within
 from memory_core.claude.quotes import Said
+from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note
-from memory_core.folder.words import Corpus
 
 _OUR_TAG = re.compile(r"<[\s/]{0,9}data", re.IGNORECASE)
 

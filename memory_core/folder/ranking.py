@@ -1,0 +1,127 @@
+"""Ranking texts by the words that they share with a query. It suggests what to read and never decides a change.
+
+`scores` is the one formula. `search.Query` feeds it what a person typed, and `Corpus` feeds it whole passages.
+"""
+
+import math
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import TypeVar
+
+from memory_core.folder.words import terms
+
+# BM25's usual constants.
+_SATURATION = 1.2
+_LENGTH_EFFECT = 0.75
+# A text is compared with those that share most of its 40 rarest words, at most 48 for each word.
+_SIGNATURE = 40
+_CROWD = 48
+
+Key = TypeVar("Key", int, str, tuple[str, str])
+
+
+def scores(hits_by_word: Iterable[Mapping[Key, float]], lengths: Mapping[Key, float]) -> dict[Key, float]:
+    """BM25. Each word of the query comes with its hits in the texts that have it. `lengths` is from `relative`."""
+    found: dict[Key, float] = defaultdict(float)
+    for hits in hits_by_word:
+        rarity = math.log(1 + (len(lengths) - len(hits) + 0.5) / (len(hits) + 0.5))
+        for key, number in hits.items():
+            damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths[key])
+            found[key] += rarity * number / (number + damping)
+    return found
+
+
+def relative(lengths: Mapping[Key, int]) -> dict[Key, float]:
+    """Each text's length, as a multiple of the usual one."""
+    total = sum(lengths.values()) or 1
+    return {key: length * len(lengths) / total for key, length in lengths.items()}
+
+
+class Corpus:
+    """Texts by key, cut into words once so that they can be asked about often."""
+
+    def __init__(self, texts: Iterable[tuple[str, str]]) -> None:
+        # Tuples of interned words take a tenth of the room of sets.
+        self._terms = {key: tuple(sorted(terms(text))) for key, text in texts}
+        self._counts = Counter(chain.from_iterable(self._terms.values()))
+        self._lengths = relative({key: len(own) for key, own in self._terms.items()})
+
+    def search(self, query: str) -> list[str]:
+        """The keys of the texts that share a word with the query, best first."""
+        wanted = terms(query)
+        holders = _by_term({key: wanted.intersection(own) for key, own in self._terms.items()})
+        return best_first(scores((dict.fromkeys(holders[term], 1) for term in sorted(holders)), self._lengths))
+
+    def matches(self, query: str) -> dict[str, float]:
+        """The texts that share two or more uncommon words with the query, each with its score. Quick to ask often."""
+        holders = [self._holders[term] for term in sorted(terms(query)) if 0 < self._counts[term] <= _CROWD]
+        shared = Counter(chain.from_iterable(holders))
+        found = scores((dict.fromkeys(keys, 1) for keys in holders), self._lengths)
+        return {key: score for key, score in found.items() if shared[key] > 1}
+
+    def neighbours(self, key: str, most: int) -> dict[str, float]:
+        """The texts that share most rare words with this one, each with its cosine, closest first."""
+        cosines = {other: self._cosine(key, other) for other, _ in self._votes(key).most_common(most)}
+        return {other: cosines[other] for other in best_first(cosines)}
+
+    def pairs(self, among: Collection[str], least: float) -> list[tuple[str, str]]:
+        """Pairs with a cosine of `least` or more and a member in `among`, closest first."""
+        candidates = set()
+        for key in among:
+            # In a long text, a word or two in common is chance.
+            enough = len(self._signatures[key]) // 10
+            for other, shared in self._votes(key).most_common(3):
+                if shared >= enough:
+                    candidates.add((min(key, other), max(key, other)))
+        cosines = {pair: self._cosine(*pair) for pair in candidates}
+        return best_first({pair: cosine for pair, cosine in cosines.items() if cosine >= least})
+
+    def _votes(self, key: str) -> Counter[str]:
+        """Comparing all with all is quadratic. Related texts share rare words, so count only those."""
+        votes = Counter(chain.from_iterable(self._signers[term][:_CROWD] for term in self._signatures[key]))
+        del votes[key]
+        return votes
+
+    @cached_property
+    def _signatures(self) -> dict[str, list[str]]:
+        """Each text's rarest words, among those that another text has too."""
+        signatures = {}
+        for key, own in self._terms.items():
+            by_rarity = sorted(own, key=self._counts.__getitem__)
+            first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
+            signatures[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
+        return signatures
+
+    @cached_property
+    def _signers(self) -> dict[str, list[str]]:
+        return _by_term(self._signatures)
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        return _by_term(self._terms)
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        return {term: math.log(1 + len(self._terms) / number) ** 2 for term, number in self._counts.items()}
+
+    def _cosine(self, one: str, other: str) -> float:
+        first, second = self._terms[one], self._terms[other]
+        return self._weigh(set(first).intersection(second)) / math.sqrt(self._weigh(first) * self._weigh(second))
+
+    def _weigh(self, some: Iterable[str]) -> float:
+        return math.fsum(map(self._weights.__getitem__, some))
+
+
+def _by_term(terms_by_key: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    keys = defaultdict(list)
+    for key, own in terms_by_key.items():
+        for term in own:
+            keys[term].append(key)
+    return keys
+
+
+def best_first(scored: Mapping[Key, float]) -> list[Key]:
+    return sorted(scored, key=lambda key: (-scored[key], key))
