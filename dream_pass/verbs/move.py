@@ -10,15 +10,22 @@ from memory_core.screen.view import Band
 
 def move(call: Call, old_project: str, yes: bool) -> Output | Question:
     source = moving.source_of(call.workspace, old_project)
-    if source.project and (source.project / ".git").exists() and not yes:
+    place = source.place
+    if source.is_a_guess and not yes:
         return Question(
-            f"{source.project} is still there, so this looks like a second clone or a fork, not a move. "
+            f"No project is known to have been called {old_project}. The name of {place.folder.parent} ends so, "
+            "but it may be that of a project with a longer name. Bring its memory here?",
+            declined="Nothing was moved.",
+        )
+    if place.project and (place.project / ".git").exists() and not yes:
+        return Question(
+            f"{place.project} is still there, so this looks like a second clone or a fork, not a move. "
             "Copy its memory here all the same?",
             declined="Nothing was moved.",
         )
-    moved = moving.move(call.workspace, source)
-    rows = [*merge_rows(call, moved.arrived), *afterword(moved)]
+    moved = moving.move(call.workspace, place)
+    rows = [*merge_rows(call, moved.outcome), *afterword(moved)]
     if call.host:
         call.host.wire.send(Band(slot="offer"))
         rows.append(RELOAD)
-    return Output("\n".join(rows), runs=[Done(moved.folder, moved.arrived.run)])
+    return Output("\n".join(rows), runs=[Done(moved.folder, moved.outcome.run)])

@@ -1,6 +1,8 @@
 """`review`: list what waits, and accept, reject or answer it."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from dream_pass.verbs import Call, Output, rule_rows
 from memory_core.actions import accept as accepting
@@ -15,6 +17,13 @@ from memory_core.screen import held as wording
 from memory_core.screen import report
 
 Ask = Callable[[str], str]
+
+_SKIP = {"", "s", "skip"}
+_STOP = {"q", "quit", "abort", "cancel", "exit", "stop"}
+
+
+class _StopError(Exception):
+    """The user wants no more prompts."""
 
 
 def review(
@@ -105,53 +114,61 @@ def _show(call: Call, item_id: str) -> Output:
 
 
 def _one_by_one(call: Call, ask: Ask, everything: list[Held | Offer]) -> Output:
-    for each in everything:
-        if isinstance(each, Offer) and each.answers:
-            _put_a_rule(call, ask, each)
-        else:
+    with suppress(_StopError):
+        for each in everything:
             _put_to_the_user(call, ask, each)
     still = len(waiting(call.workspace)) + later_questions(call.workspace) + len(offers.waiting(call.workspace))
     return Output(f"Still waiting: {still}.")
 
 
-def _put_a_rule(call: Call, ask: Ask, offer: Offer) -> None:
-    """By whole words, since `r` is Reject at every other prompt and must not switch a rule on."""
-    typed = ask(f"{_describe(call, offer)}\n\nType remind, ask or no, or Enter to skip: ").strip().lower()
-    outcome = "Skipped."
-    if typed in offer.answers:
-        try:
-            outcome = offer.answers[typed]()
-        except DreamPassError as error:
-            outcome = str(error)
-    call.progress(f"{outcome}\n")
-
-
 def _put_to_the_user(call: Call, ask: Ask, each: Held | Offer) -> None:
-    is_question = isinstance(each, Held) and each.is_question
-    parts = each.parts if isinstance(each, Held) and each.is_clean_up else []
-    choices = "[a]ccept, [r]eject"
-    if is_question:
-        choices = "Type the answer, or [r]eject to dismiss it"
-    elif parts:
-        choices = "[a]ccept all of it, [r]eject all of it, go through its [p]arts"
-    typed = ask(f"{_describe(call, each)}\n\n{choices}, or Enter to skip: ").strip()
-    letter = typed.lower()[:1]
-    if parts and letter == "p":
-        for part in parts:
-            _put_to_the_user(call, ask, part)
-        return
-    try:
-        if is_question and typed.lower() not in {"", "r", "reject", "a", "accept"}:
-            outcome = _answer(call, each.id, typed).text
-        elif letter == "a":
-            outcome = _accept(call, each.id).text
-        elif letter == "r":
-            outcome = _reject(call, each.id).text
+    """Only a whole word, or the one letter that is shown, is a choice. Anything else is asked about again."""
+    offered, choices = _choices(call, ask, each)
+    prompt = f"{offered}, [q]uit, or Enter to skip: "
+    typed = ask(f"{_describe(call, each)}\n\n{prompt}").strip()
+    while (word := typed.lower().rstrip(".!")) not in {*choices, *_SKIP, *_STOP}:
+        if isinstance(each, Held) and each.is_question and _is_meant_as_answer(ask, typed):
+            choices[word] = partial(_said_of, _answer, call, each.id, typed)
         else:
-            outcome = "Skipped."
+            typed = ask(f"That is none of these. {prompt}").strip()
+    if word in _STOP:
+        raise _StopError
+    try:
+        outcome = choices[word]() if word in choices else "Skipped."
     except DreamPassError as error:
         outcome = str(error)
-    call.progress(f"{outcome}\n")
+    if outcome:
+        call.progress(f"{outcome}\n")
+
+
+def _choices(call: Call, ask: Ask, each: Held | Offer) -> tuple[str, dict[str, Callable[[], str]]]:
+    """In words, and by what the user types. Each returns what to say."""
+    if isinstance(each, Offer) and each.answers:
+        # With no letters, since `r` is Reject at every other prompt and must not switch a rule on.
+        return "Type remind, ask or no", dict(each.answers)
+    choices: dict[str, Callable[[], str]] = dict.fromkeys(("r", "reject"), partial(_said_of, _reject, call, each.id))
+    if isinstance(each, Held) and each.is_question:
+        return "Type the answer, or [r]eject to dismiss it", choices
+    choices |= dict.fromkeys(("a", "accept"), partial(_said_of, _accept, call, each.id))
+    if isinstance(each, Held) and each.is_clean_up:
+        choices |= dict.fromkeys(("p", "parts"), partial(_go_through, call, ask, each.parts))
+        return "[a]ccept all of it, [r]eject all of it, go through its [p]arts", choices
+    return "[a]ccept, [r]eject", choices
+
+
+def _said_of(verb: Callable[..., Output], call: Call, *words: str) -> str:
+    return verb(call, *words).text
+
+
+def _go_through(call: Call, ask: Ask, parts: list[Held]) -> str:
+    for part in parts:
+        _put_to_the_user(call, ask, part)
+    return ""
+
+
+def _is_meant_as_answer(ask: Ask, typed: str) -> bool:
+    """An answer is saved as a memory, and a single word may have been meant for the prompt."""
+    return len(typed.split()) > 1 or ask(f"Save “{typed}” as the answer? [y/N] ").strip().lower() in {"y", "yes"}
 
 
 def _describe(call: Call, each: Held | Offer) -> str:

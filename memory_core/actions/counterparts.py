@@ -12,7 +12,7 @@ from memory_core.claude.git import GitError
 from memory_core.claude.machine import GIT_CANNOT_TELL, Place
 from memory_core.claude.slugs import Slugs
 from memory_core.claude.workspace import Workspace
-from memory_core.store.bundle import Packed
+from memory_core.store.travel.zipping import FolderFacts
 
 
 class Counterparts:
@@ -21,7 +21,7 @@ class Counterparts:
         self._places = everywhere.places(workspace)
         self._origins: dict[Path, str] = {}
 
-    def of(self, some: Sequence[Packed]) -> list[Place | str]:
+    def of(self, some: Sequence[FolderFacts]) -> list[Place | str]:
         """For each, its place here or why it has none. Two clones' memories are never poured into one folder."""
         found = [self._place(about) for about in some]
         claims = Counter(each.folder for each in found if isinstance(each, Place))
@@ -37,7 +37,7 @@ class Counterparts:
                 results.append(each)
         return results
 
-    def _place(self, about: Packed) -> Place | str:
+    def _place(self, about: FolderFacts) -> Place | str:
         if about.agent and about.scope in {"user", None}:
             return Place(machine.subagent_folder(about.agent, "user", None, os.environ), None, about.agent, "user")
         try:
@@ -56,7 +56,7 @@ class Counterparts:
                 return place
         return "its project was not found on this machine"
 
-    def _projects(self, about: Packed) -> list[Path]:
+    def _projects(self, about: FolderFacts) -> list[Path]:
         """Best is one at the same path that Claude Code has been used in; then a clone; then one at the same path."""
         at_the_path = [path for path in self._paths(about) if self._could_be(about, path)]
         used = [path for path in at_the_path if path in self._known]
@@ -80,13 +80,13 @@ class Counterparts:
             raise failure
         return clones
 
-    def _could_be(self, about: Packed, path: Path) -> bool:
+    def _could_be(self, about: FolderFacts, path: Path) -> bool:
         """Another repository at the same path is another project."""
         if not os.path.isdir(path) or locate.main_root(path) not in {None, path}:
             return False
         return not about.origin or self._origin(path) in {"", about.origin}
 
-    def _paths(self, about: Packed) -> list[Path]:
+    def _paths(self, about: FolderFacts) -> list[Path]:
         paths = [Path.home() / about.in_home] if about.in_home else []
         paths.append(Path(about.project))
         # To look at a network path would already contact the host that the zip names.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_core.actions import everywhere
+from memory_core.actions import everywhere, imported_preferences
 from memory_core.actions.counterparts import Counterparts
 from memory_core.actions.everywhere import Visit
 from memory_core.base import secrets
@@ -18,15 +18,15 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
 from memory_core.folder.snapshot import Snapshot
 from memory_core.rules import carrying
-from memory_core.store import arriving, unpacking
-from memory_core.store.arriving import Arrived
-from memory_core.store.bundle import Packed, Parcel
 from memory_core.store.folder import Store
+from memory_core.store.travel import merge, unzipping
+from memory_core.store.travel.merge import OtherFolder, Outcome
+from memory_core.store.travel.zipping import FolderFacts, ZippedFolder
 
 
 @dataclass(frozen=True)
 class Imported:
-    arrived: Arrived
+    outcome: Outcome
     # How many rules now wait in review.
     rules: int
     secrets: list[Notice]
@@ -34,12 +34,14 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class Delivery:
+class Import:
     visits: list[Visit[Imported]]
     is_of_all: bool
     # Folders of the zip that were not imported, and files in it that are no memories.
-    unplaced: list[tuple[Packed, str]]
+    unplaced: list[tuple[FolderFacts, str]]
     left_out: list[Notice]
+    # How many promoted preferences now wait in review.
+    preferences: int = 0
 
 
 def import_(
@@ -49,70 +51,79 @@ def import_(
     chosen: str = "",
     is_preview: bool = False,
     progress: Callable[[str], None] = lambda _: None,
-) -> Delivery:
+) -> Import:
     """One folder, or the `chosen` one of many, comes here. Otherwise each goes to its own project."""
-    unpacked = unpacking.unpack(path)
-    for parcel in unpacked.parcels:
-        _require_readable_rules(workspace, parcel)
-    if chosen or not unpacked.is_of_all:
+    unzipped = unzipping.read(path)
+    for zipped in unzipped.folders:
+        _require_readable_rules(workspace, zipped)
+    if chosen or not unzipped.is_of_all:
         place = everywhere.place_of(workspace)
-        imported = _import(workspace, place, _pick(unpacked.parcels, chosen), is_preview)
-        return Delivery([Visit(place, imported)], False, [], unpacked.left_out)
+        zipped = _pick(unzipped.folders, chosen)
+        imported = _import(workspace, place, zipped, is_preview)
+        own = [each for each in unzipped.preferences if each.folder == zipped.about.name]
+        offered, refused = imported_preferences.receive(
+            workspace, own, {zipped.about.name: place.folder}, is_preview=is_preview
+        )
+        return Import([Visit(place, imported)], False, [], [*unzipped.left_out, *refused], offered)
 
-    found = Counterparts(workspace).of([parcel.about for parcel in unpacked.parcels])
+    found = Counterparts(workspace).of([zipped.about for zipped in unzipped.folders])
     visits = []
     unplaced = []
-    for number, (parcel, counterpart) in enumerate(zip(unpacked.parcels, found, strict=True), 1):
+    for number, (zipped, counterpart) in enumerate(zip(unzipped.folders, found, strict=True), 1):
         if isinstance(counterpart, str):
-            unplaced.append((parcel.about, counterpart))
+            unplaced.append((zipped.about, counterpart))
         elif workspace.location.reason == locate.NAMED and counterpart.folder.resolve() != workspace.folder.resolve():
-            unplaced.append((parcel.about, "it is not the folder that you named"))
+            unplaced.append((zipped.about, "it is not the folder that you named"))
         else:
             progress(f"[{number}/{len(found)}] {counterpart.label}")
-            visits.append(_visit(workspace, counterpart, parcel, is_preview))
-    return Delivery(visits, True, unplaced, unpacked.left_out)
+            visits.append(_visit(workspace, counterpart, zipped, is_preview))
+    homes = {zipped.about.name: place for zipped, place in zip(unzipped.folders, found, strict=True)}
+    folders = {name: place.folder for name, place in homes.items() if isinstance(place, Place)}
+    offered, refused = imported_preferences.receive(workspace, unzipped.preferences, folders, is_preview=is_preview)
+    return Import(visits, True, unplaced, [*unzipped.left_out, *refused], offered)
 
 
-def _visit(here: Workspace, place: Place, parcel: Parcel, is_preview: bool) -> Visit[Imported]:
-    return everywhere.attempt(place, lambda _: _import(everywhere.workspace_of(place, here), place, parcel, is_preview))
+def _visit(here: Workspace, place: Place, zipped: ZippedFolder, is_preview: bool) -> Visit[Imported]:
+    return everywhere.attempt(place, lambda _: _import(everywhere.workspace_of(place, here), place, zipped, is_preview))
 
 
-def _import(workspace: Workspace, place: Place, parcel: Parcel, is_preview: bool) -> Imported:
+def _import(workspace: Workspace, place: Place, zipped: ZippedFolder, is_preview: bool) -> Imported:
     workspace.require_memory_on()
     store = Store.of(workspace)
-    snapshot = Snapshot(store.folder, parcel.notes)
-    theirs = Side(snapshot, sides.as_received(parcel.about.lines, snapshot), frozenset(parcel.about.forgotten))
+    snapshot = Snapshot(store.folder, zipped.notes)
+    side = Side(snapshot, sides.as_received(zipped.about.lines, snapshot), frozenset(zipped.about.forgotten))
+    theirs = OtherFolder(side, zipped.archived, zipped.about.directory_modes)
     if is_preview:
-        arrived = arriving.rehearse(store, theirs, "import", workspace.session)
+        outcome = merge.preview(store, theirs, "import", workspace.session)
     else:
-        arrived = arriving.arrive(store, theirs, "import", workspace.session)
+        outcome = merge.make(store, theirs, "import", workspace.session)
     rules = []
-    if parcel.rules:
-        final = store.read().with_texts({write.name: write.after for write in arrived.merged.writes})
-        here = {name: final.spellings[names.fold(name)] for name in parcel.notes if names.fold(name) in final.spellings}
-        rules = carrying.imported(workspace, parcel.rules, here, is_dry=is_preview)
-    found = {write.name: secrets.kind_in(write.after or "") for write in arrived.merged.writes}
-    origin = everywhere.origin_of(place) if parcel.about.origin else ""
+    if zipped.rules:
+        final = store.read().with_texts({write.name: write.after for write in outcome.merged.writes})
+        here = {name: final.spellings[names.fold(name)] for name in zipped.notes if names.fold(name) in final.spellings}
+        rules = carrying.imported(workspace, zipped.rules, here, is_dry=is_preview)
+    found = {write.name: secrets.kind_in(write.after or "") for write in outcome.merged.writes}
+    origin = everywhere.origin_of(place) if zipped.about.origin else ""
     return Imported(
-        arrived,
+        outcome,
         rules=len(rules),
         secrets=[Notice(what=name, why=kind) for name, kind in found.items() if kind],
-        is_of_another_repository=origin not in {"", parcel.about.origin},
+        is_of_another_repository=origin not in {"", zipped.about.origin},
     )
 
 
-def _pick(parcels: list[Parcel], chosen: str) -> Parcel:
-    for parcel in parcels:
-        if not chosen or names.fold(chosen) in {names.fold(parcel.about.name), names.fold(parcel.about.project)}:
-            return parcel
-    listed = ", ".join(parcel.about.name for parcel in parcels)
+def _pick(folders: list[ZippedFolder], chosen: str) -> ZippedFolder:
+    for zipped in folders:
+        if not chosen or names.fold(chosen) in {names.fold(zipped.about.name), names.fold(zipped.about.project)}:
+            return zipped
+    listed = ", ".join(zipped.about.name for zipped in folders)
     raise UsageError(f"The zip holds no folder called {chosen}. It holds: {listed}.")
 
 
-def _require_readable_rules(workspace: Workspace, parcel: Parcel) -> None:
+def _require_readable_rules(workspace: Workspace, zipped: ZippedFolder) -> None:
     """Before any folder is changed, so that a damaged zip is refused whole."""
     try:
-        if parcel.rules:
-            carrying.imported(workspace, parcel.rules, {}, is_dry=True)
+        if zipped.rules:
+            carrying.imported(workspace, zipped.rules, {}, is_dry=True)
     except FolderError as error:
         raise FolderError(f"{error} Nothing was imported.") from None

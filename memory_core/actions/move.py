@@ -13,22 +13,34 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
 from memory_core.folder.names import INDEX
 from memory_core.rules import carrying
-from memory_core.store import ancestry, arriving, belonging, forget, moving
-from memory_core.store.arriving import Arrived
+from memory_core.store import belonging, forget
 from memory_core.store.folder import Store
+from memory_core.store.travel import ancestry, merge, old_folder
+from memory_core.store.travel.merge import Outcome
+
+
+@dataclass(frozen=True)
+class Source:
+    """The folder to move from."""
+
+    place: Place
+    # Its slug ends in the name that was typed, and nothing says where that slug's last name begins.
+    is_a_guess: bool = False
 
 
 @dataclass(frozen=True)
 class Moved:
     source: Place
     folder: Path
-    arrived: Arrived
+    outcome: Outcome
     runs: int
     rules: int
+    # Those that wait to be saved.
+    turns: int
     left_behind: list[Notice]
 
 
-def source_of(workspace: Workspace, typed: str) -> Place:
+def source_of(workspace: Workspace, typed: str) -> Source:
     """By the project's old path, or by its memory folder, its slug, or the last name of a path that is gone."""
     cwd = workspace.project or Path.cwd()
     path = Path(os.path.realpath(cwd / os.path.expanduser(typed)))
@@ -42,9 +54,10 @@ def source_of(workspace: Workspace, typed: str) -> Place:
     ]
     if not found and (path / INDEX).is_file():
         found = [Place(path)]
+    guesses: list[Place] = []
     if not found:
-        gone = [place for place in everything if place.does_project_exist is False]
-        found = [place for place in gone if place.folder.parent.name.endswith(f"-{locate.slug(Path(typed))}")]
+        found, guesses = _by_last_name(typed, everything, workspace)
+    found = found or guesses
     if not found:
         raise UsageError(f"No memory folder belongs to {path}. `projects` lists those on this machine.")
     others = [place for place in found if place.folder.resolve() != workspace.for_saves().folder.resolve()]
@@ -53,8 +66,33 @@ def source_of(workspace: Workspace, typed: str) -> Place:
     if len(others) > 1:
         raise UsageError(f"{typed} could mean {' or '.join(place.label for place in others)}. Give the whole path.")
     if others[0].project is None and others[0].folder.parent.name == locate.slug(path):
-        return replace(others[0], project=path)
-    return others[0]
+        return Source(replace(others[0], project=path))
+    return Source(others[0], is_a_guess=others[0] in guesses)
+
+
+def _by_last_name(typed: str, places: list[Place], workspace: Workspace) -> tuple[list[Place], list[Place]]:
+    """The gone projects that were called so, and those that may have been.
+
+    A slug has lost its slashes, so `coffee-shop` ends as `coffee/shop` does. Where only the slug is left, the name is
+    taken to be whole if the rest is a directory in which the user keeps projects.
+    """
+    projects = [everywhere.root_of(workspace), *(place.project for place in places)]
+    parents = {Path.home().resolve(), *(project.parent for project in projects if project)}
+    whole = {locate.slug(parent / typed) for parent in parents}
+    ending = Path(typed.casefold()).parts
+    certain, guesses = [], []
+    for place in places:
+        slug = place.folder.parent.name
+        if place.does_project_exist is not False:
+            continue
+        if place.project:
+            if Path(str(place.project).casefold()).parts[-len(ending) :] == ending:
+                certain.append(place)
+        elif slug in whole:
+            certain.append(place)
+        elif slug.endswith(f"-{locate.slug(Path(typed))}"):
+            guesses.append(place)
+    return certain, guesses
 
 
 def move(workspace: Workspace, source: Place) -> Moved:
@@ -64,22 +102,25 @@ def move(workspace: Workspace, source: Place) -> Moved:
     old, new = Store(source.folder), Store.of(workspace)
     if old.is_dreaming or auto_dream.is_dreaming(old.folder):
         raise BusyError("A dream is at work in the old folder. Try again when it has ended.")
-    theirs = ancestry.known(old, old.read()).side
+    side, _ = ancestry.up_to_date(old, old.read())
+    theirs = merge.as_other_folder(old, side)
     old.vetoes.load()  # If they cannot be read, say so before anything is written.
+    old.inbox.load()
     with new.locked():
-        forgotten_here = ancestry.known(new, new.read()).side.forgotten
+        forgotten_here = ancestry.forgotten_in(new.history)
         # The history comes after the merge, which would take the old folder's deletions for this one's.
-        arrived = arriving.arrive(new, theirs, "move", workspace.session)
-        runs = moving.copy_store(old, new)
-        refused = [notice.what for notice in arrived.merged.refused]
-        moving.copy_records(old, new, refused)
-        left_behind = moving.copy_other_files(theirs.snapshot, new)
+        outcome = merge.make(new, theirs, "move", workspace.session)
+        runs = old_folder.copy_history(old, new)
+        old_folder.copy_records(old, new, [notice.what for notice in outcome.merged.refused])
+        turns = old_folder.hand_over_queue(old, new)
+        left_behind = [*old_folder.copy_other_files(side.snapshot, new), *old_folder.unreadable(old)]
+        merge.close_directories(new.folder, theirs.directory_modes)
         final = new.read()
         for name in sorted(forgotten_here - final.notes.keys()) if runs else ():
             forget.forget_again(new, name, workspace.session)  # The old history has copies of it.
     here = {
-        name: final.spellings[names.fold(name)] for name in theirs.snapshot.notes if names.fold(name) in final.spellings
+        name: final.spellings[names.fold(name)] for name in side.snapshot.notes if names.fold(name) in final.spellings
     }
     rules = carrying.moved(old.folder, new.folder, here)
     belonging.of(old.folder).set(folder=old.folder, project=source.project, moved_to=new.folder)
-    return Moved(source, new.folder, arrived, runs, len(rules), left_behind)
+    return Moved(source, new.folder, outcome, runs, len(rules), turns, left_behind)

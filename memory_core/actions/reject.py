@@ -8,6 +8,7 @@ from memory_core.changes.change import Unsaved
 from memory_core.claude.workspace import Workspace
 from memory_core.store import preview
 from memory_core.store.folder import Store
+from memory_core.store.review import drop
 
 
 def reject(workspace: Workspace, item_id: str) -> list[str]:
@@ -27,7 +28,7 @@ def _reject(held: review.Held) -> list[str]:
         # Nothing proposes a request again, so its words need not be kept.
         if not isinstance(held.item.subject, Unsaved):
             store.vetoes.update(lambda vetoes: vetoes.declining(labels))
-        store.inbox.update(lambda inbox: inbox.without(labels))
+        drop(store, labels)
         _overrule_preview(store, labels)
     return list(labels.values())
 

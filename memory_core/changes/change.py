@@ -54,6 +54,8 @@ class Change(Value):
     bases: dict[str, str] = Field(default_factory=dict)
     # What the model said that those files are, as far as their texts bore it out.
     declared: dict[str, Traits] = Field(default_factory=dict)
+    # For another folder's version of a file: its permissions there.
+    mode: int | None = None
 
     @classmethod
     def of_index_edit(cls, old: str, new: str, why: str = "", quote: str = "") -> "Change":

@@ -76,7 +76,7 @@ def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Au
     old = snapshot.notes.get(change.file)
     text = wording.results(change, snapshot, author)[change.file]
     if author == "import":  # With a stamp of ours it would differ from the other machine's again.
-        yield Write(changed, old, text)
+        yield Write(changed, old, text, mode=change.mode)
         return
     if old and not change.sources and _is_same(text, old.text, author):
         return

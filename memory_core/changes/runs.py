@@ -12,6 +12,7 @@ from pydantic import AwareDatetime, Field
 from memory_core.base.secrets import Masked
 from memory_core.base.text import lines
 from memory_core.base.values import Stored, Value, now
+from memory_core.changes.change import Change, Conflict, Unsaved
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import Note
 
@@ -230,6 +231,19 @@ class PersonalWrite:
     path: Path
     before: str
     after: str
+
+
+@dataclass(frozen=True)
+class ForReview:
+    """Something that only the user can settle. `store/inbox.py` makes an item of it."""
+
+    subject: Change | Conflict | Unsaved
+    reason: str
+    quotes: tuple[Quote, ...] = ()
+    # If it is a part of a large clean-up: why that is held.
+    clean_up: str = ""
+    # The held changes that take in its facts.
+    needs: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from memory_core.screen.view import Band, Button, Press, Text, line, row
 
 if TYPE_CHECKING:
     from memory_core.actions.move import Moved
+    from memory_core.store.travel import merge
 
 RELOAD = "Claude reads the index after /clear, or in the next conversation."
 
@@ -35,8 +36,15 @@ def offer_band(workspace: Workspace, offer: Offer) -> Band:
 def bring_over(workspace: Workspace, press: Press) -> Outcome:
     from memory_core.actions import move
 
-    moved = move.move(workspace, move.source_of(workspace, press.file))
-    return Outcome([Done(moved.folder, moved.arrived.run)], [*afterword(moved), RELOAD])
+    moved = move.move(workspace, move.source_of(workspace, press.file).place)
+    return Outcome([Done(moved.folder, moved.outcome.run)], [*archive_rows(moved.outcome), *afterword(moved), RELOAD])
+
+
+def archive_rows(outcome: "merge.Outcome") -> list[str]:
+    rows = [f"Refused {notice.what}: {notice.why}." for notice in outcome.not_archived]
+    if outcome.archived:
+        rows.append(f"Added to the archive: {count(len(outcome.archived), 'text')}.")
+    return rows
 
 
 def afterword(moved: "Moved") -> list[str]:
@@ -44,7 +52,9 @@ def afterword(moved: "Moved") -> list[str]:
     along = {"earlier run": moved.runs, "rule": moved.rules}
     if parts := [count(number, noun) for noun, number in along.items() if number]:
         rows.append(f"{' and '.join(parts)} came along.")
+    if moved.turns:
+        rows.append(f"The next conversation here sees to {count(moved.turns, 'turn')} that had not been saved yet.")
     rows.append(f"The old folder, {moved.source.folder}, is as it was.")
-    if not moved.left_behind and not moved.arrived.merged.refused:
+    if not (moved.left_behind or moved.outcome.merged.refused or moved.outcome.not_archived):
         rows[-1] += " You may delete it."
     return rows

@@ -1,24 +1,22 @@
 """The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
 
-from collections import Counter
 from dataclasses import dataclass
 
-from memory_core.base import secrets
-from memory_core.base.text import digest, lines, one_line
+from memory_core.base.text import lines
 from memory_core.base.values import now
 from memory_core.changes import checks
-from memory_core.changes.change import Author, Proposal, Unsaved
+from memory_core.changes.change import Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext, Verdict
 from memory_core.changes.compose import compose
-from memory_core.changes.runs import Draft, Mark, Notice, Quote, Run, Write
+from memory_core.changes.runs import Draft, ForReview, Mark, Notice, Quote, Run, Write
 from memory_core.changes.vetoes import Tombstone, tombstones
 from memory_core.changes.wording import Stamp
 from memory_core.claude.quotes import Said
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import door
+from memory_core.store import door, inbox, review
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting, grouped, label_of, reason_of
+from memory_core.store.inbox import Waiting
 
 
 @dataclass(frozen=True)
@@ -34,21 +32,23 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
     verdicts = checks.decide(proposal.changes, snapshot, context)
     applied = [verdict for verdict in verdicts if verdict.outcome == "applied"]
     refused = [Notice(what=each.change.label, why=each.reason) for each in verdicts if each.outcome == "refused"]
-    waiting = _held(verdicts, author, run)
-    asked: Counter[str] = Counter()
-    for conflict in proposal.conflicts:
-        first_mark = conflict.mark(snapshot.notes)
-        # Two questions may be about the same files.
-        mark = digest(f"{first_mark}{asked[first_mark]}") if asked[first_mark] else first_mark
-        asked[first_mark] += 1
-        if snapshot.notes.keys().isdisjoint(conflict.files):
-            refused.append(Notice(what=conflict.label, why="it names no memory"))
-        elif mark in context.vetoes.declined:
-            refused.append(Notice(what=conflict.label, why="you dismissed this question before"))
+    asked = [
+        ForReview(each.change, each.reason, each.quotes, each.clean_up, each.needs)
+        for each in verdicts
+        if each.outcome == "held"
+    ]
+    asked += [ForReview(conflict, conflict.why) for conflict in proposal.conflicts]
+    waiting = []
+    for item in inbox.items_for(asked, author, run, snapshot.notes):
+        is_question = isinstance(item.subject, Conflict)
+        if is_question and snapshot.notes.keys().isdisjoint(item.subject.files):
+            refused.append(Notice(what=item.subject.label, why="it names no memory"))
+        elif is_question and item.mark in context.vetoes.declined:
+            refused.append(Notice(what=item.subject.label, why="you dismissed this question before"))
         else:
-            waiting.append(Waiting(mark=mark, author=author, subject=conflict, reason=one_line(conflict.why, 600)))
+            waiting.append(item)
     run = run.but(
-        held=tuple(map(_notice, grouped(waiting))),
+        held=inbox.notices(waiting),
         refused=(*run.refused, *refused),
         marks=tuple(
             Mark(group=group, mark=each.change.mark(author), label=each.change.label)
@@ -61,35 +61,6 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
     is_wanted_gone = author == "save" and context.is_asked_to_forget
     draft = Draft(run, writes, is_accepted=context.review == "none", is_wanted_gone=is_wanted_gone)
     return Rehearsal(draft, verdicts, waiting)
-
-
-def _held(verdicts: list[Verdict], author: Author, run: Run) -> list[Waiting]:
-    parts = sorted(each.change.mark(author) for each in verdicts if each.clean_up)
-    clean_up = digest(f"clean-up{parts}")
-    return [
-        Waiting(
-            mark=each.change.mark(author),
-            author=author,
-            subject=each.change,
-            reason=each.reason,
-            session=run.session,
-            quotes=each.quotes,
-            by_claude=run.by_claude,
-            clean_up=clean_up if each.clean_up else "",
-            clean_up_reason=each.clean_up,
-            needs=tuple(change.mark(author) for change in each.needs),
-        )
-        for each in verdicts
-        if each.outcome == "held"
-    ]
-
-
-def _notice(group: list[Waiting]) -> Notice:
-    why = reason_of(group)
-    if len(group) > 1:
-        files = dict.fromkeys(name for item in group for name in item.subject.files)
-        why += f" ({one_line(', '.join(files), 600)})"
-    return Notice(what=label_of(group), why=why)
 
 
 def _unlisted(snapshot: Snapshot, writes: list[Write]) -> list[Notice]:
@@ -116,8 +87,10 @@ def apply_proposal(
         done = door.commit(store, decide, earlier)
         last = attempts[-1]
         made = {mark.mark for mark in done.marks}
-        if last.waiting or any(item.mark in made for item in waiting):
-            store.inbox.update(lambda inbox: inbox.without(made).adding(last.waiting))
+        if any(item.mark in made for item in waiting):
+            store.inbox.update(lambda old: old.without(made))
+        if last.waiting:
+            review.put(store, last.waiting)
         # What was rejected and waits all the same has been asked for again, so the user must be able to accept it.
         if last.waiting and (asked_again := {item.mark for item in last.waiting} & store.vetoes.load().declined.keys()):
             store.vetoes.update(lambda vetoes: vetoes.allowing(asked_again))
@@ -129,17 +102,10 @@ def apply_proposal(
 def hold_request(store: Store, said: Said, reason: str, *, is_to_forget: bool = False) -> Notice:
     """Put a request that could not be saved in the inbox. The notice is for the run's `held`."""
     subject = Unsaved(words=said.text, is_to_forget=is_to_forget)
-    item = Waiting(
-        mark=digest(f"unsaved{said.flat}"),
-        author="save",
-        subject=subject,
-        reason=one_line(secrets.mask(reason), 400),
-        session=said.session,
-        quotes=(Quote(text=subject.words, at=said.at, session=said.session, agreed=said.proposal),),
-    )
-    with store.locked():
-        store.inbox.update(lambda inbox: inbox.adding([item]))
-    return Notice(what=subject.label, why=item.reason)
+    quote = Quote(text=subject.words, at=said.at, session=said.session, agreed=said.proposal)
+    items = inbox.items_for([ForReview(subject, reason, (quote,))], "save", Run(kind="save", session=said.session))
+    review.put(store, items)
+    return inbox.notices(items)[0]
 
 
 def _tombstones(draft: Draft, context: CheckContext) -> list[Tombstone]:

@@ -1,13 +1,16 @@
 """Changes and questions that wait for the user."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from pydantic import AwareDatetime, Field
 
-from memory_core.base.text import count
+from memory_core.base import secrets
+from memory_core.base.text import count, digest, one_line
 from memory_core.base.values import Stored, Value, now
 from memory_core.changes.change import Author, Change, Conflict, Unsaved
-from memory_core.changes.runs import ClaudesWrite, Quote
+from memory_core.changes.runs import ClaudesWrite, ForReview, Notice, Quote, Run
+from memory_core.folder.snapshot import Note
 from memory_core.folder.words import share, terms
 
 
@@ -50,6 +53,48 @@ class Inbox(Stored):
         return Inbox(items=tuple(item for item in self.items if item.mark not in marks))
 
 
+def items_for(
+    some: Sequence[ForReview], author: Author, run: Run, notes: Mapping[str, Note] | None = None
+) -> list[Waiting]:
+    """Every item is made here, whoever asks. A question is known by the state of its files, which is in `notes`."""
+    marks = []
+    asked: Counter[str] = Counter()
+    for each in some:
+        mark = _mark(each, author, notes or {})
+        is_another_question = isinstance(each.subject, Conflict) and asked[mark]  # Two may be about the same files.
+        marks.append(digest(f"{mark}{asked[mark]}") if is_another_question else mark)
+        asked[mark] += 1
+    parts = sorted(mark for mark, each in zip(marks, some, strict=True) if each.clean_up)
+    clean_up = digest(f"clean-up{parts}")
+    return [
+        Waiting(
+            mark=mark,
+            author=author,
+            subject=each.subject,
+            reason=one_line(secrets.mask(each.reason), 600),
+            session=run.session,
+            quotes=each.quotes,
+            by_claude=run.by_claude,
+            clean_up=clean_up if each.clean_up else "",
+            clean_up_reason=each.clean_up,
+            needs=tuple(change.mark(author) for change in each.needs),
+        )
+        for mark, each in zip(marks, some, strict=True)
+    ]
+
+
+def notices(items: Iterable[Waiting]) -> tuple[Notice, ...]:
+    """For the record of the run that held them."""
+    found = []
+    for group in grouped(items):
+        why = reason_of(group)
+        if len(group) > 1:
+            files = dict.fromkeys(name for item in group for name in item.subject.files)
+            why += f" ({one_line(', '.join(files), 600)})"
+        found.append(Notice(what=label_of(group), why=why))
+    return tuple(found)
+
+
 def grouped(items: Iterable[Waiting]) -> list[list[Waiting]]:
     """As review shows them: the parts of a clean-up together, and everything else alone."""
     groups: dict[str, list[Waiting]] = {}
@@ -78,6 +123,14 @@ def label_of(group: Sequence[Waiting]) -> str:
 
 def reason_of(group: Sequence[Waiting]) -> str:
     return group[0].reason if len(group) == 1 else group[0].clean_up_reason
+
+
+def _mark(each: ForReview, author: Author, notes: Mapping[str, Note]) -> str:
+    if isinstance(each.subject, Change):
+        return each.subject.mark(author)
+    if isinstance(each.subject, Conflict):
+        return each.subject.mark(notes)
+    return digest(f"unsaved{each.quotes[0].said.flat}")
 
 
 def _asks_again(new: Waiting, old: Waiting) -> bool:

@@ -40,7 +40,7 @@ FILES = (
     StoredFile(
         "store", "vetoes.json", "changes.vetoes:Vetoes", "What you rejected or had forgotten could come back.", True
     ),
-    StoredFile("store", "ancestry.json", "store.ancestry:Ancestry", "The next import may hold more for review."),
+    StoredFile("store", "ancestry.json", "store.travel.ancestry:Ancestry", "The next import may hold more for review."),
     # A journal lives in `pending-*/`, which every job clears first. Only one that is set aside is ever here.
     StoredFile(
         "store", "journal.json", "store.journal:Journal", "The change that it was for has been cleared up.", True
@@ -60,6 +60,13 @@ FILES = (
     ),
     StoredFile(
         "machine", "rules-everywhere.json", "rules.everywhere:Everywhere", "Promoted rules hold only in their projects."
+    ),
+    StoredFile(
+        "machine",
+        "imported-preferences.json",
+        "store.travel.preferences:ImportedPreferences",
+        "Import the zip again to be offered its preferences.",
+        True,
     ),
     StoredFile("machine", "spending.json", "llm.spending:Spending", "The count of tokens starts again from zero."),
     StoredFile("machine", "machine.json", "base.machine:Machine", "It is written anew."),

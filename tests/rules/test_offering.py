@@ -161,7 +161,8 @@ def test_an_answer_in_review_is_final(user, front_end, label, shell, slash, deci
 def test_going_through_review_takes_a_whole_word(user, typed, actions):
     user.offer()
     workspace = Workspace(Location(user.folder, "the test"), Options(), Path.cwd())
-    review.review(Call(workspace, progress=print, ask=lambda _: typed), None, None)
+    lines = iter([typed])
+    review.review(Call(workspace, progress=print, ask=lambda _: next(lines, "")), None, None)
     assert [rule["action"] for rule in user.rules] == actions
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from memory_core.claude import locate
+from memory_core.store import archive
 from memory_core.store.folder import Store
 from tests.support.front_ends import User
 
@@ -24,6 +25,11 @@ class Machine:
     @property
     def waiting(self):
         return Store(self.folder).inbox.load().items
+
+    @property
+    def archived(self):
+        with self.using():
+            return [each.words for each in archive.listed(Store(self.folder))]
 
     def folder_of(self, project):
         return self.home / ".claude" / "projects" / locate.slug(project) / "memory"

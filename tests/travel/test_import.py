@@ -241,7 +241,7 @@ def test_rules_arrive_switched_off(laptop, desktop, in_step):
 
 def test_export_warns_of_secrets_without_printing_them_and_of_what_it_leaves_out(laptop, desktop):
     write(fill(laptop.folder, a=f"The key is {SECRET}"), {"photo.jpg": b"\xff", "latin.md": b"caf\xe9"})
-    shown = laptop.do("export", laptop.home / "out.zip")
+    shown = laptop.do("export", laptop.home / "out.zip", "--yes")
     assert "a.md holds what looks like a secret" in shown
     assert SECRET not in shown
     assert "Left out photo.jpg" in shown

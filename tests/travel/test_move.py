@@ -2,14 +2,18 @@
 
 import json
 import shutil
+import tracemalloc
 from itertools import pairwise
 
 import pytest
 
+from memory_core.base.values import now
+from memory_core.claude.quotes import Said
 from memory_core.rules import book, following
 from memory_core.rules.pattern import Pattern
-from memory_core.store import archive
+from memory_core.store import archive, queue
 from memory_core.store.folder import Store
+from memory_core.store.queue_file import Exchange, QueueFile
 from tests.support.folders import contents, exactly, fill, git, memory, read, repository, write
 from tests.travel.conftest import on_posix
 
@@ -215,3 +219,67 @@ def test_the_folders_that_moves_leave_behind_are_no_other_project(laptop):
     assert [laptop.do("review", cwd=path).strip() for path in paths] == ["Nothing waits for review."] * 3
     fill(laptop.folder_of(laptop.home / "blog"), pnpm=preference)
     assert "another project's memory says the same" in laptop.do("review", cwd=paths[-1])
+
+
+def test_a_known_project_is_not_taken_for_the_end_of_its_name(laptop):
+    coffee = laptop.home / "code" / "coffee-shop"
+    fill(laptop.folder_of(coffee), a="Of the coffee shop.")
+    coffee.mkdir()
+    start(laptop, coffee)
+    coffee.rmdir()
+    assert laptop.shell("move", "shop", "--yes").code == 2
+    assert "1 added" in laptop.do("move", "coffee-shop")
+
+
+def test_the_end_of_a_slug_is_asked_about(laptop):
+    fill(laptop.folder_of(laptop.home / "code" / "coffee-shop"), a="Of the coffee shop.")
+    (laptop.home / "code" / "coffee").mkdir()
+    asked = laptop.shell("move", "shop", typed="\n")
+    assert (asked.code, "coffee-shop" in asked.text, contents(laptop.folder)) == (1, True, {})
+    fill(laptop.folder_of(laptop.home / "shop"), b="Of the shop.")
+    laptop.do("move", "shop")
+    assert sorted(contents(laptop.folder)) == ["MEMORY.md", "b.md"]
+
+
+def test_git_and_dot_folders_come_along_and_what_cannot_is_named(laptop):
+    old = repository(fill(laptop.folder_of(laptop.home / "gone"), a="Alpha."))
+    git(old, "add", "a.md")
+    hidden = {".obsidian/app.json": "{}", "ops/.drafts/plan.md": "A draft.", ".gitignore": "*.tmp\n"}
+    write(old, hidden | {".consolidate-lock": ""})
+    assert "You may delete it" in laptop.do("move", laptop.home / "gone")
+    assert {name: read(laptop.folder, name) for name in hidden} == hidden
+    assert read(laptop.folder, ".git/HEAD") == read(old, ".git/HEAD")
+    assert not (laptop.folder / ".consolidate-lock").exists()
+    assert "You may delete it" in laptop.do("move", laptop.home / "gone")
+
+    write(old, {".obsidian/app.json": '{"theme": "dark"}'})
+    shown = laptop.do("move", laptop.home / "gone")
+    assert (".obsidian stayed behind" in shown, "You may delete it" in shown) == (True, False)
+    assert read(laptop.folder, ".obsidian/app.json") == "{}"
+
+
+def test_a_request_that_waits_to_be_saved_comes_along_once(laptop):
+    old = fill(laptop.folder_of(laptop.home / "gone"), a="Alpha.")
+    said = Said(text="Remember this: the ferry leaves at dawn.", at=now())
+    turn = Exchange(session="earlier", at=now(), said=(said,), answer="I will.")
+    with laptop.using():
+        QueueFile(old).update(lambda queued: queued.but(exchanges=(turn,)))
+    assert "1 turn that had not been saved" in laptop.do("move", laptop.home / "gone")
+    laptop.do("move", laptop.home / "gone")
+    with laptop.using():
+        assert (queue.queued(laptop.folder), queue.queued(old)) == ([turn], [])
+
+
+def test_an_attachment_is_copied_and_compared_in_pieces(laptop):
+    old = fill(laptop.folder_of(laptop.home / "gone"), a="Alpha.")
+    (old / "talk.mp4").write_bytes(bytes(20_000_000))
+    laptop.do("move", laptop.home / "gone")  # So that no import is counted below.
+    (laptop.folder / "talk.mp4").unlink()
+    tracemalloc.start()
+    try:
+        shown = [laptop.do("move", laptop.home / "gone") for _ in range(2)]
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert all("You may delete it" in each for each in shown)
+    assert (laptop.folder / "talk.mp4").stat().st_size > 4 * peak

@@ -23,6 +23,7 @@ class Work:
         self.facts = {}
         self.hooks = {}
         self.prose = set()
+        self.deleted = set()
 
     def word(self):
         return "w" + "".join("bcdfghjklm"[int(digit)] for digit in f"{next(self.numbers):04}") + "x"
@@ -67,6 +68,7 @@ class Work:
 
     def delete(self, machine, name, mine):
         (machine.folder / name).unlink()
+        self.deleted.add(name)
         self.in_index(machine, re.escape(self.hooks[name]), "")
         self.drop(name, mine)
 
@@ -89,7 +91,8 @@ class Work:
             ["# Notes\n", *self.hooks.values(), *self.prose]
         )
         assert files == {name: memory(name[:-3], "\n".join(facts)) for name, facts in self.facts.items()}
-        assert machine.waiting == ()
+        # An older zip offers what has been deleted by hand since, and nothing else waits.
+        assert {item.subject.label for item in machine.waiting} <= {f"add {name}" for name in self.deleted}
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -40,6 +40,13 @@ class Line(Value):
     def content(self) -> str:
         return _content(self.versions[-1]) if self.versions else GONE
 
+    def has_had(self, content: str) -> bool:
+        return any(_content(version) == content for version in self.versions)
+
+    def deletions(self) -> "Line":
+        """All that a file which is written afresh has in common with the last one of its name."""
+        return Line(versions=tuple(version for version in self.versions if _content(version) == GONE))
+
     def observing(self, content: str, earlier: Iterable[str] = ()) -> "Line":
         """With the file as it is now. `earlier` are contents that it is known to have had meanwhile."""
         missed = [f"{each}.0" for each in sorted(earlier) if each != content and f"{each}.0" not in self.versions]

@@ -7,16 +7,18 @@
 | THEIRS  | Theirs is taken, or ours is deleted. A move only adds    |
 | BOTH    | Ours stays, and theirs waits for review                  |
 
-Indexes that both sides have are joined instead.
+Indexes that both sides have are joined instead. A memory that left this side by no verb of ours is offered again in
+review. If the whole folder went that way, it was wiped, and all of it comes back.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from memory_core.base import limits
 from memory_core.base.errors import FolderError
-from memory_core.base.text import size
+from memory_core.base.text import plain, size
 from memory_core.changes import listing
 from memory_core.changes.change import Change
 from memory_core.changes.forgotten import Forgotten
@@ -24,7 +26,7 @@ from memory_core.changes.merge import blocks, landing, sides
 from memory_core.changes.merge.joining import Joining
 from memory_core.changes.merge.lineage import GONE, Line, Newer, newer
 from memory_core.changes.merge.sides import Side
-from memory_core.changes.runs import Action, ChangedFile, Hold, Notice, Write
+from memory_core.changes.runs import Action, ChangedFile, ForReview, Hold, Notice, Write
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import index, overflow
 from memory_core.folder.links import Links
@@ -39,12 +41,12 @@ _ELSEWHERE = {"import": "on the other machine", "move": "in the old folder"}
 @dataclass
 class Merged:
     writes: list[Write] = field(default_factory=list)
-    # Each with the reason why it waits.
-    held: list[tuple[Change, str]] = field(default_factory=list)
+    held: list[ForReview] = field(default_factory=list)
     # The other side's versions of the files that both have changed.
     not_taken: list[Note] = field(default_factory=list)
     refused: list[Notice] = field(default_factory=list)
     equal: list[str] = field(default_factory=list)
+    gone_on_both: list[str] = field(default_factory=list)
     # Files that are newer here, those that were deleted here since, and those whose other version was rejected.
     newer_here: list[str] = field(default_factory=list)
     deleted_here: list[str] = field(default_factory=list)
@@ -61,7 +63,8 @@ def merge(ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind, holds: Mapping[s
 class _Merge:
     def __init__(self, ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind, holds: Mapping[str, Hold]) -> None:
         self._holds = holds
-        self._ours, self._theirs, self._vetoes, self._kind = ours, theirs, vetoes, kind
+        self._our_past = ours
+        self._ours, self._theirs, self._vetoes, self._kind = _after_a_wipe(ours, theirs), theirs, vetoes, kind
         self._here, self._there = ours.snapshot, theirs.snapshot
         self._elsewhere = _ELSEWHERE[kind]
         self._forgotten = Forgotten(vetoes.forgotten, ours.snapshot)
@@ -76,6 +79,9 @@ class _Merge:
         for name in sorted(self._here.notes.keys() | self._there.notes.keys()):
             if blocks.main_of(name) not in self._joined:
                 self._decide(name)
+        self._merged.gone_on_both = sorted(
+            self._theirs.lines.keys() - self._here.notes.keys() - self._there.notes.keys()
+        )
         merged = self._here.with_texts({write.name: write.after for write in self._merged.writes})
         final = self._with_indexes(merged)
         _require_room(final)
@@ -97,12 +103,22 @@ class _Merge:
             self._merged.equal.append(name)
         elif own is None and name in self._ours.forgotten and not self._is_written_anew(name, side):
             self._refuse(name, WAS_FORGOTTEN)
+        elif side is Newer.OURS and self._is_lost(other):
+            self._decide_text(own, other, side)
         elif side is Newer.OURS and own:
             self._merged.newer_here.append(name)
         elif side is Newer.OURS:
             self._merged.deleted_here.append(name)
         else:
             self._decide_text(own, other, side)
+
+    def _is_lost(self, other: Note) -> bool:
+        """One whose text is here under another name was renamed."""
+        return other.name in self._ours.lost and bool(other.body.strip()) and plain(other.body) not in self._bodies
+
+    @cached_property
+    def _bodies(self) -> set[str]:
+        return {plain(note.body) for note in self._here.notes.values()}
 
     def _is_written_anew(self, name: str, side: Newer) -> bool:
         """They took our deletion, and then gave the name to a memory."""
@@ -118,10 +134,12 @@ class _Merge:
             self._hold(Change(kind="removed", file=own.name), f"it was deleted {self._elsewhere}, and changed here")
 
     def _decide_text(self, own: Note | None, other: Note, side: Newer) -> None:
-        change = Change(kind="rewritten" if own else "added", file=other.name, content=other.text)
+        change = Change(kind="rewritten" if own else "added", file=other.name, content=other.text, mode=other.mode)
         likeness = self._forgotten.in_note(other)
         if likeness == "same":
             self._refuse(other.name, "it says something that you had forgotten here")
+        elif side is Newer.OURS:
+            self._hold(change, f"it was {'emptied' if own else 'deleted'} here outside dream-pass")
         elif own and self._kind == "move":
             self._hold(change, "the old folder has another version of it")
         elif own and side is Newer.BOTH:
@@ -136,7 +154,7 @@ class _Merge:
             self._write(own, other, "rewritten", f"changed {self._elsewhere}")
         else:
             self._write(None, other, "added", "")
-        if other.name in self._unsettled and not likeness:
+        if other.name in self._unsettled and not likeness and side is not Newer.OURS:
             self._merged.not_taken.append(other)
 
     def _write(self, own: Note | None, other: Note | None, action: Action, why: str) -> None:
@@ -157,7 +175,9 @@ class _Merge:
         if change.mark("import") in self._vetoes.declined:
             self._merged.declined.append(change.file)
         else:
-            self._merged.held.append((change, reason))
+            hold = self._holds.get(change.file)
+            clean_up = hold.reason if hold and hold.is_clean_up and change.kind != "indexed" else ""
+            self._merged.held.append(ForReview(change, reason, clean_up=clean_up))
 
     def _refuse(self, name: str, why: str) -> None:
         self._unsettled.add(name)
@@ -202,15 +222,23 @@ class _Merge:
     def _learnt(self, final: Snapshot) -> dict[str, Line]:
         """Their versions become our ancestors wherever we now have what they have. What waits is not yet ours."""
         present = sides.contents(final)
-        lines = dict(self._ours.lines)
+        lines = dict(self._our_past.lines)
         for name, theirs in self._theirs.lines.items():
             if name in final.others:
                 continue
             if present.get(name, GONE) == theirs.content:
-                lines[name] = self._ours.line(name).united(theirs)
+                lines[name] = self._our_past.line(name).united(theirs)
             elif name in self._joined and name in present:
-                lines[name] = self._ours.line(name).observing(present[name]).after(theirs)
+                lines[name] = self._our_past.line(name).observing(present[name]).after(theirs)
         return sides.observed(lines, final, {})
+
+
+def _after_a_wipe(ours: Side, theirs: Side) -> Side:
+    """What a wipe took was not deleted. What a verb took out before it still was."""
+    indexes = theirs.snapshot.indexes.keys()
+    if sides.is_wiped(ours, theirs.lines):
+        return sides.starting_again(ours, ours.lost | ours.snapshot.notes.keys() | indexes)
+    return sides.starting_again(ours, ours.lost & {INDEX})
 
 
 def _is_file(name: str) -> bool:

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_core.changes.merge import blocks
 from memory_core.changes.merge.lineage import GONE, NO_LINE, THERE, Line, Lines, content_of, file_of
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
+
+FEW = 3
 
 
 @dataclass(frozen=True)
@@ -15,9 +18,32 @@ class Side:
     lines: Lines
     # The names of the memories that the user has had forgotten there.
     forgotten: frozenset[str] = frozenset()
+    # The files that have gone from it, or been emptied, by no verb of ours.
+    lost: frozenset[str] = frozenset()
 
     def line(self, name: str) -> Line:
         return self.lines.get(name, NO_LINE)
+
+
+def is_wiped(ours: Side, theirs: Lines) -> bool:
+    """Whether nine in ten of the memories that we shared are lost. If those are few, the index must have gone too."""
+    present = {name for name, line in theirs.items() if line.content != GONE}
+    memories = {name for name in present if file_of(name) == name and blocks.main_of(name) != INDEX}
+    lost = len(memories & ours.lost)
+    left = len(memories & ours.snapshot.notes.keys() - ours.lost)
+    has_index = any(file_of(name) != name and ours.line(name).content != GONE for name in present)
+    return lost > (FEW if has_index else 0) and lost >= 9 * left
+
+
+def starting_again(ours: Side, files: Collection[str]) -> Side:
+    """As if these files had no past, so that all that they lack is new to them."""
+    lines = {}
+    for name, line in ours.lines.items():
+        if file_of(name) not in files:
+            lines[name] = line
+        elif line.content != GONE:
+            lines[name] = Line(versions=line.versions[-1:])
+    return replace(ours, lines=lines)
 
 
 def contents(snapshot: Snapshot) -> dict[str, str]:

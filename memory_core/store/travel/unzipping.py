@@ -14,19 +14,22 @@ from pydantic import ValidationError
 
 from memory_core.base import limits
 from memory_core.base.errors import FolderError, UsageError, describe_invalid
+from memory_core.base.files import PRIVATE_FILE, usual_mode
 from memory_core.base.text import one_line
+from memory_core.changes.archiving import Archived
 from memory_core.changes.runs import Notice
 from memory_core.folder import names
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
-from memory_core.store import bundle
-from memory_core.store.bundle import MANIFEST, Manifest, Packed, Parcel
+from memory_core.store.travel import zipping
+from memory_core.store.travel.zipping import MANIFEST, FolderFacts, Manifest, ZippedFolder
 
 # A garbled byte can also read as encryption, an unknown version, or an offset before the start of the file.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, RuntimeError, OverflowError, OSError)
 _DRIVE = re.compile(r"[A-Za-z]:")
 _CONTROL = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _IS_UTF8 = 0x800
+_UNIX = 3
 
 
 class _RefusedError(Exception):
@@ -34,14 +37,15 @@ class _RefusedError(Exception):
 
 
 @dataclass(frozen=True)
-class Unpacked:
-    parcels: list[Parcel]
+class Unzipped:
+    folders: list[ZippedFolder]
     is_of_all: bool
+    preferences: tuple[zipping.Preference, ...]
     # Files in it that are no memories.
     left_out: list[Notice]
 
 
-def unpack(path: Path) -> Unpacked:
+def read(path: Path) -> Unzipped:
     if not path.is_file():
         raise UsageError(f"{path} is not a file.")
     try:
@@ -49,6 +53,15 @@ def unpack(path: Path) -> Unpacked:
         return _sorted_out(members)
     except _RefusedError as error:
         raise FolderError(f"{path} {error}. Nothing was imported.") from None
+
+
+def manifest_of(path: Path) -> Manifest | None:
+    """None if the file is no export, or none that we can read."""
+    try:
+        with zipfile.ZipFile(path) as zipped, zipped.open(MANIFEST) as file:
+            return _manifest(file.read(zipping.MANIFEST_BYTES))
+    except (*_ZIP_FAULTS, KeyError, _RefusedError):
+        return None
 
 
 def is_inside(name: str) -> bool:
@@ -61,23 +74,24 @@ def is_inside(name: str) -> bool:
 class _Member:
     data: bytes
     mtime_ns: int
+    mode: int | None
 
 
 def _members(path: Path) -> dict[str, _Member]:
-    too_large = _RefusedError(f"is too large: the limits are {bundle.TOO_LARGE}")
-    if path.stat().st_size > bundle.MOST_BYTES:
+    too_large = _RefusedError(f"is too large: the limits are {zipping.TOO_LARGE}")
+    if path.stat().st_size > zipping.MOST_BYTES:
         raise too_large
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
                 # Reading stops at the size that a member states, so one that lies cannot fill the memory.
                 listed = archive.infolist()
-                if len(listed) > bundle.MOST_FILES or sum(each.file_size for each in listed) > bundle.MOST_BYTES:
+                if len(listed) > zipping.MOST_FILES or sum(each.file_size for each in listed) > zipping.MOST_BYTES:
                     raise too_large
                 files: dict[str, zipfile.ZipInfo] = {}
                 for each in listed:
                     name = _checked_name(each)
-                    if each.file_size > _limit_of(name):
+                    if each.file_size > zipping.limit_of(name):
                         raise too_large
                     if name in files:
                         raise _RefusedError(f"is damaged: it holds {one_line(name, 80)} twice")
@@ -103,24 +117,17 @@ def _checked_name(member: zipfile.ZipInfo) -> str:
     return "/".join(part for part in name.replace("\\", "/").split("/") if part not in {"", "."})
 
 
-def _limit_of(name: str) -> int:
-    """Our own store, in a folder that was zipped by hand, holds larger files. They are not imported."""
-    if names.base(name) == MANIFEST or names.BACKUP in name.split("/"):
-        return bundle.MANIFEST_BYTES
-    return limits.FILE_BYTES
-
-
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> _Member:
     with archive.open(member) as file:
         data = file.read(member.file_size + 1)
     if len(data) != member.file_size:
         raise zipfile.BadZipFile
-    return _Member(data, int(time.mktime((*member.date_time, 0, 0, -1))) * 10**9)
+    mode = member.external_attr >> 16 if member.create_system == _UNIX else None
+    return _Member(data, int(time.mktime((*member.date_time, 0, 0, -1))) * 10**9, mode or None)
 
 
-def _sorted_out(members: dict[str, _Member]) -> Unpacked:
-    # The folders of macOS's resource forks, and dot-folders, hold nothing that Claude Code reads.
-    shown = [name for name in members if not any(part.startswith((".", "__MACOSX")) for part in name.split("/"))]
+def _sorted_out(members: dict[str, _Member]) -> Unzipped:
+    shown = [name for name in members if not _is_hidden(name)]
     manifest, directories = _layout(members, shown)
     notes: dict[str, dict[str, Note]] = {directory: {} for directory in directories}
     left_out = []
@@ -134,18 +141,58 @@ def _sorted_out(members: dict[str, _Member]) -> Unpacked:
             left_out.append(Notice(what=path, why=why))
         else:
             name = path.removeprefix(directory)
-            mtime_ns = directories[directory].mtimes_ns.get(name, members[path].mtime_ns)
-            notes[directory][name] = Note(name, members[path].data.decode(), min(max(mtime_ns, 0), time.time_ns()))
-    parcels = []
+            about, member = directories[directory], members[path]
+            mtime_ns = min(max(about.mtimes_ns.get(name, member.mtime_ns), 0), time.time_ns())
+            mode = _safe_mode(about.modes.get(name, member.mode))
+            notes[directory][name] = Note(name, member.data.decode(), mtime_ns, mode)
+    folders = []
     for directory, about in directories.items():
         if missing := sorted(name for name in about.mtimes_ns if directory + name not in members):
             raise _RefusedError(f"is damaged: it lacks {one_line(missing[0], 80)}, which its manifest lists")
-        rules = members.get(directory + bundle.RULES)
-        parcels.append(Parcel(about, notes[directory], rules.data if rules else None))
-    return Unpacked(parcels, manifest.is_of_all or len(parcels) > 1, left_out)
+        rules = members.get(directory + zipping.RULES)
+        in_archive = f"{directory}{zipping.ARCHIVE}/"
+        archived = [_archived(each.data) for path, each in members.items() if _is_json_in(in_archive, path)]
+        folders.append(ZippedFolder(about, notes[directory], rules.data if rules else None, archived))
+    return Unzipped(folders, manifest.is_of_all or len(folders) > 1, manifest.preferences, left_out)
 
 
-def _layout(members: dict[str, _Member], shown: list[str]) -> tuple[Manifest, dict[str, Packed]]:
+def _safe_mode(stated: int | None) -> int | None:
+    """A zip may close a file to others. It may not open one further than this machine would, nor close it to us."""
+    return None if stated is None else stated & (usual_mode() | PRIVATE_FILE) | stat.S_IRUSR
+
+
+def _is_json_in(directory: str, path: str) -> bool:
+    return path.startswith(directory) and path.endswith(".json") and not names.base(path).startswith(".")
+
+
+def can_hold(archived: Archived) -> bool:
+    """Whether an import would take it. `restore` writes to its names."""
+    data = archived.words.encode()
+    are_inside = all(can_name(name) and not _is_hidden(name) for name in (archived.file, archived.index or INDEX))
+    return are_inside and len(data) <= limits.FILE_BYTES and not _fault(archived.file, data)
+
+
+def can_name(name: str) -> bool:
+    return "\\" not in name and is_inside(name)
+
+
+def _archived(data: bytes) -> Archived:
+    try:
+        found = Archived.model_validate_json(data)
+    except ValidationError as error:
+        raise _RefusedError(f"has a damaged archive, or a newer one ({describe_invalid(error)})") from None
+    if not can_hold(found):
+        raise _RefusedError(f"archives what is no memory, or lies outside the folder ({one_line(found.file, 80)})")
+    mtime_ns = found.mtime_ns and min(max(found.mtime_ns, 0), time.time_ns())
+    return found.model_copy(update={"mode": _safe_mode(found.mode), "mtime_ns": mtime_ns})
+
+
+def _is_hidden(path: str) -> bool:
+    """Dot-folders, and the folders of macOS's resource forks, hold nothing that Claude Code reads."""
+    return any(part.startswith((".", "__MACOSX")) for part in path.split("/"))
+
+
+def _layout(members: dict[str, _Member], shown: list[str]) -> tuple[Manifest, dict[str, FolderFacts]]:
     """Each folder by its directory in the zip. The zip may have been unpacked and packed again, one level deeper."""
     by_depth = sorted(shown, key=lambda name: name.count("/"))
     if path := next((name for name in by_depth if names.base(name) == MANIFEST), None):
@@ -158,7 +205,7 @@ def _layout(members: dict[str, _Member], shown: list[str]) -> tuple[Manifest, di
     if not all(name.startswith(directory) for name in indexes):
         raise _RefusedError(f"holds several memory folders, and no {MANIFEST} that says whose they are")
     # A folder that was zipped by hand. Nothing says which side changed a file.
-    about = Packed(name="memory")
+    about = FolderFacts(name="memory")
     return Manifest(folders=(about,)), {directory: about}
 
 
@@ -171,7 +218,14 @@ def _manifest(data: bytes) -> Manifest:
         raise _RefusedError("is damaged: its manifest names no folder, or one twice")
     for about in manifest.folders:
         parts = [about.name, *filter(None, [about.agent, about.slug])]
-        paths = [*parts, *about.lines, *about.forgotten, *about.mtimes_ns, *filter(None, [about.in_home])]
+        paths = [
+            *parts,
+            *about.lines,
+            *about.forgotten,
+            *about.mtimes_ns,
+            *about.directory_modes,
+            *filter(None, [about.in_home]),
+        ]
         if not all(map(is_inside, paths)) or any(re.search(r"[/\\\0]|^\.", part) for part in parts):
             raise _RefusedError("names a path outside the folder in its manifest")
     return manifest

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from memory_core.base.errors import FolderError
-from memory_core.store import bundle, unpacking
+from memory_core.store.travel import unzipping, zipping
 from tests.support.folders import contents, entry, exactly, fill, memory, read
 
 
@@ -61,9 +61,9 @@ def rewrite(path, change):
 
 def in_manifest(path, change):
     def edit(members):
-        manifest = json.loads(members[bundle.MANIFEST])
+        manifest = json.loads(members[zipping.MANIFEST])
         change(manifest)
-        return members | {bundle.MANIFEST: json.dumps(manifest)}
+        return members | {zipping.MANIFEST: json.dumps(manifest)}
 
     rewrite(path, edit)
 
@@ -98,7 +98,7 @@ def test_a_name_that_stands_twice(path, refusal):
 def test_a_newer_or_garbled_manifest(path, refusal):
     in_manifest(path, lambda manifest: manifest.update(version=2))
     assert "newer dream-pass" in refusal()
-    rewrite(path, lambda members: members | {bundle.MANIFEST: "{"})
+    rewrite(path, lambda members: members | {zipping.MANIFEST: "{"})
     assert "damaged" in refusal()
 
 
@@ -108,7 +108,7 @@ def test_one_that_lacks_a_file(path, refusal):
 
 
 def test_garbled_rules(path, refusal):
-    append(path, f"memory/{bundle.RULES}", "[")
+    append(path, f"memory/{zipping.RULES}", "[")
     assert "rules" in refusal()
 
 
@@ -121,13 +121,13 @@ def test_one_that_was_cut_short(path, refusal, kept):
 
 def test_no_garbled_byte_crashes_it_or_changes_a_text(path):
     data = path.read_bytes()
-    texts = {note.text for note in unpacking.unpack(path).parcels[0].notes.values()}
+    texts = {note.text for note in unzipping.read(path).folders[0].notes.values()}
     chance = random.Random(1)
     refused = 0
     for at in range(len(data)):
         path.write_bytes(data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1 :])
         try:
-            assert {note.text for note in unpacking.unpack(path).parcels[0].notes.values()} == texts, at
+            assert {note.text for note in unzipping.read(path).folders[0].notes.values()} == texts, at
         except FolderError:
             refused += 1
     assert refused > len(data) / 2
@@ -147,7 +147,7 @@ def test_a_file_that_understates_its_size(path, refusal):
 @pytest.mark.parametrize(("limit", "value"), [("MOST_FILES", 4), ("MOST_BYTES", 10_000)])
 def test_too_much_in_all(path, refusal, monkeypatch, limit, value):
     append(path, "memory/more.md", "a" * 10_000)
-    monkeypatch.setattr(bundle, limit, value)
+    monkeypatch.setattr(zipping, limit, value)
     assert "too large" in refusal()
 
 
@@ -168,7 +168,7 @@ def test_an_export_that_was_unpacked_edited_and_zipped_again(laptop, desktop, pa
 
     def again(members):
         members["memory/a.md"] = memory("a", "Alpha, edited.")
-        members[bundle.MANIFEST] = b"\xef\xbb\xbf" + members[bundle.MANIFEST]
+        members[zipping.MANIFEST] = b"\xef\xbb\xbf" + members[zipping.MANIFEST]
         return {f"out\\{name}": data for name, data in members.items()} | {"__MACOSX/._out": "x"}
 
     rewrite(path, again)
@@ -177,6 +177,6 @@ def test_an_export_that_was_unpacked_edited_and_zipped_again(laptop, desktop, pa
 
 def test_a_folder_that_was_zipped_by_hand(desktop, path):
     fill(desktop.folder, a="Another Alpha.")
-    rewrite(path, lambda members: {name: data for name, data in members.items() if name != bundle.MANIFEST})
+    rewrite(path, lambda members: {name: data for name, data in members.items() if name != zipping.MANIFEST})
     assert "1 added · 1 held for review" in desktop.do("import", path)
     assert read(desktop.folder) == entry("a.md") + entry("b.md")
