@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memory_core.actions import Done
 from memory_core.actions.offers import Offer
 from memory_core.base.errors import UsageError
+from memory_core.base.secrets import mask
 from memory_core.changes import personal_file, preference
 from memory_core.changes.forgotten import Forgotten
 from memory_core.changes.runs import Notice, PersonalItem, Run
@@ -59,10 +60,13 @@ def offers(workspace: Workspace) -> list[Offer]:
 
 def _offer(workspace: Workspace, offered: Offered) -> Offer:
     file = personal.path(workspace)
+    rivals = preference.rivals(offered.words, personal_file.items(personal.read(file)))
     lines = [
         f'"{offered.words}"',
         "You promoted it on the machine that an import came from.",
         f"Accepting puts these words into {file}, which Claude Code loads in every project.",
+        *_checked(offered.words).doubts,
+        *(f'They may contradict "{mask(rival.words)}". `demote` takes that line out.' for rival in rivals),
     ]
     return Offer(
         f"i{_id(offered)[:5]}",
