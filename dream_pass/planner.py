@@ -15,10 +15,9 @@ from memory_core.actions import rival_preferences
 from memory_core.base import failures
 from memory_core.base.errors import CutOffError, ModelError, ThrottledError, TooLargeError
 from memory_core.base.text import count, digest, one_line, size
-from memory_core.changes import checks
 from memory_core.changes.change import Change, Conflict, Proposal
 from memory_core.changes.checks import CheckContext
-from memory_core.changes.checks.rivals import clash
+from memory_core.changes.checks.clashes import clash
 from memory_core.changes.declarations import Declaration
 from memory_core.changes.runs import Notice
 from memory_core.claude.quotes import Said
@@ -194,8 +193,7 @@ class Planner:
         limit = budget.DREAM_BYTES - self._bytes_sent
         if self._request.is_deep:
             limit = part.limit
-        verdicts = checks.decide(changes, self._snapshot, self.context())
-        look = second_look.prepare(self._briefing, verdicts, limit)
+        look = second_look.prepare(self._briefing, changes, self.context(), limit)
         if look is None:
             return tuple(changes)
         self._request.progress(f"taking a second look at {count(len(look.faulty), 'change')} …")
@@ -206,8 +204,7 @@ class Planner:
             failures.log.warning("The second look failed, so the first plan stands: %s", error)
             return tuple(changes)
         self.declared += plan.declared
-        first = [verdict.change for verdict in verdicts]
-        return look.mended(first, plan.proposal(look.shown, self.declared).changes, self._snapshot)
+        return look.mended(plan.proposal(look.shown, self.declared).changes, self._snapshot)
 
     def _joined(self, earlier: Proposal, later: Proposal) -> Proposal:
         """Every part sees the index, so two may mend the same line. The checks would refuse both."""

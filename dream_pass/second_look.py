@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from dream_pass.briefing import Briefing
 from memory_core.base.text import clip, size
+from memory_core.changes import checks
 from memory_core.changes.change import Change
-from memory_core.changes.checks import Verdict
-from memory_core.changes.checks.rivals import clash
+from memory_core.changes.checks import CheckContext, Verdict
+from memory_core.changes.checks.clashes import clash
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.prompts import Prompt, block
 
@@ -18,29 +19,31 @@ _FAULT_BYTES = 1_500
 @dataclass(frozen=True)
 class SecondLook:
     prompt: Prompt
+    sound: Sequence[Change]
     faulty: Sequence[Change]
     shown: dict[str, Note]
 
-    def mended(self, first: Sequence[Change], second: Sequence[Change], snapshot: Snapshot) -> tuple[Change, ...]:
+    def mended(self, second: Sequence[Change], snapshot: Snapshot) -> tuple[Change, ...]:
         """The first plan, with each faulty change replaced if the second has another for its files."""
-        sound = [change for change in first if change not in self.faulty]
         in_question = {name for change in self.faulty for name in change.files}
         new = []
         for change in second:
-            if not in_question.isdisjoint(change.files) and not any(clash(change, each, snapshot) for each in sound):
+            is_in_the_way = any(clash(change, each, snapshot) for each in self.sound)
+            if not in_question.isdisjoint(change.files) and not is_in_the_way:
                 new.append(change)
         replaced = {name for change in new for name in change.files}
         unmended = [change for change in self.faulty if replaced.isdisjoint(change.files)]
-        return (*sound, *new, *unmended)
+        return (*self.sound, *new, *unmended)
 
 
-def prepare(briefing: Briefing, verdicts: Sequence[Verdict], limit: int) -> SecondLook | None:
+def prepare(briefing: Briefing, changes: Sequence[Change], context: CheckContext, limit: int) -> SecondLook | None:
     """For as many of the faulty changes as fit. None if there is nothing that the model could mend."""
+    verdicts = checks.decide(changes, briefing.snapshot, context)
     look = None
     taken: list[Verdict] = []
     for verdict in verdicts:
         if _can_be_mended(verdict, briefing.snapshot):
-            larger = _second_look(briefing, [*taken, verdict])
+            larger = _second_look(briefing, verdicts, [*taken, verdict])
             if size(larger.prompt.text) <= limit:
                 look = larger
                 taken.append(verdict)
@@ -53,7 +56,7 @@ def _can_be_mended(verdict: Verdict, snapshot: Snapshot) -> bool:
     return verdict.remedy == "mend"
 
 
-def _second_look(briefing: Briefing, verdicts: Sequence[Verdict]) -> SecondLook:
+def _second_look(briefing: Briefing, everything: Sequence[Verdict], verdicts: Sequence[Verdict]) -> SecondLook:
     memories = briefing.snapshot.memories
     faulty = [verdict.change for verdict in verdicts]
     shown = {name: memories[name] for change in faulty for name in change.files if name in memories}
@@ -64,7 +67,7 @@ def _second_look(briefing: Briefing, verdicts: Sequence[Verdict]) -> SecondLook:
         Prompt.load(__file__, "second_look").fixed.strip(),
         f"Today is {briefing.workspace.today}.",
     )
-    return SecondLook(prompt, faulty, shown)
+    return SecondLook(prompt, [each.change for each in everything if each.change not in faulty], faulty, shown)
 
 
 def _described(verdict: Verdict) -> list[str]:

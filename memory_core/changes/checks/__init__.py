@@ -12,7 +12,7 @@ from memory_core.base.text import one_line
 from memory_core.changes.change import Change
 from memory_core.changes.checks import table, whole_plan
 from memory_core.changes.checks.case import Case, CheckContext, Verdict
-from memory_core.changes.checks.rivals import rivals_of
+from memory_core.changes.checks.clashes import clashes_of
 from memory_core.changes.runs import Quote
 from memory_core.claude.quotes import Said
 from memory_core.folder import index
@@ -28,8 +28,8 @@ def decide(changes: Sequence[Change], snapshot: Snapshot, context: CheckContext)
     entries = index.every_entry(known) if any(change.hook or change.sources for change in changes) else {}
     cases = []
     held_entries = []
-    for change, rivals in zip(changes, rivals_of(changes, snapshot), strict=True):
-        case = Case(change, snapshot, context, rivals, known, entries, changes)
+    for change, clashing in zip(changes, clashes_of(changes, snapshot), strict=True):
+        case = Case(change, snapshot, context, clashing, known, entries, changes)
         if _is_held_only_for_its_entry(case):
             entry = Change(kind="indexed", file=change.file, title=change.title, hook=change.hook, why=change.why)
             held_entries.append(replace(case, change=entry))

@@ -44,7 +44,7 @@ class Case:
     snapshot: Snapshot
     context: CheckContext
     # The plan's other changes that name one of its files.
-    rivals: Sequence[Change]
+    clashing: Sequence[Change]
     known: Links
     entries: Mapping[str, Entry]
     # Every change of its plan.

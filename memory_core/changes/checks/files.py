@@ -47,8 +47,8 @@ def is_no_split(case: Case) -> str | None:
 
 
 def shares_a_file(case: Case) -> str | None:
-    for rival in case.rivals:
-        theirs = set(map(names.fold, rival.files))
+    for other in case.clashing:
+        theirs = set(map(names.fold, other.files))
         shared = next(name for name in case.change.files if names.fold(name) in theirs)
         return f"the plan changes {shared} twice"
     return None

@@ -9,7 +9,7 @@ from memory_core.folder import names
 from memory_core.folder.snapshot import Snapshot
 
 
-def rivals_of(changes: Sequence[Change], snapshot: Snapshot) -> list[list[Change]]:
+def clashes_of(changes: Sequence[Change], snapshot: Snapshot) -> list[list[Change]]:
     """For each change, the others that cannot land in the same run."""
     naming: dict[str, list[int]] = defaultdict(list)
     for number, change in enumerate(changes):
