@@ -24,7 +24,7 @@ from memory_core.llm import spending
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import block
 from memory_core.relay.jobs import Utterance
-from memory_core.store import quiet, seen, turns
+from memory_core.store import folder_secrets, quiet, seen, turns
 from memory_core.store.folder import Store
 from memory_core.store.turns import Conversation, Turns, conversation
 
@@ -116,6 +116,7 @@ def _if_free(workspace: Workspace, plan_usage: Sequence[float], work: Callable[[
     # Not the folder's lease: the gate must touch nothing there, and must not hold Claude's writes back.
     with suppress(Timeout), FileLock(state.of_folder(workspace.folder, "gate.lock"), timeout=0):
         if not Store.of(workspace).is_dreaming:
+            folder_secrets.know(workspace.folder)
             return work()
     _count_afresh(workspace)
     return None

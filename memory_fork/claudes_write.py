@@ -15,6 +15,7 @@ from memory_core.folder.snapshot import Snapshot
 from memory_core.relay.jobs import Facts, FileWrite
 from memory_core.relay.messages import Message, Signal, Written
 from memory_core.screen import bands
+from memory_core.store import folder_secrets
 from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
@@ -83,6 +84,7 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
     change = Change.of_claudes_write(name, content, snapshot.notes)
 
     is_attended = facts.is_attended or workspace.options.waits
+    folder_secrets.know(store.folder)
     secrets.learn(*call.typed, *(earlier.command for earlier in call.calls), content)
     typed = [quotes.typed_part(text) for text in call.typed]
     said = [Said(text=text, at=now(), session=workspace.session) for text in typed if text]

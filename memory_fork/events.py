@@ -12,6 +12,7 @@ from memory_core.claude.who_saves import State
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts, Prompted, Turn
 from memory_core.relay.wire import Wire
+from memory_core.store import folder_secrets
 from memory_core.store.queue import Queue, queued, why_failing
 from memory_core.store.queue_file import Exchange
 from memory_fork import backlog
@@ -31,6 +32,7 @@ def at_start(workspace: Workspace, facts: Facts, wire: Wire) -> str | None:
     # A run that nobody waits for would exit in the middle, and use up a try.
     if workspace.location.off or not is_a_persons(workspace, facts) or not queued(workspace.folder):
         return None
+    folder_secrets.know(workspace.folder)
     return backlog.work_off(workspace, facts, wire, adopts=True)
 
 
@@ -38,6 +40,7 @@ def at_prompt(workspace: Workspace, facts: Facts, prompt: Prompted) -> None:
     """Queue what may be a request, since its turn may never end."""
     if workspace.location.off or not is_a_persons(workspace, facts):
         return
+    folder_secrets.know(workspace.folder)
     exchange = exchange_begun(prompt, workspace.session, was_held_back=facts.is_told)
     if not requests.may_be_request(exchange.typed):
         return
@@ -87,6 +90,7 @@ def after_the_wait(workspace: Workspace, facts: Facts, wire: Wire) -> bool:
 
 
 def _exchange(workspace: Workspace, facts: Facts, turn: Turn) -> Exchange:
+    folder_secrets.know(workspace.folder)
     exchange = exchange_of(
         turn, workspace.session, was_held_back=facts.is_told, is_a_persons=is_a_persons(workspace, facts)
     )

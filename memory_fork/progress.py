@@ -9,6 +9,7 @@ from memory_core.relay.messages import Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, report
 from memory_core.screen.view import Band, line
+from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 from memory_fork.notes import IN_REVIEW, NOTHING, RULE_OFFERED
 
@@ -52,9 +53,17 @@ class Progress:
         for run in earlier[-_EARLIER_SHOWN:]:
             rows.append(line(report.headline(run), "error" if run.status == "failed" else None))
         rows += bands.outcome(self._workspace.folder, last).rows
+        rows += [row for run in self._unerased(last) for row in bands.copies_remain(self._workspace.folder, run)]
         notes = [run.note for run in runs if run.status != "failed" and run.note not in report.headline(run)]
         rows += [line(f"Memory: {note}") for note in dict.fromkeys(notes)]
         return Band(slot="memory", rows=rows)
+
+    def _unerased(self, last: Run) -> list[Run]:
+        """This conversation's other runs whose copies wait for a yes, such as Claude's own in this turn."""
+        marks = Owed(self._workspace.folder, "spoken").marks() - {last.id}
+        history = Store.of(self._workspace).history
+        found = [past.run for run_id in sorted(marks) if (past := history.load(run_id))]
+        return [run for run in found if run.session == self._workspace.session][-_EARLIER_SHOWN:]
 
     def _is_last_save_fresh(self) -> bool:
         """A SKIP clears the band, but not before the user could see a save."""

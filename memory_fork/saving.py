@@ -10,6 +10,7 @@ from memory_core.changes.runs import Notice, Run
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
+from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
 from memory_fork import written
@@ -75,9 +76,20 @@ def _write(workspace: Workspace, model: Model, exchanges: Sequence[Exchange], le
     from memory_fork.writer import Writer  # Most turns teach nothing, and need none of what this imports.
 
     run, why_unsaved = Writer(workspace, model, exchanges, lesson, by_claude).save()
+    if lesson.is_to_forget:
+        _offer_to_erase(workspace, exchanges, run)
     if lesson.is_asked_for and why_unsaved:
         held = hold(workspace, exchanges, why_unsaved, is_to_forget=lesson.is_to_forget)
         return run.but(held=(*run.held, *held), note=IN_REVIEW)
     if run.files or run.held or run.refused or run.note:
         return run
     return run.but(note="Claude has seen to that itself" if lesson.is_asked_for else NOTHING)
+
+
+def _offer_to_erase(workspace: Workspace, exchanges: Sequence[Exchange], run: Run) -> None:
+    """A model chose what to take out, so the copies that an undo needs stay until the user says that they may go."""
+    runs = [each for each in [run, *written.runs_by_claude(workspace, exchanges)] if each.id]
+    labels = {notice.what for notice in run.held}
+    held = [item.mark for item in Store.of(workspace).inbox.load().items if item.subject.label in labels]
+    took_out = [each.id for each in runs if any(changed.removed for changed in each.files)]
+    Owed(workspace.folder, "spoken").add([*took_out, *held])

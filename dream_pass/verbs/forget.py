@@ -2,7 +2,6 @@
 
 from dream_pass.verbs import Call, Output, Question
 from memory_core.actions import forget as forgetting
-from memory_core.screen import report
 
 
 def forget(call: Call, file: str, yes: bool) -> Output | Question:
@@ -18,4 +17,4 @@ def forget(call: Call, file: str, yes: bool) -> Output | Question:
     headline = f"{forgotten.name} is forgotten: the memory, its entry and its copies in our backups and archive."
     if not forgotten.is_whole:
         headline = f"{forgotten.name} is gone from the folder, but some copies are left."
-    return Output("\n".join([headline, *report.leftovers(forgotten)]), int(not forgotten.is_whole), [forgotten.done])
+    return Output("\n".join([headline, *forgotten.notices]), int(not forgotten.is_whole), [forgotten.done])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memory_core.actions import Done, offers, review
+from memory_core.base import notices
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes.change import Unsaved
 from memory_core.changes.runs import Run
@@ -10,6 +11,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.store import preview, quiet
 from memory_core.store.apply import apply_proposal
 from memory_core.store.dreaming import opened_for_dream
+from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting
 
@@ -44,6 +46,8 @@ def _accept_held(workspace: Workspace, items: list[Waiting]) -> Done:
         run = apply_proposal(store, proposal, context, review.run_for(workspace, items[0]), snapshot)
         if isinstance(items[0].subject, Unsaved) and not run.refused:
             store.inbox.update(lambda inbox: inbox.without({items[0].mark}))
+        if Owed(store.folder, "spoken").marks_of(run):
+            notices.tell("Copies of what you asked to have forgotten remain. `review` offers to erase them.")
         return Done(store.folder, run)
 
 

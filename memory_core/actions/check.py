@@ -11,7 +11,8 @@ from memory_core.folder import findings, index, recall
 from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot, require_index
-from memory_core.store import archive, door, seen
+from memory_core.store import archive, door, folder_secrets, seen
+from memory_core.store.erasing import secret
 from memory_core.store.folder import Store
 
 
@@ -38,6 +39,8 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
     workspace.require_memory_on()
     store = Store.of(workspace)
     door.look(store)
+    secret.erase(store)
+    folder_secrets.know(store.folder)
     snapshot = store.read()
     if has_recall:
         hiding = list(recall.findings(snapshot))

@@ -1,11 +1,12 @@
 """Where a sentence ends, in any script. A line always ends one, since notes are mostly lists and tables."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-_STOP = r"[。！？]+|(?<!\be\.g)(?<!\bi\.e)[.!?](?=\s|\Z)"
-_SENTENCE = re.compile(rf"\S(?:[^\n]*?(?:{_STOP})|[^\n]*(?<=\S))?")
-_PAUSE = re.compile(r"[;:](?=\s)|[；，]| [—–-] ")
+_PLAIN = r"[^\n.!?。！？]*"
+# As in a file's name, a version or "e.g.".
+_NO_END = r"[.!?](?=\S)|(?<=\be\.g)\.|(?<=\bi\.e)\."
+_SENTENCE = re.compile(rf"\S{_PLAIN}(?:(?:{_NO_END}){_PLAIN})*(?:[。！？]+|[.!?])?(?<=\S)")
 
 
 def split(text: str) -> list[str]:
@@ -13,14 +14,9 @@ def split(text: str) -> list[str]:
     return _SENTENCE.findall(text)
 
 
-def ends(text: str) -> Iterator[int]:
+def ends(text: str) -> list[int]:
     """The offset just after each sentence."""
-    return (found.end() for found in _SENTENCE.finditer(text))
-
-
-def clauses(text: str) -> list[str]:
-    """Sentences, cut again at each semicolon, colon and dash."""
-    return [clause.strip() for sentence in split(text) for clause in _PAUSE.split(sentence) if clause.strip()]
+    return [found.end() for found in _SENTENCE.finditer(text)]
 
 
 def without(text: str, is_unwanted: Callable[[str], bool], gap: str = "") -> str:

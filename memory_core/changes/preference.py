@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from memory_core.base import secrets
+from memory_core.base import secrets, sentences
 from memory_core.base.errors import UsageError
 from memory_core.base.text import one_line, plain, printable
 from memory_core.changes.declarations import Traits
@@ -33,7 +33,6 @@ _EXPLANATION = re.compile(
     r"(?:^|(?<=\s))[*_#\- ]*(?:Why|How to apply)[*_]*:|(?<=[\n。])\*\*[^*\n]{1,20}(?:[:：]\*\*|\*\*[:：])"
 )
 _HEADING = re.compile(r"^#{1,6}[ \t].*$", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
 _BULLET = re.compile(r"^[ \t]*(?:[-*+>]|\d+[.)])[ \t]+", re.MULTILINE)
 # In a file of instructions, Claude Code takes `@path` for a file to load, and leaves out what follows `<!--`.
 _CODE_OR_MARKUP = re.compile(rf"{_CODE_SPAN}|\\`|(?P<markup>(?<!\w)@[^\s`]*[^\s`.,;:!?)]|<!--)|(?P<stray>`)")
@@ -163,7 +162,7 @@ def _opening(body: str) -> str:
     if len(_FENCED.sub("", words).strip()) <= MAX_CHARACTERS or _is_code(words):
         return words
     first = words.partition("\n")[0]
-    ends = [found.start() for found in _SENTENCE_END.finditer(first)] + [len(first)]
+    ends = sentences.ends(first)
     return first[: max((end for end in ends if end <= MAX_CHARACTERS), default=ends[0])]
 
 

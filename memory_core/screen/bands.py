@@ -9,6 +9,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.rules import places
 from memory_core.screen import report
 from memory_core.screen.view import Band, Button, Colour, Press, Row, Slot, Text, row
+from memory_core.store.erasing.owed import Owed, offer_id
 from memory_core.store.folder import Store
 
 
@@ -32,7 +33,7 @@ def saying(slot: Slot, text: str, colour: Colour | None = None) -> Band:
 
 def outcome(folder: Path, run: Run) -> Band:
     """An undo or a redo takes the row of the run that it concerns, so that no row is left with a spent button."""
-    slot: Slot = "memory" if Store(folder).history.original(run).kind == "save" else "dream"
+    slot: Slot = "memory" if Store(folder).history.original(run).kind in {"save", "forget"} else "dream"
     if run.status == "failed":
         return saying(slot, report.headline(run), "error")
 
@@ -49,7 +50,17 @@ def outcome(folder: Path, run: Run) -> Band:
             buttons.append(button("Redo" if run.kind == "undo" else "Undo", deed="undo"))
     elif run.refused:
         buttons = [button("Open", page="run", id=run.at.isoformat())]
-    return Band(slot=slot, rows=[_row(slot, report.headline(run), None, *buttons)])
+    rows = [_row(slot, report.headline(run), None, *buttons)]
+    return Band(slot=slot, rows=[*rows, *copies_remain(folder, run)])
+
+
+def copies_remain(folder: Path, run: Run) -> list[Row]:
+    """If the run took out what the user asked Claude to forget."""
+    if not Owed(folder, "spoken").marks_of(run):
+        return []
+    press = Press(folder=str(folder), deed="accept", id=offer_id(run), slot="memory")
+    text = Text(text="Memory: copies of it remain, and wait in /dream review", colour="warning", fit="wrap")
+    return [row(text, Button(key=f"memory-erase-{press.id}", label="Erase for good", press=press))]
 
 
 def inbox(workspace: Workspace) -> Band:

@@ -10,7 +10,6 @@ from memory_core.actions import forget as forgetting
 from memory_core.actions import reject as rejecting
 from memory_core.actions import undo as undoing
 from memory_core.claude.workspace import Workspace
-from memory_core.screen import report
 from memory_core.screen.view import Press
 
 
@@ -41,4 +40,4 @@ def answer(workspace: Workspace, press: Press) -> Outcome:
 
 def forget(workspace: Workspace, press: Press) -> Outcome:
     forgotten = forgetting.forget(workspace, press.file)
-    return Outcome([forgotten.done], report.leftovers(forgotten))
+    return Outcome([forgotten.done], forgotten.notices)

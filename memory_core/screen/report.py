@@ -4,7 +4,6 @@ import difflib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from memory_core.actions.forget import Forgotten
 from memory_core.base import secrets
 from memory_core.base.text import count, lines, plain
 from memory_core.changes.runs import ChangedFile, Run, Texts, Tokens
@@ -138,8 +137,3 @@ def _saved(changed_files: list[ChangedFile]) -> list[str]:
         f"deleted {changed.file}" if changed.action == "removed" else changed.file for changed in changed_files
     )
     return [f"{tally(*changed_files)} {files}"] if changed_files else []
-
-
-def leftovers(forgotten: Forgotten) -> list[str]:
-    copies = [f"The JavaScript mod's copy is still at {path}" for path in forgotten.leftovers]
-    return copies + forgotten.notices

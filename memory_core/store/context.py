@@ -6,6 +6,7 @@ from memory_core.changes.change import Author
 from memory_core.changes.checks import CheckContext
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
+from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
 
 
@@ -26,6 +27,7 @@ def check_context(
     goes through although the user rejected or undid it before. Neither brings back what was forgotten.
     Unless the run `is_attended`, a program wrote its prompts, and they back nothing.
     """
+    folder_secrets.know(workspace.folder)
     vetoes = Store.of(workspace).vetoes.load()
     if is_asked_for:
         vetoes = vetoes.allowing(vetoes.declined)

@@ -3,6 +3,7 @@
 - What others changed since we last looked is recorded first, as a run of kind `outside`.
 - Locks, the hold on large clean-ups and the modes of files are respected (`changes/promises.py`).
 - Text that leaves the folder is in the archive before it goes (`changes/archiving.py`).
+- A secret that is taken out of a memory is erased from all that we store (`erasing/secret.py`).
 - The files change all together or not at all, and the run can be taken back (`transaction.py`).
 
 A verb only decides: it takes the folder as it is and returns a draft.
@@ -21,6 +22,7 @@ from memory_core.changes.runs import Draft, Run, Write
 from memory_core.claude.shell_calls import ShellCall
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store import archive, backup, news, syncing, who_changed
+from memory_core.store.erasing import secret
 from memory_core.store.folder import Store
 from memory_core.store.last_seen import LastSeen
 from memory_core.store.prune import prune
@@ -104,7 +106,10 @@ def _record_outside_changes(
         runs.append(run)
         if run.by_claude and (harm := ", and ".join(outside.harm(draft))):
             notices.tell(f"A shell command of Claude's {harm}. `/dream undo {run.id}` takes that back.")
+    has_unseen_past = last_seen.at is None and store.directory.is_dir()
     _remember(store, last_seen, changed)
+    if runs or has_unseen_past:
+        secret.erase(store, is_first_sight=has_unseen_past)
     return runs
 
 
@@ -112,6 +117,7 @@ def _file(store: Store, draft: Draft, before: Snapshot) -> Run:
     """A crash between the two steps leaves a spare copy in the archive, and never none."""
     added = archive.add(store, archiving.taken_out(before, draft))
     run = draft.record.but(id=store.history.next_id(now()), status="applied", at=now())
+    secret.mark(store, run.id, draft, before)
     to_write = [] if run.kind == "outside" else draft.writes
     try:
         store.transaction().apply(
@@ -127,6 +133,7 @@ def _follow_up(store: Store, last_seen: LastSeen, run: Run, draft: Draft) -> Non
     """The run has landed, whatever becomes of these."""
     _remember(store, last_seen, {write.name: _as_written(store, write) for write in draft.writes})
     news.publish(store.folder, run, draft.writes)
+    secret.erase(store)
     try:
         _let_go_of_copies(store, last_seen, run)
         prune(store)

@@ -8,6 +8,7 @@ from memory_core.claude import auto_dream
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot, require_index
+from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
 
 
@@ -16,6 +17,7 @@ def opened_for_dream(workspace: Workspace, *, is_preview: bool = False) -> Itera
     """Memory is on, there is an index, and no other dream is at work. A preview writes nothing, so it shares."""
     workspace.require_memory_on()
     store = Store.of(workspace)
+    folder_secrets.know(store.folder)
     if not (workspace.folder / INDEX).is_file():  # Either there is none, or a commit has it aside.
         require_index(store.read())
     with ExitStack() as stack:

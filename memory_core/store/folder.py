@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from memory_core.base import damage
 from memory_core.base.records import Record
-from memory_core.changes.vetoes import Tombstone, Vetoes
+from memory_core.changes.forgotten import Tombstone
+from memory_core.changes.vetoes import Vetoes
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot
 from memory_core.folder.links import Links

@@ -7,8 +7,9 @@ is a first sight, which is no run.
 
 import gzip
 import os
+import shutil
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import NamedTuple
 
 from pydantic import Field, ValidationError
 
-from memory_core.base import files, state
+from memory_core.base import files, secrets, state
 from memory_core.base.errors import FolderError
 from memory_core.base.text import encode
 from memory_core.base.values import Stored
@@ -33,6 +34,7 @@ class Stamp(NamedTuple):
     mtime_ns: int
     mode: int | None
     is_index: bool
+    has_secret: bool = False
 
     def is_of(self, note: Note) -> bool:
         return (self.digest, self.mtime_ns, self.mode) == (note.digest, note.mtime_ns, note.mode)
@@ -92,6 +94,13 @@ class LastSeen:
                 found[name] = Difference(before, note)
         return found
 
+    def texts_with_secrets(self) -> Iterator[str]:
+        """Those of the folder that give away a random-looking value, now or when we last looked."""
+        for name, stamp in self._listing.files.items():
+            if stamp.has_secret and (note := self._note(name, stamp)):
+                yield note.text
+        yield from (note.text for note in self.changed_files().values() if note and _has_secret(note))
+
     def outline(self, differences: Mapping[str, Difference]) -> Snapshot:
         """The folder as it was, with the texts of only the indexes and these files."""
         notes = {}
@@ -111,7 +120,8 @@ class LastSeen:
         for name, note in changed.items():
             if note:
                 data = encode(note.text)
-                stamps[name] = Stamp(note.digest, len(data), note.mtime_ns, note.mode, note.is_index)
+                facts = note.mtime_ns, note.mode, note.is_index, _has_secret(note)
+                stamps[name] = Stamp(note.digest, len(data), *facts)
                 if note.digest not in outdated:
                     with open(self._copy(note.digest), "wb", opener=files.open_private) as file:
                         file.write(gzip.compress(data, compresslevel=1))
@@ -147,3 +157,13 @@ class LastSeen:
         for each in set(digests) - {stamp.digest for stamp in self._listing.files.values()}:
             with suppress(FileNotFoundError):
                 self._copy(each).unlink()
+
+
+def drop(folder: Path) -> None:
+    """For a folder that is no more."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(state.of_folder(folder, DIRECTORY))
+
+
+def _has_secret(note: Note) -> bool:
+    return secrets.gives_away_a_random_one(note.text)

@@ -12,8 +12,8 @@ from memory_core.changes.forgotten import Forgotten, Tombstone, tombstones
 from memory_core.changes.runs import Run
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.apply import apply_proposal
+from memory_core.store.erasing.memory import forget, reach_of
 from memory_core.store.folder import Store
-from memory_core.store.forget import forget
 from tests.support.folders import fill
 
 FERRY = "The harbour ferry leaves from pier nine."
@@ -73,7 +73,7 @@ def test_sentences_end_in_any_script_and_not_inside_a_name():
     text = "Use v1.2, e.g. in a.py! Why?\r\n  - 好。真的！last  \n\n"
     assert sentences.split(text) == ["Use v1.2, e.g. in a.py!", "Why?", "- 好。", "真的！", "last"]
     assert sentences.without(text, "Why?".__eq__, "X") == text.replace("Why?", "X")
-    assert sentences.clauses("One; two: three — four. 五，六") == ["One", "two", "three", "four.", "五", "六"]
+    assert sentences.ends("One; two. 五；六") == [9, 13]
 
 
 def test_the_folders_own_vocabulary_proves_nothing():
@@ -87,7 +87,7 @@ def test_the_folders_own_vocabulary_proves_nothing():
 def test_claude_is_refused_a_repeat_and_a_rewording_waits_for_review(folder):
     fill(folder, ferry=FERRY, office=OFFICE)
     store = Store(folder)
-    forget(store, "ferry.md")
+    forget(store, reach_of(store, "ferry.md", store.read()))
 
     def save(name, text):
         proposal = Proposal(changes=(Change(kind="added", file=name, content=text),))

@@ -6,6 +6,7 @@ import pytest
 
 from memory_core.base import secrets, state
 from memory_core.base.values import now
+from tests.store.scenes import claude_writes
 from tests.support.folders import memory, transcript, write
 from tests.support.front_ends import User
 
@@ -62,3 +63,18 @@ def test_claude_cannot_write_what_the_prompt_gave_away():
     assert not (user.folder / "staging.md").exists()
     user.send(call | {"content": memory("staging", "We run postgres."), "typed": ["Use DB_PASSWORD=postgres"]})
     assert (user.folder / "staging.md").exists()
+
+
+@pytest.mark.parametrize("is_seen_before", [False, True])
+def test_given_away_by_a_memory_that_no_model_is_shown(is_seen_before):
+    user = User()
+    write(user.folder, {"MEMORY.md": f"# Notes\nThe blue box wants {VALUE}.\n", "ops/db.md": SETTING})
+    if is_seen_before:
+        user.shell("log")
+        secrets.start_afresh()
+    user.replies["[memory-fork:judge]"] = "Sorry?"
+    user.say(f"Is {VALUE} right for the blue box?")
+    assert secrets.MASK in user.prompts[0] and VALUE not in user.prompts[0]
+    secrets.start_afresh()
+    claude_writes(user, "staging", f"Type {VALUE} twice.")
+    assert_it_is_nowhere(user)

@@ -7,6 +7,7 @@ import pytest
 
 from memory_core.base import failures, state
 from memory_core.base.files import replace_file
+from memory_core.store import archive
 from memory_core.store.folder import Store
 from tests.store.scenes import WRITER, cut_short, dream, fail_to_save, garbled, holders, save
 from tests.support.folders import backups, contents, fill, memory, read, transcript, write
@@ -83,8 +84,21 @@ def test_a_damaged_zip_does_not_stop_it_and_keeps_no_copy(user, home, spoil):
 
     shown = user.shell("forget", "trip", "--yes")
 
-    assert shown.code == 0 and "files.zip.damaged" in shown.text and found(home) == {}
-    assert any("files.zip.damaged" in where for where in holders("Alpha stands.", home))
+    assert shown.code == 0 and found(home) == {}
+    assert f"{copies} was damaged and could not be searched, so it is deleted." in shown.text
+
+
+def test_a_damaged_zip_in_the_archive_may_be_a_last_copy_and_is_named(user):
+    fill(user.folder, a="Alpha stands.", b="Beta stands.", trip=FERRY)
+    user.shell("archive", "b")
+    zips = [path for directory in archive.directories(Store(user.folder)) for path in directory.glob("*.zip")]
+    for path in zips:
+        path.write_bytes(cut_short(path.read_bytes()))
+
+    shown = user.shell("forget", "trip", "--yes")
+
+    assert shown.code == 1
+    assert all(path.exists() and f"{path} is damaged and could not be searched" in shown.text for path in zips)
 
 
 def test_an_archived_memory_is_forgotten_after_its_backups_are_pruned(user, home):
@@ -148,7 +162,7 @@ def test_one_that_was_interrupted_is_finished_by_another(user, home, monkeypatch
         raise KeyboardInterrupt
 
     with monkeypatch.context() as stopping:
-        stopping.setattr("memory_core.store.forget._erase", interrupt)
+        stopping.setattr("memory_core.store.erasing.memory._erase", interrupt)
         assert user.shell("forget", "trip", "--yes").code == 1
     assert user.shell("forget", "trip.md", "--yes").code == 0 and found(home) == {}
     assert Store(user.folder).vetoes.load().forgotten
@@ -173,7 +187,7 @@ def test_each_front_end_says_where_it_still_stands(user, home, monkeypatch, fron
             raise OSError(errno.ENOSPC, "No space left on device")
         replace_file(path, data)
 
-    monkeypatch.setattr("memory_core.store.scrub.replace_file", full_disk)
+    monkeypatch.setattr("memory_core.store.erasing.files.replace_file", full_disk)
     words = "forget trip --yes"
     shown = user.do(front_end, shell=words, slash=words, buttons=["forget trip", "Forget it"])
     assert "also stated in notes.md" in shown.text and f"{copies} could not be scrubbed (No space" in shown.text

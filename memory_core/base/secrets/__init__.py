@@ -19,18 +19,7 @@ from memory_core.base.secrets import commands, formats, known, labels, statement
 from memory_core.base.secrets.tables import Tables
 from memory_core.base.secrets.values import MASK, Span
 
-__all__ = [
-    "MASK",
-    "Masked",
-    "kind_in",
-    "learn",
-    "look_in",
-    "mask",
-    "mask_known",
-    "start_afresh",
-    "values_in",
-    "without",
-]
+__all__ = ["MASK", "Masked"]
 
 # A mask changes the length of its line, which can bring another value within a label's reach.
 _ROUNDS = 8
@@ -86,13 +75,22 @@ def values_in(text: str) -> set[str]:
     return {text[start:end] for _, (start, end) in _given_away(text)}
 
 
-def without(text: str, values: Collection[str]) -> str:
-    """With only these secrets masked. One that could be an ordinary word is masked only where a label gives it away."""
+def gives_away_a_random_one(text: str) -> bool:
+    return known.may_hold_one(text) and any(map(known.looks_random, values_in(text)))
+
+
+def holds(text: str, value: str) -> bool:
+    """Whether the text has this secret. One that could be an ordinary word counts only where a label gives it away."""
+    return value in text and (known.looks_random(value) or value in values_in(text))
+
+
+def without(text: str, values: Collection[str], gap: str = MASK) -> str:
+    """With `gap` in place of these secrets, wherever the text `holds` them."""
     present = [value for value in values if value in text]
     if not present:
         return text
     labelled = [(start, end) for _, (start, end) in _given_away(text) if text[start:end] in present]
-    return _covered(text, [*labelled, *known.Values(present).find(text)])
+    return _covered(text, [*labelled, *known.Values(present).find(text)], gap)
 
 
 def _secrets(text: str) -> Iterator[tuple[str, Span]]:
@@ -122,11 +120,11 @@ def _given_away(text: str) -> Iterator[tuple[str, Span]]:
             yield "a credential", span
 
 
-def _covered(text: str, spans: Iterable[Span]) -> str:
+def _covered(text: str, spans: Iterable[Span], gap: str = MASK) -> str:
     pieces = []
     done = 0
     for start, end in sorted(spans):
         if start >= done:
-            pieces += [text[done:start], MASK]
+            pieces += [text[done:start], gap]
         done = max(done, end)
     return "".join(pieces) + text[done:]

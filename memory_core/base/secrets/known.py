@@ -12,6 +12,12 @@ _WORD = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])|[^\W\d_A-Za-z]+"
 _UNSAYABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]"
 
 
+def may_hold_one(text: str) -> bool:
+    """Much quicker than a search for labels. Such a value has a digit, a sign, an inner capital or few vowels."""
+    runs = " ".join(_LONG_RUN.findall(text))
+    return bool(re.search(r"[\d!@#$%^&*+]|[a-z][A-Z]|(?i:[b-df-hj-np-tv-xz]{5})", runs))
+
+
 def looks_random(value: str) -> bool:
     """Whether it is long and not made of words. A password such as `postgres` is also a word that notes need."""
     if not _LONG_RUN.fullmatch(value):

@@ -1,0 +1,30 @@
+"""A random-looking value that one memory gives away as a secret is one in every other, and in whatever is said."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from memory_core.base import secrets
+from memory_core.base.errors import FolderError
+from memory_core.store.erasing.owed import Owed
+from memory_core.store.folder import Store
+from memory_core.store.last_seen import LastSeen
+
+log = logging.getLogger(__name__)
+
+
+def know(folder: Path) -> None:
+    """Call it before text is masked or checked. Only files that hold a secret, or have changed, are read."""
+    secrets.look_in(str(folder), partial(_texts, folder))
+
+
+def _texts(folder: Path) -> Iterator[str]:
+    try:
+        yield from LastSeen(folder).texts_with_secrets()
+        if Owed(folder, "secret").marks():
+            from memory_core.store.erasing import secret
+
+            yield from (text for _, _, text in secret.marked_copies(Store(folder)))
+    except (FolderError, OSError) as error:  # Whatever goes on to read the folder fails too, and tells the user.
+        log.warning("The folder could not be searched for secrets: %s", error)
