@@ -13,9 +13,8 @@ from typing import TypeVar
 
 from memory_core.folder.words import terms
 
-# BM25's usual constants.
+# How soon further hits of one word stop counting, as in BM25.
 _SATURATION = 1.2
-_LENGTH_EFFECT = 0.75
 # A text is compared with those that share most of its 40 rarest words, at most 48 for each word.
 _SIGNATURE = 40
 _CROWD = 48
@@ -24,20 +23,20 @@ Key = TypeVar("Key", int, str, tuple[str, str])
 
 
 def scores(hits_by_word: Iterable[Mapping[Key, float]], lengths: Mapping[Key, float]) -> dict[Key, float]:
-    """BM25. Each word of the query comes with its hits in the texts that have it. `lengths` is from `relative`."""
-    found: dict[Key, float] = defaultdict(float)
-    for hits in hits_by_word:
-        rarity = math.log(1 + (len(lengths) - len(hits) + 0.5) / (len(hits) + 0.5))
+    """Each word of the query comes with its hits in the texts that have it. `lengths` has every text's, in words.
+
+    A passage has many words that match by chance, so one rare word must outweigh several common ones.
+    """
+    weights: dict[Key, list[float]] = defaultdict(list)
+    for hits in filter(None, hits_by_word):
+        weight = _weight(len(hits), len(lengths))
         for key, number in hits.items():
-            damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths[key])
-            found[key] += rarity * number / (number + damping)
-    return found
+            weights[key].append(weight * (number * (1 + _SATURATION) / (number + _SATURATION)))
+    return {key: math.fsum(own) / math.log(8 + lengths[key]) for key, own in weights.items()}
 
 
-def relative(lengths: Mapping[Key, int]) -> dict[Key, float]:
-    """Each text's length, as a multiple of the usual one."""
-    total = sum(lengths.values()) or 1
-    return {key: length * len(lengths) / total for key, length in lengths.items()}
+def _weight(holders: int, texts: int) -> float:
+    return math.log(1 + texts / holders) ** 2
 
 
 class Corpus:
@@ -47,7 +46,7 @@ class Corpus:
         # Tuples of interned words take a tenth of the room of sets.
         self._terms = {key: tuple(sorted(terms(text))) for key, text in texts}
         self._counts = Counter(chain.from_iterable(self._terms.values()))
-        self._lengths = relative({key: len(own) for key, own in self._terms.items()})
+        self._lengths = {key: len(own) for key, own in self._terms.items()}
 
     def search(self, query: str) -> list[str]:
         """The keys of the texts that share a word with the query, best first."""
@@ -105,7 +104,7 @@ class Corpus:
 
     @cached_property
     def _weights(self) -> dict[str, float]:
-        return {term: math.log(1 + len(self._terms) / number) ** 2 for term, number in self._counts.items()}
+        return {term: _weight(number, len(self._terms)) for term, number in self._counts.items()}
 
     def _cosine(self, one: str, other: str) -> float:
         first, second = self._terms[one], self._terms[other]

@@ -29,6 +29,7 @@ _INSIDE = 0.2
 # A hit in the name, the title or the description counts as this many in the body.
 _HEADING = 3
 _PHRASE = 1.5
+_CHARACTERS_A_WORD = 6
 
 
 def fold(text: str) -> str:
@@ -114,7 +115,7 @@ class Query:
             if len(self.terms) > 1 and (self.phrase in heading or self.phrase in body):
                 has_phrase.add(place)
 
-        lengths = ranking.relative({place: len(text.note.text) for place, text in enumerate(texts)})
+        lengths = {place: len(text.note.text) / _CHARACTERS_A_WORD for place, text in enumerate(texts)}
         scores = ranking.scores(hits_by_word, lengths)
         for place in scores:
             # All the words beat one word many times.
