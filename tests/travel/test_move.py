@@ -218,7 +218,7 @@ def test_the_folders_that_moves_leave_behind_are_no_other_project(laptop):
         laptop.do("move", before, "--yes", cwd=after)
     assert [laptop.do("review", cwd=path).strip() for path in paths] == ["Nothing waits for review."] * 3
     fill(laptop.folder_of(laptop.home / "blog"), pnpm=preference)
-    assert "another project's memory says the same" in laptop.do("review", cwd=paths[-1])
+    assert "another project has a memory much like it" in laptop.do("review", cwd=paths[-1])
 
 
 def test_a_known_project_is_not_taken_for_the_end_of_its_name(laptop):
