@@ -68,6 +68,9 @@ def merge_rows(call: Call, outcome: Outcome, folder: Path | None = None) -> list
         call, where = replace(call, host=None), f" {folder}"
     if run.held:
         rows.append(f"`{call.command('review')}{where}` shows each difference, to accept or reject.")
+    if outcome.forgotten_there:
+        files = _some(sorted(outcome.forgotten_there))
+        rows.append(f"Forgotten there: {files}. `{call.command('review')}{where}` offers to erase the copies here.")
     if run.id:
         rows.append(f"`{call.command(f'undo --id {run.id}', f'undo {run.id}')}{where}` takes this back.")
     return rows

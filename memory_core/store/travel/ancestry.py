@@ -38,6 +38,8 @@ class Ancestry(Stored):
     arrivals: tuple[BeforeImport, ...] = ()
     # The newest run whose copies have been looked at.
     read_to: str = ""
+    # Memories that this folder has had, and that were forgotten where an import came from.
+    forgotten_elsewhere: frozenset[str] = frozenset()
 
     def after(self, run: Run, lines: dict[str, Line]) -> "Ancestry":
         """Once a merge has left the folder with these versions."""

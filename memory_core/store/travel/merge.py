@@ -35,6 +35,8 @@ class Outcome:
     # What is new in the archive, and what was kept out of it.
     archived: Sequence[Archived]
     not_archived: Sequence[Notice]
+    # What the other side has forgotten since we last heard, and this one may have copies of.
+    forgotten_there: frozenset[str]
 
     @property
     def draft(self) -> Draft:
@@ -61,9 +63,11 @@ def make(store: Store, theirs: OtherFolder, kind: Kind, session: str) -> Outcome
         close_directories(store.folder, theirs.directory_modes)
         done = door.commit(store, decision.decide)
         close_directories(store.folder, theirs.directory_modes)  # The run may have made some.
-        ancestry.of(store).update(lambda _: decision.ancestry.after(done, decision.merged.lines))
-        review.put(store, decision.items, instead_of=_outdated(waiting, decision.merged))
         outcome = decision.outcome(done)
+        noted = decision.ancestry.after(done, decision.merged.lines)
+        elsewhere = noted.forgotten_elsewhere | outcome.forgotten_there
+        ancestry.of(store).update(lambda _: noted.model_copy(update={"forgotten_elsewhere": elsewhere}))
+        review.put(store, decision.items, instead_of=_outdated(waiting, decision.merged))
         archive.add(store, outcome.archived)
     return outcome
 
@@ -108,7 +112,14 @@ class _Decision:
                 refused.append(Notice(what=f"the archived {each.file}", why=merging.WAS_FORGOTTEN))
             else:
                 new.append(each)
-        return Outcome(run, self.merged, new, list(dict.fromkeys(refused)))
+        return Outcome(run, self.merged, new, list(dict.fromkeys(refused)), self._forgotten_there())
+
+    def _forgotten_there(self) -> frozenset[str]:
+        theirs = self._theirs.side
+        if self._kind == "move":  # Its history comes along, and says so.
+            return frozenset()
+        heard_of = self.ours.forgotten | self.ancestry.forgotten_elsewhere
+        return theirs.forgotten.difference(heard_of, theirs.snapshot.notes).intersection(self.ours.lines)
 
     def _holding(self, holds: Mapping[str, Hold]) -> Draft:
         merged = merging.merge(self.ours, self._theirs.side, self._store.vetoes.load(), self._kind, holds)
