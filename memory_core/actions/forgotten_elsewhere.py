@@ -20,7 +20,9 @@ def offers(workspace: Workspace) -> list[Offer]:
     store = Store.of(workspace)
     names = _not_forgotten_here(store)
     declined = store.vetoes.load().declined if names else {}
-    return [_offer(workspace, name) for name in sorted(names) if _mark(name) not in declined and _is_kept(workspace, name)]
+    return [
+        _offer(workspace, name) for name in sorted(names) if _mark(name) not in declined and _is_kept(workspace, name)
+    ]
 
 
 def _not_forgotten_here(store: Store) -> set[str]:

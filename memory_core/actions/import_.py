@@ -103,6 +103,7 @@ def _import(workspace: Workspace, place: Place, zipped: ZippedFolder, is_preview
         here = {name: final.spellings[names.fold(name)] for name in zipped.notes if names.fold(name) in final.spellings}
         rules = carrying.imported(workspace, zipped.rules, here, is_dry=is_preview)
     found = {write.name: secrets.kind_in(write.after or "") for write in outcome.merged.writes}
+    found |= {f"the archived {each.file}": kind for each in outcome.archived if (kind := secrets.kind_in(each.words))}
     origin = everywhere.origin_of(place) if zipped.about.origin else ""
     return Imported(
         outcome,

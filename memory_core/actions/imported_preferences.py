@@ -33,15 +33,16 @@ def receive(
         if number == personal_file.MAX_ITEMS:
             refused.append(Notice(what="the last promoted preferences", why="the personal file could not hold them"))
             break
-        folder = folders.get(each.folder)
-        offered = Offered(words=_checked(each.words).words, folder=folder, memory=each.memory if folder else "")
-        if why := _checked(each.words).fault or _why_forgotten(workspace, offered):
+        folder, wording = folders.get(each.folder), _checked(each.words)
+        memory = each.memory if folder else ""
+        offered = Offered(id=personal_file.id_of(wording.words), words=wording.words, folder=folder, memory=memory)
+        if why := wording.fault or _why_forgotten(workspace, offered):
             refused.append(Notice(what="a promoted preference", why=why))
         elif not _is_settled(workspace, offered):
-            new[_id(offered)] = offered
+            new[offered.id] = offered
 
     def add(old: ImportedPreferences) -> ImportedPreferences:
-        waiting = {_id(each): each for each in old.waiting} | new
+        waiting = {each.id: each for each in old.waiting} | new
         return old.model_copy(update={"waiting": tuple(waiting.values())})
 
     if new and not is_preview:
@@ -50,7 +51,7 @@ def receive(
 
 
 def offers(workspace: Workspace) -> list[Offer]:
-    waiting = [each for each in preferences.record().load().waiting if not _checked(each.words).fault]
+    waiting = [each for each in preferences.record().load().waiting if each.id == personal_file.id_of(each.words)]
     return [
         _offer(workspace, each)
         for each in waiting
@@ -69,7 +70,7 @@ def _offer(workspace: Workspace, offered: Offered) -> Offer:
         *(f'They may contradict "{mask(rival.words)}". `demote` takes that line out.' for rival in rivals),
     ]
     return Offer(
-        f"i{_id(offered)[:5]}",
+        f"i{offered.id[:5]}",
         f"promote {offered.memory or 'a preference'}, as on the other machine",
         lines,
         accept=partial(_accept, workspace, offered),
@@ -84,7 +85,7 @@ def _accept(workspace: Workspace, offered: Offered) -> list[Done]:
     store, name = Store.of(workspace), file.name
     if offered.folder and offered.memory in Store(offered.folder).read().memories:
         store, name = Store(offered.folder), offered.memory
-    item = PersonalItem(id=_id(offered), file=str(file), source=personal_file.source_of(offered.words))
+    item = PersonalItem(id=offered.id, file=str(file), source=personal_file.source_of(offered.words))
     run = personal.add(store, file, Run(kind="promote", session=workspace.session), name, item)
     _note_answer(offered)
     return [Done(store.folder, run)]
@@ -92,8 +93,8 @@ def _accept(workspace: Workspace, offered: Offered) -> list[Done]:
 
 def _note_answer(offered: Offered) -> None:
     def without(old: ImportedPreferences) -> ImportedPreferences:
-        waiting = tuple(each for each in old.waiting if _id(each) != _id(offered))
-        return ImportedPreferences(waiting=waiting, answered=old.answered | {_id(offered)})
+        waiting = tuple(each for each in old.waiting if each.id != offered.id)
+        return ImportedPreferences(waiting=waiting, answered=old.answered | {offered.id})
 
     preferences.record().update(without)
 
@@ -108,7 +109,7 @@ def _checked(words: str) -> preference.Wording:
 
 def _is_settled(workspace: Workspace, offered: Offered) -> bool:
     here = {personal_file.id_of(item.words) for item in personal_file.items(personal.read(personal.path(workspace)))}
-    return _id(offered) in here | preferences.record().load().answered
+    return offered.id in here | preferences.record().load().answered
 
 
 def _why_forgotten(workspace: Workspace, offered: Offered) -> str:
@@ -116,7 +117,3 @@ def _why_forgotten(workspace: Workspace, offered: Offered) -> str:
     stones = store.vetoes.load().forgotten
     is_forgotten = stones and Forgotten(stones, store.read()).in_text(offered.words) == "same"
     return "you had it forgotten here" if is_forgotten else ""
-
-
-def _id(offered: Offered) -> str:
-    return personal_file.id_of(offered.words)

@@ -11,7 +11,14 @@ from memory_core.actions import Done
 from memory_core.claude.workspace import Workspace
 
 # Modules of this folder that have `offers(workspace) -> list[Offer]`. They are imported when review is opened.
-_SOURCES: tuple[str, ...] = ("forget_offer", "rule_review", "suggest", "rival_preferences")
+_SOURCES = (
+    "forget_offer",
+    "forgotten_elsewhere",
+    "rule_review",
+    "suggest",
+    "rival_preferences",
+    "imported_preferences",
+)
 
 
 @dataclass(frozen=True)

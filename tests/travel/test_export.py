@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -10,8 +11,7 @@ from dream_pass.verbs import Call, Question, export
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
-from memory_core.store.travel import zipping
-from tests.support.folders import SECRET, contents, fill, memory, read, repository, write
+from tests.support.folders import SECRET, contents, entry, fill, memory, read, repository, write
 from tests.travel.conftest import on_posix
 
 FACT = "The vault code word is tangerine, says Marisol."
@@ -59,14 +59,13 @@ def test_an_export_of_other_folders_is_not_replaced_unasked(laptop):
     assert "other folders" in is_asked(laptop, path, cwd=laptop.home)
 
 
-def test_an_export_that_names_no_machine_is_not_replaced_unasked(laptop):
-    def unnamed(members):
-        return members | {zipping.MANIFEST: json.dumps(json.loads(members[zipping.MANIFEST]) | {"machine": ""})}
-
-    fill(laptop.folder, a="Alpha.")
-    laptop.do("export", laptop.home / "out.zip")
-    rewrite(laptop.home / "out.zip", unnamed)
-    assert "which machine" in is_asked(laptop, laptop.home / "out.zip")
+def test_a_zip_that_release_0_2_0_wrote_imports_and_is_not_replaced_unasked(laptop):
+    """There, b.md was archived and a.md changed after the two machines had been in step."""
+    path = Path(shutil.copy(Path(__file__).with_name("exported-by-0.2.0.zip"), laptop.home))
+    fill(laptop.folder, a="Alpha.", b="Beta.")
+    assert "1 removed · 1 rewritten" in laptop.do("import", path)
+    assert (read(laptop.folder, "a.md"), read(laptop.folder)) == (memory("a", "Alpha, changed."), entry("a.md"))
+    assert "which machine" in is_asked(laptop, path)
 
 
 def test_the_export_from_before_a_wipe_is_not_replaced_unasked(laptop):

@@ -1,6 +1,5 @@
 """What another machine's user agreed to, which this machine asks about again: promotions and forgetting."""
 
-import json
 import re
 import shutil
 
@@ -44,7 +43,7 @@ def test_a_promoted_preference_arrives_as_an_offer_and_then_follows_its_memory(l
     assert personal(desktop).read_bytes() == personal(laptop).read_bytes()
     assert [each["promoted"] for each in desktop.json("list")["memories"]] == [True]
     desktop.do("demote", "pnpm.md")
-    assert "preference" not in send_all(laptop, desktop)
+    assert "promoted preference" not in send_all(laptop, desktop)
 
 
 def test_a_line_written_by_hand_travels_and_a_rejected_one_is_not_offered_again(laptop, desktop, promoted):

@@ -8,6 +8,8 @@ from memory_core.base.values import Stored, Value
 
 
 class Offered(Value):
+    # That of its words as they arrived. If `forget` has since erased any of them, it no longer fits.
+    id: str
     words: str
     # The memory that it was promoted from, if that has a folder on this machine.
     folder: Path | None = None
