@@ -30,6 +30,9 @@ class Disk:
             file.write(data)
             file.flush()
             flush_to_disk(file.fileno())
+        self.set_attributes(path, mode, mtime_ns)
+
+    def set_attributes(self, path: Path, mode: int | None, mtime_ns: int | None = None) -> None:
         if mtime_ns is not None:
             patiently(lambda: os.utime(path, ns=(mtime_ns, mtime_ns)))
         try:

@@ -155,3 +155,11 @@ def test_a_zip_opens_no_file_further_than_this_machine_would(laptop, desktop):
     (fill(laptop.folder, a="Alpha.") / "a.md").chmod(0o4777)
     laptop.send_to(desktop)
     assert (desktop.folder / "a.md").stat().st_mode & 0o7113 == 0
+
+
+@on_posix
+def test_a_folder_that_a_group_shares_stays_shared(laptop, desktop):
+    fill(laptop.folder, a="Alpha.").chmod(0o750)
+    fill(desktop.folder, b="Beta.").chmod(0o775)
+    laptop.send_to(desktop)
+    assert desktop.folder.stat().st_mode & 0o777 == 0o770

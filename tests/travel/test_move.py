@@ -3,6 +3,7 @@
 import json
 import shutil
 import tracemalloc
+from datetime import timedelta
 from itertools import pairwise
 
 import pytest
@@ -258,16 +259,20 @@ def test_git_and_dot_folders_come_along_and_what_cannot_is_named(laptop):
     assert read(laptop.folder, ".obsidian/app.json") == "{}"
 
 
-def test_a_request_that_waits_to_be_saved_comes_along_once(laptop):
+def test_a_request_that_waits_comes_along_once_and_is_saved_in_the_new_folder(laptop):
     old = fill(laptop.folder_of(laptop.home / "gone"), a="Alpha.")
     said = Said(text="Remember this: the ferry leaves at dawn.", at=now())
-    turn = Exchange(session="earlier", at=now(), said=(said,), answer="I will.")
+    turn = Exchange(session="earlier", at=now() - timedelta(hours=1), said=(said,), answer="I will.")
     with laptop.using():
         QueueFile(old).update(lambda queued: queued.but(exchanges=(turn,)))
     assert "1 turn that had not been saved" in laptop.do("move", laptop.home / "gone")
     laptop.do("move", laptop.home / "gone")
-    with laptop.using():
+    with laptop.using() as user:
         assert (queue.queued(laptop.folder), queue.queued(old)) == ([turn], [])
+        saved = {"name": "ferry.md", "content": memory("ferry", "The ferry leaves at dawn."), "quote": said.text}
+        user.replies["[memory-fork]"] = {"write": [saved]}
+        user.send({"kind": "hello"})
+    assert "at dawn" in read(laptop.folder, "ferry.md")
 
 
 def test_an_attachment_is_copied_and_compared_in_pieces(laptop):

@@ -7,4 +7,5 @@
                  └─ old_folder ─▶ history, records, attachments and dot-folders
 
 `changes/merge/` decides what becomes of each file, from the versions that `ancestry` says each side has had.
+`preferences` keeps the promoted lines that a zip brought, until the user has answered each.
 """

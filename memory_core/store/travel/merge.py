@@ -14,10 +14,13 @@ from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Draft, Hold, Notice, Run
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store import archive, door, inbox, review
+from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
 from memory_core.store.inbox import Waiting
 from memory_core.store.travel import ancestry
 from memory_core.store.travel.ancestry import Ancestry
+
+_MAY_READ = stat.S_IRGRP | stat.S_IROTH
 
 
 @dataclass(frozen=True)
@@ -73,13 +76,14 @@ def make(store: Store, theirs: OtherFolder, kind: Kind, session: str) -> Outcome
 
 
 def close_directories(folder: Path, modes: Mapping[str, int]) -> None:
-    """None becomes more open than it is, nor stays more open than it was where it came from."""
+    """Close each to the group, or to everyone else, if it was closed to them where it came from."""
     for name, mode in modes.items():
         path = (folder / name).resolve()
         if path.is_dir() and path.is_relative_to(folder.resolve()):
             own = stat.S_IMODE(path.stat().st_mode)
-            if too_open := own & ~mode & 0o077:
-                path.chmod(own & ~too_open)
+            shut_out = sum(users for users in (stat.S_IRWXG, stat.S_IRWXO) if not mode & users & _MAY_READ)
+            if own & shut_out:
+                Disk().set_attributes(path, own & ~shut_out)
 
 
 class _Decision:

@@ -150,7 +150,8 @@ def _copy_file(source: str, target: str) -> None:
     shutil.copyfile(source, target)
     with open(target, "r+b") as file:
         flush_to_disk(file.fileno())
-    shutil.copystat(source, target)
+    status = os.stat(source)
+    Disk().set_attributes(Path(target), status.st_mode & 0o777, status.st_mtime_ns)
 
 
 def _special_in(directory: str, entries: list[str]) -> list[str]:
