@@ -5,17 +5,17 @@ Ten such sentences cost what one whole memory does.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from dream_pass.evidence import STATES_SOMETHING
-from memory_core.base import secrets
+from memory_core.base import secrets, sentences
 from memory_core.base.text import plain, size
 from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note
 
 _LONGEST = 200
 _BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|#>]|\d+[.)]))")
-_SENTENCE_END = re.compile(r"[.!?;]\s|[。！？；\n]")
 _MATCHES_PER_PASSAGE = 3
 # Words such as "moved" and "no longer" are how a correction shows.
 _STATES_SOMETHING_WEIGHT = 1.5
@@ -60,11 +60,13 @@ def passages_of(text: str) -> Iterator[str]:
     """Paragraphs and list items, with long ones cut between sentences."""
     # A secret that was cut in two would no longer be recognised.
     for paragraph in _BREAK.split(secrets.mask(plain(text))):
+        ends = sentences.ends(paragraph)
         start = 0
         while start < len(paragraph):
             end = start + _LONGEST
             if end < len(paragraph):
-                end = max((found.end() for found in _SENTENCE_END.finditer(paragraph, start, end)), default=end)
+                space = paragraph.rfind(" ", start + _LONGEST // 2, end)
+                end = max(ends[bisect(ends, start) : bisect(ends, end)], default=end if space < 0 else space)
             if passage := paragraph[start:end].strip():
                 yield passage
             start = end

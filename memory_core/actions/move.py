@@ -13,7 +13,8 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
 from memory_core.folder.names import INDEX
 from memory_core.rules import carrying
-from memory_core.store import belonging, forget
+from memory_core.store import belonging
+from memory_core.store.erasing.memory import forget_again
 from memory_core.store.folder import Store
 from memory_core.store.travel import ancestry, merge, old_folder
 from memory_core.store.travel.merge import Outcome
@@ -117,7 +118,7 @@ def move(workspace: Workspace, source: Place) -> Moved:
         merge.close_directories(new.folder, theirs.directory_modes)
         final = new.read()
         for name in sorted(forgotten_here - final.notes.keys()) if runs else ():
-            forget.forget_again(new, name, workspace.session)  # The old history has copies of it.
+            forget_again(new, name, workspace.session)  # The old history has copies of it.
     here = {
         name: final.spellings[names.fold(name)] for name in side.snapshot.notes if names.fold(name) in final.spellings
     }

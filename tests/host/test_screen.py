@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from tests.store.scenes import holders
 from tests.support.api import JUDGE, MAIN, PLAN, WRITER, Held, Status
 from tests.support.folders import EXAMPLE_PLAN, contents, copy_example, exactly, fill, memory, read, write
 from tests.support.host import eventually
@@ -58,6 +59,19 @@ def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen
     assert contents(host.memory) == {name: data for name, (data, _, _) in before.items()}
     screen.press("q")
     screen.wait_for("All runs", gone=True)
+
+
+def test_a_spoken_forget_says_that_copies_remain_and_erases_them(host, api, two):
+    api.on(WRITER, {"delete": ["b.md"]})
+    screen = started(host, 80, 40, CLAUDE_CODE_NO_FLICKER="1")
+    screen.type("Forget what I told you about beta.")
+    screen.wait_for("deleted b.md", "copies of it remain", "[ Erase for good ]")
+    host.wait_for_jobs()
+    assert holders("Beta.", two)
+    screen.click("Erase for good ]")
+    screen.wait_for("its copies are erased")
+    screen.wait_for("copies of it remain", gone=True)
+    assert holders("Beta.", two) == []
 
 
 def test_a_button_takes_a_click_in_fullscreen(host, api, two):

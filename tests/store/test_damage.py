@@ -104,6 +104,8 @@ def test_a_verb_does_what_it_would_have_done_or_nothing(user, home, tmp_path, mo
                 assert path.name in shown.text, context
             if name.startswith("forget"):
                 assert "a.md" not in effect(user), context
+            elif name.startswith("restore") and "archive" in kind.pattern:  # From its other copy. Both then go.
+                assert effect(user) == intended, context
             elif aside.exists():
                 assert aside.read_bytes() == data, context
             else:
@@ -219,7 +221,8 @@ def test_restore_says_so_when_it_may_have_passed_over_a_newer_copy(user):
     fill(user.folder, a="Omega.")
     user.shell("archive", "a")
     [newer] = set(user.folder.glob(".dream-backup/archive/*.zip")) - older
-    newer.write_bytes(cut_short(newer.read_bytes()))
+    for copy in (newer, state.of_folder(user.folder, "archive") / newer.name):
+        copy.write_bytes(cut_short(copy.read_bytes()))
     assert f"{newer} is damaged" in user.shell("restore", "a").text and "Alpha." in read(user.folder, "a.md")
 
 
