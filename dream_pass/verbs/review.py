@@ -61,7 +61,7 @@ def review(
     reject_it = call.command("review --reject ID", "review reject ID")
     how = f"Answer with `{accept_it}` or `{reject_it}`. ID may be `all`."
     if any(isinstance(each, Offer) for each in everything):
-        how += " That leaves out rules and promotions, which each need a yes of their own."
+        how += " That leaves out rules, promotions and erasing, which each need a yes of their own."
     if any(isinstance(each, Offer) and each.answers for each in everything):
         how += f"\nAccepting a rule chooses Remind. For Ask: `{_how_to_ask(call, 'ID')}`."
     return Output("\n\n".join([*paragraphs, how]))

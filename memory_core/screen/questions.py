@@ -45,7 +45,7 @@ def inbox_page(workspace: Workspace, at: Press) -> Pane:
     if waiting:
         actions.append(button(at, "Reject all", deed="reject", id="all", page="inbox"))
     if waiting and offered:
-        rows.append(line("“All” leaves out rules and promotions. Open each to answer it.", is_dim=True))
+        rows.append(line("“All” leaves out rules, promotions and erasing. Open each to answer it.", is_dim=True))
     return Pane(title="Review", rows=[*rows, gap(), row(*actions, close())])
 
 

@@ -57,6 +57,7 @@ def test_undo_and_restore_bring_back_all_but_the_secret(kept, home):
 
 def test_what_is_put_away_or_wiped_comes_back_whole(kept):
     fill(kept.folder, db=WITH, **dict.fromkeys("abcde", "It stands."))
+    write(kept.folder, {"MEMORY.md": read(kept.folder).replace("(db.md)", f"(db.md) DB_PASSWORD={VALUE}")})
     kept.shell("archive", "db")
     kept.shell("restore", "db")
     before = contents(kept.folder)

@@ -122,7 +122,8 @@ def _takes_one_out(write: Write, draft: Draft) -> bool:
         return False
     if draft.is_wanted_gone or (draft.run.kind == "undo" and draft.original_kind == "outside"):
         return True
-    if after is None or before.is_locked:
+    is_an_entry_that_left = write.changed.is_upkeep and any(each.after is None for each in draft.writes)
+    if after is None or before.is_locked or is_an_entry_that_left:
         return False
     return draft.run.kind in {"edit", "save"} or share(terms(secrets.mask(before.text)), terms(after)) >= 2 / 3
 
