@@ -31,7 +31,7 @@ def main():
     parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="measure a checkout of 0.1.0 instead")
     parser.add_argument("--speed", action="store_true", help="also time the masking")
     arguments = parser.parse_args()
-    mask = secrets.mask
+    mask = mask_alone
     if arguments.release:
         mask = runpy.run_path(str(arguments.release / "memory_core" / "secrets.py"))["mask"]
     score("tuning", mask, shows_lines=not arguments.release)
@@ -40,6 +40,12 @@ def main():
     folders(mask)
     if arguments.speed:
         speed(mask)
+
+
+def mask_alone(text):
+    """No line may profit from a value that an earlier one gave away."""
+    secrets.start_afresh()
+    return secrets.mask(text)
 
 
 def score(name, mask, shows_lines):
