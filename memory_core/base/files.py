@@ -10,8 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
-
 T = TypeVar("T")
 
 PRIVATE_FILE = 0o600
@@ -71,10 +69,6 @@ def usual_mode() -> int:
 
 def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, PRIVATE_FILE)
-
-
-def lock_at(path: Path, timeout: float = -1) -> FileLock:
-    return FileLock(path, timeout=timeout, mode=PRIVATE_FILE)
 
 
 def make_private_directory(path: Path) -> None:

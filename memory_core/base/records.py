@@ -3,21 +3,22 @@
 import json
 import re
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from filelock import FileLock
 from pydantic import ValidationError
 
-from memory_core.base import damage
+from memory_core.base import damage, locks
 from memory_core.base.damage import DamagedError, NewerError
 from memory_core.base.errors import describe_invalid
-from memory_core.base.files import lock_at, make_private_directory, patiently, replace_file
+from memory_core.base.files import patiently, replace_file
 from memory_core.base.values import Stored
 
 T = TypeVar("T", bound=Stored)
+
+_WAIT_SECONDS = 120
 
 _WORD = re.compile(r"[a-z][a-z _-]{0,40}")
 
@@ -36,9 +37,12 @@ def parse(model: type[T], data: bytes, path: Path) -> T:
     return value
 
 
-def lock_of(path: Path) -> FileLock:
-    """Held by whoever replaces the file."""
-    return lock_at(path.with_suffix(".lock"), timeout=30)
+def lock_of(path: Path) -> AbstractContextManager[None]:
+    """Held by whoever replaces the file. Outside the store, its holder must not wait for a store's lock."""
+    lock = path.with_name(locks.OF_DIRECTORY)
+    if locks.is_ours(lock):
+        return nullcontext()
+    return locks.Lock(lock, _WAIT_SECONDS, f"Another run is holding {path.parent}. Try again.")
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,6 @@ class Record(Generic[T]):
         return value
 
     def update(self, change: Callable[[T], T]) -> T:
-        make_private_directory(self.path.parent)
         with lock_of(self.path):
             old, damaged = self._read()
             new = change(old)

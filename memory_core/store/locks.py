@@ -1,27 +1,14 @@
-"""The store's locks. They are the kernel's, so one dies with its process, no PID is trusted, and a synced copy of
-one holds nothing.
-"""
+"""A store's lock: the one for its commits, or the lease of its dream."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from memory_core.base import files, state
-from memory_core.base.errors import BusyError
+from memory_core.base.locks import Lock, is_held
 from memory_core.base.text import digest
 
-
-def is_held(lock: Path) -> bool:
-    if not lock.exists():
-        return False
-    try:
-        with files.lock_at(lock, timeout=0):
-            return False
-    except Timeout:
-        return True
+__all__ = ["FolderLock", "is_held"]
 
 
 class FolderLock:
@@ -31,45 +18,34 @@ class FolderLock:
     """
 
     def __init__(self, directory: Path, name: str) -> None:
-        self._directory = directory
-        self._name = name
-        self._in_store = files.lock_at(directory / name)
-
-    @property
-    def is_ours(self) -> bool:
-        return self._in_store.is_locked
+        self._in_store = directory / name
+        self.is_ours = False
 
     @property
     def is_taken(self) -> bool:
         """By any process."""
-        with suppress(OSError):
-            if is_held(Path(self._in_state.lock_file)):
+        with suppress(OSError):  # Where the state cannot be written, nobody holds a lock in it.
+            if is_held(self._in_state()):
                 return True
-        return is_held(self._directory / self._name)
+        return is_held(self._in_store)
 
     @contextmanager
     def held(self, seconds: float, busy: str) -> Iterator[None]:
-        _make_store(self._directory)
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(self._in_store.acquire(timeout=seconds))
-                self._take_in_state(stack, seconds)
-            except Timeout:
-                raise BusyError(busy) from None
+        if self.is_ours:
             yield
-
-    @cached_property
-    def _in_state(self) -> FileLock:
-        return files.lock_at(state.directory() / "locks" / f"{digest(str(self._directory.resolve()))}-{self._name}")
-
-    def _take_in_state(self, stack: ExitStack, seconds: float) -> None:
-        try:
-            files.make_private_directory(Path(self._in_state.lock_file).parent)
-            stack.enter_context(self._in_state.acquire(timeout=seconds))
-        except Timeout:
-            raise
-        except OSError:  # A home that cannot be written in must not stop work on a folder elsewhere.
             return
+        _make_store(self._in_store.parent)
+        with Lock(self._in_store, seconds, busy), ExitStack() as stack:
+            with suppress(OSError):  # A home that cannot be written in must not stop work on a folder elsewhere.
+                stack.enter_context(Lock(self._in_state(), seconds, busy))
+            self.is_ours = True
+            try:
+                yield
+            finally:
+                self.is_ours = False
+
+    def _in_state(self) -> Path:
+        return state.directory() / "locks" / f"{digest(str(self._in_store.parent.resolve()))}-{self._in_store.name}"
 
 
 def _make_store(directory: Path) -> None:

@@ -9,10 +9,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from memory_core.base import limits, secrets, state
-from memory_core.base.errors import BusyError, FolderError
+from memory_core.base.errors import FolderError
+from memory_core.base.records import lock_of
 from memory_core.changes import personal_file
 from memory_core.changes.personal_file import Item
 from memory_core.changes.runs import ChangedFile, Draft, PersonalItem, PersonalWrite, Run, Texts
@@ -22,8 +21,6 @@ from memory_core.store import door
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.trail import Memory, Trail
-
-_WAIT_SECONDS = 30
 
 
 def path(workspace: Workspace | None = None) -> Path:
@@ -164,12 +161,9 @@ def forget(store: Store, file: Path, names: Collection[str]) -> list[Item]:
 
 @contextmanager
 def _locked(store: Store) -> Iterator[None]:
-    """Every project writes the one file. The lock is kept elsewhere, to leave nothing else among the rules."""
-    try:
-        with store.locked(), FileLock(state.directory() / "personal.lock", timeout=_WAIT_SECONDS):
-            yield
-    except Timeout:
-        raise BusyError("Another run is changing the personal file. Try again.") from None
+    """Every project writes the one file. It has the lock of the machine's state, to leave nothing among the rules."""
+    with store.locked(), lock_of(state.directory() / "personal"):
+        yield
 
 
 def _commit(store: Store, file: Path, before: str, after: str, run: Run) -> Run:

@@ -9,12 +9,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from memory_core.base import sentences, state
-from memory_core.base.files import lock_at
+from memory_core.base.locks import Lock, is_held
 from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten, Tombstone
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
-from memory_core.store.folder import is_held
 from memory_core.store.queue_file import DAMAGED, Exchange, Queued, QueueFile, Trouble
 
 ATTEMPTS = 3
@@ -35,13 +34,13 @@ class Queue:
         self._file = QueueFile(workspace.folder)
         self._host = _host()
 
-    def turn(self) -> FileLock:
+    def turn(self) -> Lock:
         """Held while a conversation's turns are being saved, which keeps them one at a time and in order."""
-        return lock_at(state.of_conversation(self._session, "saving.lock"))
+        return Lock(state.of_conversation(self._session, "saving.lock"))
 
     def waiting(self) -> FileLock:
         """Held by the one job of a conversation that sits out a rate limit."""
-        return lock_at(state.of_conversation(self._session, "waiting.lock"), timeout=0)
+        return FileLock(state.of_conversation(self._session, "waiting.lock"), timeout=0)
 
     def has_throttled(self) -> bool:
         """Whether a turn of this conversation's waits for a rate limit to pass."""
@@ -169,9 +168,9 @@ def when_said(folder: Path) -> dict[str, datetime]:
     return QueueFile(folder).load().said_at
 
 
-def right_of_way(folder: Path) -> FileLock:
+def right_of_way(folder: Path) -> Lock:
     """Held by a save while it commits, and by one that was overtaken while it drafts again."""
-    return lock_at(state.of_folder(folder, "writers.lock"))
+    return Lock(state.of_folder(folder, "writers.lock"))
 
 
 def why_failing(folder: Path) -> str | None:
