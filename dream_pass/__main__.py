@@ -1,5 +1,16 @@
+"""The `dream-pass` program, and `python -m dream_pass`."""
+
 import sys
 
-from dream_pass.cli import main
+from memory_core.base import process
 
-sys.exit(main())
+
+def main() -> int:
+    process.begin()
+    from dream_pass import cli
+
+    return process.end(cli.main())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,18 @@ from dream_pass.verbs.table import VERBS
 from memory_core.base.secrets import mask
 from memory_core.base.text import printable
 
+_IN_A_SHELL = [verb for verb in VERBS if verb.only_in != "slash"]
+
 
 def parse(words: list[str]) -> dict[str, Any]:
     """The verb and its arguments. Wrong usage ends the process, as argparse has it."""
-    top = parser()
+    # Building every verb's parser takes longer than most verbs do, and only the help and a wrong verb need them all.
+    top = _parser(words[0] if any(verb.name.split()[0] == words[0] for verb in _IN_A_SHELL) else "")
     parsed, extra = top.parse_known_args(words)
     values = vars(parsed)
+    # Before Python 3.12, argparse misses the folder in `forget FILE --yes DIR`.
+    if values.get("folder", "") is None and len(extra) == 1 and os.path.isdir(extra[0]):
+        values["folder"] = Path(extra.pop())
     if hint := _about_quoting(values, extra):
         top.exit(2, printable(f"dream-pass: {hint}\n"))
     if extra:
@@ -38,7 +45,8 @@ def _about_quoting(values: dict[str, Any], extra: list[str]) -> str:
     return f'{mask(rest[0])} is not a folder. Put several words in quotation marks: dream-pass {verb.name} "{whole}"'
 
 
-def parser() -> argparse.ArgumentParser:
+@cache
+def _parser(first_word: str) -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="dream-pass",
         description="Looks after Claude Code's auto-memory folder. Every edit is backed up and can be undone.",
@@ -47,8 +55,8 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"dream-pass {__version__}")
     # A verb of two words, such as `rule add`, belongs to the group of its first.
     groups = {"": top.add_subparsers(metavar="VERB", required=True)}
-    for verb in VERBS:
-        if verb.only_in == "slash":
+    for verb in _IN_A_SHELL:
+        if first_word not in {"", verb.name.split()[0]}:
             continue
         group, _, name = verb.name.rpartition(" ")
         if group not in groups:

@@ -1,4 +1,7 @@
-"""What happens, and in which order, when a conversation starts and when a turn ends."""
+"""What happens, and in which order, when a conversation starts and when a turn ends.
+
+Most turns save nothing and show nothing, so what only a start or a change needs is imported there.
+"""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -7,7 +10,7 @@ from itertools import takewhile
 from orders import orders
 
 from dream_pass import events as dreams
-from memory_core.actions import move_offer, welcome
+from memory_core.actions import move_offer
 from memory_core.base import state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
@@ -17,9 +20,8 @@ from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
-from memory_core.screen import bands, moving, promotion
+from memory_core.screen import bands
 from memory_core.screen.view import Band
-from memory_core.screen.welcome import greeting
 from memory_core.store import door, reads, running
 from memory_core.store.folder import Store
 from memory_fork import events as saves
@@ -34,6 +36,8 @@ def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     with suppress(DreamPassError, OSError):
         move_offer.remember(workspace)
         if facts.is_attended and (offer := move_offer.offer(workspace)):
+            from memory_core.screen import moving
+
             wire.send(moving.offer_band(workspace, offer))
     if facts.is_attended:
         # Whatever is wrong with the folder, a command will say it better than a greeting can.
@@ -77,6 +81,10 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
 
 
 def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -> None:
+    from memory_core.actions import welcome
+    from memory_core.screen import promotion
+    from memory_core.screen.welcome import greeting
+
     for_dreams = workspace.for_dreams()
     wire.send(bands.inbox(for_dreams))
     if running.was_cut_short(for_dreams.folder):
@@ -118,6 +126,8 @@ def _note_reads(workspace: Workspace, facts: Facts, event: Turn) -> None:
 def _suggest_promotions(workspace: Workspace, facts: Facts, wire: Wire, since: datetime) -> None:
     landed = [past.run for past in takewhile(lambda past: past.run.at >= since, Store.of(workspace).history)]
     if landed:
+        from memory_core.screen import promotion
+
         wire.send(*promotion.after_runs(workspace, landed, is_attended=facts.is_attended))
 
 

@@ -6,8 +6,6 @@ library, and it must parse on Python 3.9, which is what macOS ships.
 
 from __future__ import annotations
 
-import gc
-import json
 import os
 import signal
 import sys
@@ -39,24 +37,14 @@ def main(arguments: list[str]) -> int:
 
 
 def restart(arguments: list[str], words: list[str]) -> int:
-    import environment
-    import installers
-
     is_relay = words == ["relay"]
-    # `--mo` is `--model` to the parser.
-    needs_sdk = words[:1] == ["run"] and any(word.startswith("--m") for word in words)
-
-    def announce(text: str) -> None:
-        if is_relay:
-            send(type="building", text=text)
-        else:
-            print(text, file=sys.stderr, flush=True)
-
     if is_relay:
         send(type="alive", python=None)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        python = os.environ.get("DREAM_PASS_PYTHON") or str(environment.interpreter(announce, needs_sdk=needs_sdk))
+        python = os.environ.get("DREAM_PASS_PYTHON") or own_python(words, is_relay)
+        if not python:
+            return 1
         command = [python, "-I", os.path.abspath(__file__), READY, RESTARTED, *arguments]
         if os.name == "nt":  # There, exec would start a new process and let ours end at once.
             import subprocess
@@ -65,16 +53,36 @@ def restart(arguments: list[str], words: list[str]) -> int:
         os.execvp(python, command)
     except KeyboardInterrupt:
         return 1
-    except installers.SetupError as error:
-        return fail(str(error), is_relay)
     except OSError as error:
         return fail(f"its Python would not start ({error}). Check DREAM_PASS_PYTHON if you set it.", is_relay)
 
 
+def own_python(words: list[str], is_relay: bool) -> str | None:
+    """That of our environment. If there can be none, it has said why."""
+    import environment
+    import installers
+
+    def announce(text: str) -> None:
+        if is_relay:
+            send(type="building", text=text)
+        else:
+            print(text, file=sys.stderr, flush=True)
+
+    # `--mo` is `--model` to the parser.
+    needs_sdk = words[:1] == ["run"] and any(word.startswith("--m") for word in words)
+    try:
+        return str(environment.interpreter(announce, needs_sdk=needs_sdk))
+    except installers.SetupError as error:
+        fail(str(error), is_relay)
+        return None
+
+
 def hand_over(words: list[str], was_restarted: bool) -> int:
-    gc.set_threshold(100_000)  # A job is short and makes few cycles, so collecting often only costs time.
     is_relay = words == ["relay"]
     try:
+        from memory_core.base import process
+
+        process.begin()
         if is_relay:
             from serve import serve
         else:
@@ -82,7 +90,7 @@ def hand_over(words: list[str], was_restarted: bool) -> int:
     except (ImportError, SyntaxError) as error:
         return give_up(error, is_relay, was_restarted)
     if not is_relay:
-        return main(words)
+        return process.end(main(words))
     send(type="alive", python=sys.executable)
     return serve()
 
@@ -112,6 +120,8 @@ def fail(reason: str, is_relay: bool) -> int:
 
 
 def send(**message: str | None) -> None:
+    import json
+
     with suppress(OSError):  # The host may have gone, leaving us a turn to record.
         print(json.dumps(message), flush=True)
 

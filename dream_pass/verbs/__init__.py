@@ -8,15 +8,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from memory_core.actions import Done
 from memory_core.claude.workspace import Workspace
-from memory_core.screen import report
-from memory_core.screen.view import Page, Press
 
+# Every verb imports this file, so it imports no more than the lightest verb needs.
 if TYPE_CHECKING:
+    from memory_core.actions import Done
     from memory_core.relay.jobs import Facts
     from memory_core.relay.wire import Wire
     from memory_core.rules.offering import Offered
+    from memory_core.screen.view import Page, Press
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,13 @@ class Output:
     text: str = ""
     exit_code: int = 0
     # Where there is a screen, each of these goes to the band, and the page opens in place of the text.
-    runs: Sequence[Done] = ()
-    page: Press | None = None
+    runs: Sequence["Done"] = ()
+    page: "Press | None" = None
 
     @classmethod
-    def of_run(cls, done: Done) -> "Output":
+    def of_run(cls, done: "Done") -> "Output":
+        from memory_core.screen import report
+
         return cls(report.details(done.run), int(done.run.status == "failed"), [done])
 
     @classmethod
@@ -44,7 +46,7 @@ class Question:
     # What to say after a no.
     declined: str
     # A pane that asks the same, for where there is a screen.
-    page: Press | None = None
+    page: "Press | None" = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ class Call:
             return f"/dream {slash or shell}"
         return f"dream-pass {shell}"
 
-    def press(self, page: Page, id: str = "", file: str = "") -> Press:
+    def press(self, page: "Page", id: str = "", file: str = "") -> "Press":
+        from memory_core.screen.view import Press
+
         return Press(folder=str(self.workspace.folder), page=page, id=id, file=file)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dream_pass.grammar import Flag, Phrase, Verb, Word, one_of, whole_number
-from memory_core.llm import model
+from memory_core.llm import SECONDS
 
 _FILE = Word("file", "FILE", "a memory's file, title or name, or a unique part of one", may_have_spaces=True)
 _JSON = Flag("as_json", "--json", "print JSON")
@@ -33,7 +33,7 @@ VERBS = (
                 "--timeout",
                 "for each request",
                 "SECONDS",
-                model.SECONDS["sonnet"],
+                SECONDS["sonnet"],
                 whole_number,
                 is_shell_only=True,
             ),

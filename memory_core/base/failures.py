@@ -1,15 +1,16 @@
 """The error boundary: a sentence for the user, a traceback for the log."""
 
-import io
 import logging
 from contextlib import suppress
-from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 from memory_core.base import files, secrets, state
 from memory_core.base.errors import DreamPassError
-from memory_core.base.text import one_line
+from memory_core.base.text import encode, one_line
 
 log = logging.getLogger("memory_core")
+
+_LOG_BYTES = 500_000
 
 
 class _MaskingFormatter(logging.Formatter):
@@ -17,26 +18,28 @@ class _MaskingFormatter(logging.Formatter):
         return secrets.mask(super().format(record))
 
 
-class _PrivateLog(RotatingFileHandler):
-    def _open(self) -> io.TextIOWrapper:
-        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=files.open_private)
+class _PrivateLog(logging.Handler):
+    """Closed between records, since Windows lets no other job rename a file that is open."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
 
     def emit(self, record: logging.LogRecord) -> None:
-        """Closed between records, since Windows lets no other job rotate a file that is open."""
-        super().emit(record)
-        if self.stream:
-            stream, self.stream = self.stream, None
-            with suppress(OSError):
-                stream.close()
+        with suppress(OSError):  # There is none yet, or another job has it open, and it can wait.
+            if self._path.stat().st_size > _LOG_BYTES:
+                self._path.replace(f"{self._path}.1")
+        with suppress(OSError), open(self._path, "ab", opener=files.open_private) as file:
+            file.write(encode(self.format(record) + "\n"))
 
 
 def start_log() -> None:
-    logging.raiseExceptions = False  # A log that cannot be written is no reason to fail or to print.
+    """A log that cannot be written is no reason to fail or to print."""
     log.handlers = [logging.NullHandler()]
     with suppress(OSError):
         state.close_to_others()
         files.make_private_directory(state.log_file().parent)
-        handler = _PrivateLog(state.log_file(), maxBytes=500_000, backupCount=1, delay=True)
+        handler = _PrivateLog(state.log_file())
         handler.setFormatter(_MaskingFormatter("%(asctime)s %(levelname)s %(message)s"))
         log.handlers = [handler]
 

@@ -1,7 +1,9 @@
 """Where we keep things outside the memory folder, so that a run that changes nothing touches nothing in it."""
 
+import os
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -10,13 +12,21 @@ from memory_core.base import files
 from memory_core.base.text import digest
 
 _APP = "dream-pass"
+_DECIDED_BY = ("HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 _CONVERSATION_SECONDS = 30 * 24 * 3600
 
 
 def directory() -> Path:
-    path = platformdirs.user_state_path(_APP, appauthor=False)
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds what the user typed.
+    path = _directory_given(*map(os.environ.get, _DECIDED_BY))
+    if not path.is_dir():
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds what the user typed.
     return path
+
+
+@cache
+def _directory_given(*_variables: str | None) -> Path:
+    """One commit asks for it twenty times."""
+    return platformdirs.user_state_path(_APP, appauthor=False)
 
 
 def log_file() -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memory_core.base.errors import FolderError
-from memory_core.claude import locate, reported, transcripts
+from memory_core.claude import locate, reported
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 
@@ -117,6 +117,8 @@ class Workspace:
         return locate.worktrees(root) if root else [self.project.resolve()]
 
     def _began_here(self, path: Path) -> bool:
+        from memory_core.claude import transcripts
+
         began = transcripts.working_directory(path)
         if began is None:
             return False

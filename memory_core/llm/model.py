@@ -20,7 +20,6 @@ R = TypeVar("R", bound=Reply)
 
 _MAX_TOKENS: dict[Tier, int] = {"haiku": 2_000, "sonnet": 32_000}
 _LEAST_TOKENS = 1_000
-SECONDS: dict[Tier, int] = {"haiku": 240, "sonnet": 900}
 BYTES_PER_TOKEN = 3.5
 
 _THROTTLED = {429, 529}

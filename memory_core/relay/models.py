@@ -9,7 +9,7 @@ from pydantic import Field
 from memory_core.base.text import one_line
 from memory_core.base.values import Value
 from memory_core.changes.runs import Tokens
-from memory_core.llm import model
+from memory_core.llm import SECONDS, model
 from memory_core.llm.model import Answer, Tier
 from memory_core.llm.prompts import Message, Prompt
 from memory_core.relay.messages import Ask, AskPart
@@ -82,7 +82,7 @@ class HostModels:
             model=name,
             parts=tuple(AskPart(role=each.role, text=each.text, is_cached=each.is_cached) for each in messages),
             max_tokens=_max_tokens(tier),
-            timeout_ms=model.SECONDS[tier] * 1000,
+            timeout_ms=SECONDS[tier] * 1000,
         )
         return _Answered.model_validate_json(self._wire.ask(request))
 

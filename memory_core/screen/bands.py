@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from memory_core.actions import review
 from memory_core.base.text import count, one_line
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import places
-from memory_core.screen import report
 from memory_core.screen.view import Band, Button, Colour, Press, Row, Slot, Text, row
 from memory_core.store.erasing.owed import Owed, offer_id
 from memory_core.store.folder import Store
@@ -33,6 +31,8 @@ def saying(slot: Slot, text: str, colour: Colour | None = None) -> Band:
 
 def outcome(folder: Path, run: Run) -> Band:
     """An undo or a redo takes the row of the run that it concerns, so that no row is left with a spent button."""
+    from memory_core.screen import report
+
     slot: Slot = "memory" if Store(folder).history.original(run).kind in {"save", "forget"} else "dream"
     if run.status == "failed":
         return saying(slot, report.headline(run), "error")
@@ -64,6 +64,8 @@ def copies_remain(folder: Path, run: Run) -> list[Row]:
 
 
 def inbox(workspace: Workspace) -> Band:
+    from memory_core.actions import review  # It brings all the checks, and most jobs show no inbox.
+
     waiting = len(review.waiting(workspace))
     offer = _rule_offer(workspace)
     if not waiting:

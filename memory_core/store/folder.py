@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memory_core.base import damage
+from memory_core.base.locks import OF_DIRECTORY
 from memory_core.base.records import Record
 from memory_core.changes.forgotten import Tombstone
 from memory_core.changes.vetoes import Vetoes
@@ -21,12 +22,10 @@ from memory_core.store import syncing
 from memory_core.store.disk import Disk
 from memory_core.store.history import History
 from memory_core.store.inbox import Inbox, Waiting
-from memory_core.store.locks import FolderLock, is_held
+from memory_core.store.locks import FolderLock
 
 if TYPE_CHECKING:
     from memory_core.store.transaction import Transaction
-
-__all__ = ["Store", "is_held"]
 
 _COMMIT_WAIT_SECONDS = 120
 # Long enough to outlast another process that is only looking whether the lease is free.
@@ -45,7 +44,7 @@ class Store:
         self.history = History(self.directory)
         self.inbox = Record(self.directory / "inbox.json", Inbox, _salvaged_inbox)
         self.vetoes = Record(self.directory / "vetoes.json", Vetoes, _salvaged_vetoes, _WITHOUT_VETOES)
-        self._commit_lock = FolderLock(self.directory, "commit.lock")
+        self._commit_lock = FolderLock(self.directory, OF_DIRECTORY)
         self._lease = FolderLock(self.directory, "dream.lock")
         # As they were when the lock was taken.
         self.unfinished = syncing.Unfinished()

@@ -8,8 +8,6 @@ from memory_core.base import files, state
 from memory_core.base.locks import Lock, is_held
 from memory_core.base.text import digest
 
-__all__ = ["FolderLock", "is_held"]
-
 
 class FolderLock:
     """Two files. The one in the store is seen by everything that shares the disk, earlier releases included.

@@ -30,7 +30,9 @@ def test_only_its_holder_enters_it_again(tmp_path):
     assert not locks.is_held(path) and not locks.is_ours(path)
 
 
-@pytest.mark.parametrize(("name", "take"), [("commit.lock", lambda store: store.locked(0)), ("dream.lock", lambda store: store.lease())])
+@pytest.mark.parametrize(
+    ("name", "take"), [("commit.lock", lambda store: store.locked(0)), ("dream.lock", lambda store: store.lease())]
+)
 def test_the_stores_locks_and_those_of_earlier_releases_exclude_each_other(store, name, take):
     theirs = filelock.FileLock(store.directory / name, timeout=0)
     with take(store), pytest.raises(filelock.Timeout):
