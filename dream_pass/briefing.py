@@ -17,8 +17,10 @@ from memory_core.folder.findings import Finding
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.llm import about_rules
 from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, memory_block, said_line
 from memory_core.rules import proposed
+from memory_core.rules.book import Rule
 from memory_core.store.seen import Seen
 
 _CATALOGUE_BYTES = 10_000
@@ -113,7 +115,9 @@ class Briefing:
         instructions = instructions.replace("{declarations}", declarations.paragraph())
         oldest_first = sorted(notes, key=lambda note: (self.seen.day_written(note), note.name))
         return Prompt(instructions).then(
-            opening, *(f"{self._about(note)}\n{memory_block(note)}" for note in oldest_first)
+            opening,
+            *(f"{self._about(note)}\n{memory_block(note)}" for note in oldest_first),
+            *about_rules.shown(self._rules, {note.name for note in oldest_first}),
         )
 
     def index_lines(self, shown: Collection[str], subject: str, room: int) -> str:
@@ -138,6 +142,10 @@ class Briefing:
         if note.is_locked or note.has_conflict_markers:
             remarks.append("locked")
         return "; ".join(remarks) + ":"
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        return about_rules.switched_on(self.workspace)
 
     @cached_property
     def _unlisted(self) -> set[str]:

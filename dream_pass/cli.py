@@ -20,6 +20,7 @@ from memory_core.claude import locate, options
 from memory_core.claude.locate import Location
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
+from memory_core.rules import places
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -65,6 +66,10 @@ def _perform(verb: Verb, values: dict[str, Any]) -> Output:
         if answer.lower() not in {"y", "yes"}:
             return Output(output.declined, 1)
         output = verb.perform(call, values | {"yes": True})
+    if places.may_have_rules(call.workspace):
+        from memory_core.actions import rules
+
+        rules.tell_of_changes(call.workspace)
     return output
 
 

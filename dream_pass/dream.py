@@ -16,7 +16,9 @@ from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Run, Texts
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Snapshot
+from memory_core.llm import about_rules
 from memory_core.llm.model import Model
+from memory_core.llm.prompts import Prompt
 from memory_core.rules import offering
 from memory_core.rules.offering import Offered
 from memory_core.rules.proposed import Malformed, Proposed
@@ -47,6 +49,7 @@ def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
         try:
             planner = Planner(workspace, store, snapshot, model, request)
             proposal = planner.propose()
+            proposed = about_rules.after_second_look(planner.rules, workspace, model, Prompt.load(__file__, "plan"))
             run = metered(workspace, model).but(refused=tuple(planner.unread))
             if planner.has_found_rivals and not request.is_preview:
                 run = run.but(note=_RIVALS)
@@ -56,7 +59,7 @@ def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
         else:
             if not request.is_preview:
                 outcome = _remembered(outcome, planner, store, snapshot)
-            rules = planner.rules
+            rules = proposed
     quiet.note(workspace.folder, outcome.run)
     return _with_rules(outcome, workspace, rules)
 

@@ -111,6 +111,7 @@ class Plan(Reply):
     index_edits: tuple[_IndexEdit, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
     rules: ProposedRules = ()
+    rules_stand: tuple[Name, ...] = ()
     declared: Declarations = ()
     # Words from each of two promoted preferences that contradict each other.
     rivals: tuple[tuple[str, ...], ...] = ()
@@ -134,7 +135,7 @@ class Plan(Reply):
             if name not in changed
         ]
         declared = verified([*declared_earlier, *self.declared], shown)
-        changes = [change.shown(shown).declaring(declared) for change in changes]
+        changes = [change.shown(shown).declaring(declared).with_rules_standing(self.rules_stand) for change in changes]
         changes += [item.change() for item in self.index_edits]
         return Proposal(changes=tuple(changes), conflicts=self.conflicts)
 

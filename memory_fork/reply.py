@@ -37,12 +37,13 @@ class Save(Reply):
     index_edits: tuple[_IndexEdit, ...] = ()
     known: tuple[Known, ...] = ()
     rules: ProposedRules = ()
+    rules_stand: tuple[Name, ...] = ()
     declared: Declarations = ()
 
     @property
     def is_empty(self) -> bool:
         """To say what a memory is saves nothing."""
-        return self.model_copy(update={"declared": ()}) == Save()
+        return self.model_copy(update={"declared": (), "rules_stand": ()}) == Save()
 
     def changes(self, snapshot: Snapshot, why: str) -> list[Change]:
         changes = [
@@ -56,6 +57,7 @@ class Save(Reply):
             )
             for item in self.write
         ]
+        changes = [change.with_rules_standing(self.rules_stand) for change in changes]
         changes += [Change(kind="removed", file=name, why=why) for name in dict.fromkeys(self.delete)]
         changes += [Change.of_index_edit(edit.old, edit.new, why, edit.quote) for edit in self.index_edits]
         return changes

@@ -2,24 +2,25 @@
 
 import json
 import tomllib
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
-from itertools import count
 from pathlib import Path
 
 from benchmarks.upkeep.scoring import isolated
-from memory_core.actions import rule_answer
+from memory_core.actions import rules as actions
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Answer, Model
 from memory_core.llm.prompts import Prompt
 from memory_core.relay.jobs import Turn
-from memory_core.rules import deciding, in_force
+from memory_core.rules import enforcing
 from memory_core.rules.pattern import Call
 from memory_fork.exchange import exchange_of
 from memory_fork.verdict import Lesson
 from memory_fork.writer import Writer
+from tests.support.folders import write
 
 HERE = Path(__file__).parent
 SPLITS = ("tuning", "held-out")
@@ -36,6 +37,8 @@ class Correction:
     assistant: str
     breaks: list
     spares: list
+    # The text of each file that exists before the later calls, where that matters.
+    files: dict = field(default_factory=dict)
 
     @property
     def conversation(self):
@@ -63,10 +66,15 @@ class Recorded:
     def __init__(self, recordings, correction):
         self._recordings = recordings
         self._id = correction.id
-        self._calls = count(1)
+        self._calls = Counter()
 
     def complete(self, tier, prompt):
-        return Answer(self._recordings.reply(self._id, f"writer-{next(self._calls)}", prompt.text))
+        return Answer(self._recordings.reply(self._id, self._name_of(prompt), prompt.text))
+
+    def _name_of(self, prompt):
+        who = "second-look" if "\nThis is a second look" in prompt.text else "writer"
+        self._calls[who] += 1
+        return f"{who}-{self._calls[who]}"
 
 
 class _Forking:
@@ -84,7 +92,7 @@ class _Forking:
 
 def load(split):
     labelled = tomllib.loads((HERE / f"{split}.toml").read_text("utf-8"))
-    return [Correction(**each) for each in labelled["correction"]]
+    return [Correction(**each) for each in labelled.get("correction", [])]
 
 
 def score(correction, backend):
@@ -97,18 +105,28 @@ def score(correction, backend):
         model = Model(_Forking(backend, correction))
         # The judge has a benchmark of its own, so here the user's words stand in for its summary.
         Writer(workspace, model, [_exchange(correction)], Lesson(correction.user), "").save()
-        for offer in in_force.offers(workspace):
-            rule_answer.answer(workspace, offer.rule.id, "remind")
-        rules = in_force.rules(workspace)
+        for offer in enforcing.offers(workspace):
+            actions.answer(workspace, offer.rule.id, "remind")
+        rules = enforcing.in_force(workspace)
 
         def is_stopped(call):
-            return bool(deciding.broken_by(rules, [Call(call["tool"], call["input"], _TOP)]))
+            return bool(enforcing.broken_by(rules, [_as_made(call, correction, scratch / "project")]))
 
         return Score(
             rules=[placed.rule.pattern for placed in rules],
             missed=[call for call in correction.breaks if not is_stopped(call)],
             wrongly_stopped=[call for call in correction.spares if is_stopped(call)],
         )
+
+
+def _as_made(call, correction, project):
+    """A Write is tried on real files, since what it adds and whether it is new depend on them."""
+    path = call["input"].get("file_path", "")
+    if call["tool"] != "Write" or not path.startswith(f"{_TOP}/"):
+        return Call(call["tool"], call["input"], _TOP, call.get("cwd", ""))
+    write(project, {name.removeprefix(f"{_TOP}/"): text for name, text in correction.files.items()})
+    moved = str(project / path.removeprefix(f"{_TOP}/"))
+    return Call("Write", call["input"] | {"file_path": moved}, str(project), is_live=True)
 
 
 def _exchange(correction):

@@ -1,17 +1,20 @@
 """python -m benchmarks.rules.latency: what 200 rules add to a call that holds none of their words.
 
 A plugin outside ours times the rest of the `tool.check` chain, in the real Claude Code, for each call.
+With `--long`, it gives the processor time that matching takes on the slowest of some commands of 300 KB.
 """
 
 import json
 import os
 import sys
+import time
 from statistics import median, quantiles
 from unittest import mock
 
 from benchmarks.performance.rig import rig
-from memory_core.rules import book, following
-from memory_core.rules.pattern import Pattern
+from memory_core.rules import book, following, matching
+from memory_core.rules.pattern import Call, Pattern
+from tests.rules.examples import LONG_LINES, long_line
 from tests.rules.plugins import small_plugin
 from tests.support.api import MAIN, Tool
 from tests.support.folders import fill
@@ -36,10 +39,12 @@ _TIMER = """
     return verdict
   })
 """
-_EMPTY = "on('tool.check', { tool: 'Bash' }, ($, e, next) => next(e))"
+_EMPTY = "on('tool.check', ($, e, next) => next(e))"
 
 
 def main():
+    if "--long" in sys.argv:
+        return _long_commands()
     setups = {"An empty hook": _empty_hook, "dream-pass, no rule": _no_rule, f"dream-pass, {_RULES} rules": _many_rules}
     times = {name: [] for name in setups}
     # In turn, so that a busy spell falls on all of them.
@@ -84,7 +89,29 @@ def _no_rule(host):
     return host.plugin, []
 
 
-def _many_rules(host):
+def _long_commands():
+    """Each command ends in the words of eight of the rules, so that it has to be read."""
+    on_files = [Pattern(tool="Edit", match="./src/*.ts"), Pattern(tool="Read", match="*.ts")]
+    patterns = [*_patterns()[: -len(on_files) - 2], *on_files]
+    patterns += [Pattern(tool="Bash", match="npm install"), Pattern(tool="Bash", match="npm", having=("src/*", "| a"))]
+    ending = "\necho git job0 pnpm run task1 tool2 deploy table3 npm install src/a.ts"
+    lines = {shape: long_line(shape) for shape in LONG_LINES}
+    for opening in ("sed -i 1d", "cat", "npm", "tee"):
+        lines[f"{opening} a.ts …"] = f"{opening} {long_line('src/{}/a.tsx ')} <<< text"
+    seconds = {}
+    for shape, line in lines.items():
+        call = Call("Bash", {"command": line + ending}, "/project", is_live=True)
+        began = time.process_time()
+        for pattern in patterns:
+            matching.catches(pattern, call)
+        seconds[shape] = time.process_time() - began
+    for shape in sorted(seconds, key=seconds.get, reverse=True)[:5]:
+        print(f"{seconds[shape]:.2f} s  {shape!r}")
+    print(f"Those are the slowest of {len(lines)} commands, against {len(patterns)} rules. The target is 1 s.")
+    return int(max(seconds.values()) > 1)
+
+
+def _patterns():
     """Half begin with a word that the command has, and a quarter have a `*`, so that no short cut decides."""
     shapes = [
         {"match": "git job{}"},
@@ -92,10 +119,14 @@ def _many_rules(host):
         {"match": "tool{} deploy", "also": ("old{} deploy",)},
         {"match": "*", "having": ("*table{}*",)},
     ]
-    patterns = [
+    return [
         Pattern(tool="Bash", **json.loads(json.dumps(shapes[number % 4]).replace("{}", str(number))))
         for number in range(_RULES)
     ]
+
+
+def _many_rules(host):
+    patterns = _patterns()
     with mock.patch.dict(os.environ, host.env, clear=True):
         rules = [following.new_rule(host.memory, "habits.md", pattern).but(answer="remind") for pattern in patterns]
         book.update(host.memory, lambda old: old.adding(*rules))

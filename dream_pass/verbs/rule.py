@@ -4,12 +4,13 @@ import re
 from typing import Any
 
 from dream_pass.verbs import Call, Output
-from memory_core.actions import rule_add, rule_answer, rule_replay, rules
+from memory_core.actions import rules
 from memory_core.actions.rules import Listed
 from memory_core.base.errors import UsageError
 from memory_core.base.text import count
-from memory_core.rules import in_force, wording
+from memory_core.rules import enforcing, wording
 from memory_core.rules.book import Action, Rule, conversation_of
+from memory_core.rules.enforcing import Placed
 from memory_core.rules.pattern import is_known_tool
 from memory_core.rules.replay import is_routine
 from memory_core.screen.rules import action_of, history
@@ -19,21 +20,21 @@ def add(
     call: Call, file: str, tool: str, match: str, action: Action, also: str, having: str, unless: str, files: str | None
 ) -> Output:
     lists = {"also": _items(also), "with": _items(having), "unless": _items(unless)}
-    pattern = rule_add.pattern_of({"tool": tool, "match": match, "files": files, **lists})
-    added = rule_add.add(call.workspace, file, pattern, action)
-    rows = [wording.answered(added.rule), *wording.replayed(added.replay)]
-    if is_routine(added.replay):
-        rows.append(f"That looks like routine work. To take it back: {call.command(f'rule remove {added.rule.id}')}")
-    if not is_known_tool(pattern.tool) and not added.replay.caught:
+    pattern = rules.pattern_of({"tool": tool, "match": match, "files": files, **lists})
+    rule, replay = rules.add(call.workspace, file, pattern, action)
+    rows = [wording.answered(rule), *wording.replayed(replay)]
+    if is_routine(replay):
+        rows.append(f"That looks like routine work. To take it back: {call.command(f'rule remove {rule.id}')}")
+    if not is_known_tool(pattern.tool) and not replay.caught:
         rows.append(f"Check that {pattern.tool} is the tool's exact name. An MCP tool's is mcp__SERVER__TOOL.")
     return Output("\n".join(rows))
 
 
 def list_(call: Call, as_json: bool) -> Output:
     listed = rules.listed(call.workspace)
-    offers = in_force.offers(call.workspace)
+    offers = enforcing.offers(call.workspace)
     if as_json:
-        return Output.of_json({"rules": list(map(_json, listed)), "offers": [_fields(each.rule) for each in offers]})
+        return Output.of_json({"rules": list(map(_json, listed)), "offers": list(map(_offer, offers))})
     rows = []
     for each in listed:
         rule = each.placed.rule
@@ -43,6 +44,7 @@ def list_(call: Call, as_json: bool) -> Output:
         rows += [f"  {row}" for row in history(each)]
     if not listed:
         rows.append(f"No rule is on. To add one: {call.command('rule add FILE --tool T --match TEXT')}")
+    rows += [wording.now(each.rule, "suspended") for each in offers if each.rule.is_suspended]
     for path in rules.damaged_copies(call.workspace):
         rows.append(
             f"The rules in {path} are not enforced, since that file was damaged. Add them again, then delete it."
@@ -53,7 +55,7 @@ def list_(call: Call, as_json: bool) -> Output:
 
 
 def test(call: Call, rule_id: str, as_json: bool) -> Output:
-    rule, replay = rule_replay.replay(call.workspace, rule_id)
+    rule, replay = rules.try_out(call.workspace, rule_id)
     if as_json:
         return Output.of_json(_fields(rule) | replay.model_dump(mode="json"))
     return Output("\n".join([f"{rule.id}  {rule.memory}: {rule.pattern.label}", *wording.replayed(replay)]))
@@ -62,12 +64,12 @@ def test(call: Call, rule_id: str, as_json: bool) -> Output:
 def pause(call: Call, rule_id: str) -> Output:
     if call.host is None:
         raise UsageError(f"A rule is paused for one conversation. Type this there: /dream rule pause {rule_id}")
-    rule = rule_answer.pause(call.workspace, rule_id)
+    rule = rules.pause(call.workspace, rule_id)
     return Output(f"Rule {rule.id} for {rule.memory} is quiet for the rest of this conversation.")
 
 
 def remove(call: Call, rule_id: str) -> Output:
-    return Output(wording.answered(rule_answer.answer(call.workspace, rule_id, "no")))
+    return Output(wording.answered(rules.answer(call.workspace, rule_id, "no")))
 
 
 def _items(text: str) -> list[str]:
@@ -77,6 +79,10 @@ def _items(text: str) -> list[str]:
 
 def _fields(rule: Rule) -> dict[str, Any]:
     return {"id": rule.id, "memory": rule.memory, **rule.pattern.model_dump(mode="json")}
+
+
+def _offer(placed: Placed) -> dict[str, Any]:
+    return _fields(placed.rule) | {"suspended": placed.rule.is_suspended}
 
 
 def _json(listed: Listed) -> dict[str, Any]:

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from memory_core.actions import Done, rule_answer, rules
+from memory_core.actions import Done, rules
 from memory_core.actions.offers import Offer
 from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import wording
 from memory_core.rules.book import Choice
-from memory_core.rules.in_force import Placed
+from memory_core.rules.enforcing import Placed
 
 
 def offers(workspace: Workspace) -> list[Offer]:
@@ -17,12 +17,14 @@ def offers(workspace: Workspace) -> list[Offer]:
 
 def _offer(workspace: Workspace, placed: Placed) -> Offer:
     rule = placed.rule
+    # A suspended rule goes back to what it did.
+    usual: Choice = "ask" if rule.answer == "ask" else "remind"
 
     def answer(choice: Choice) -> str:
-        return wording.answered(rule_answer.answer(workspace, rule.id, choice))
+        return wording.answered(rules.answer(workspace, rule.id, choice))
 
     def accept() -> list[Done]:
-        answer("remind")
+        answer(usual)
         return []
 
     def reject() -> None:
@@ -30,15 +32,15 @@ def _offer(workspace: Workspace, placed: Placed) -> Offer:
 
     return Offer(
         id=rule.id,
-        label=f"A rule for {rule.memory}",
+        label=wording.heading(rule),
         lines=[
             f"It stops {rule.pattern.label}.",
             f"The memory says: {one_line(placed.words, 1_500)}",
-            *wording.replayed(rule.replay),
+            *wording.why_it_waits(rule),
             wording.CHOICES,
         ],
         accept=accept,
         reject=reject,
-        accepted=wording.answered(rule.but(answer="remind")),
+        accepted=wording.answered(rule.but(answer=usual)),
         answers={"remind": partial(answer, "remind"), "ask": partial(answer, "ask"), "no": partial(answer, "no")},
     )

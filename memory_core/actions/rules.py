@@ -1,15 +1,25 @@
-"""Seeing the rules: those in force, with what became of each firing, and those that wait for an answer."""
+"""What a user can do with rules: add, see, try, answer and pause them."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from memory_core.base import damage
-from memory_core.base.errors import FolderError, UsageError
+from pydantic import ValidationError
+
+from memory_core.actions import naming
+from memory_core.base import damage, failures, notices
+from memory_core.base.errors import DreamPassError, FolderError, UsageError, describe_invalid
 from memory_core.claude.workspace import Workspace
-from memory_core.rules import book, in_force, outcomes
-from memory_core.rules.book import Fired
-from memory_core.rules.in_force import Placed
+from memory_core.rules import book, enforcing, following, outcomes, replay, wording
+from memory_core.rules.book import Action, Book, Choice, Fired, Replay, Rule
+from memory_core.rules.enforcing import Placed
+from memory_core.rules.pattern import Pattern
+from memory_core.rules.proposed import fault_of
+from memory_core.store.folder import Store
+
+_EXAMPLES = 50
 
 
 @dataclass(frozen=True)
@@ -18,8 +28,80 @@ class Listed:
     fired: Fired
 
 
+def pattern_of(fields: Mapping[str, object]) -> Pattern:
+    try:
+        pattern = Pattern.model_validate(fields)
+    except ValidationError as error:
+        fault = describe_invalid(error).replace("Value error, ", "")
+        raise UsageError(f"That cannot be a rule ({fault}).") from None
+    if found := fault_of(pattern):
+        raise UsageError(f"That cannot be a rule: {found}.")
+    return pattern
+
+
+def add(workspace: Workspace, typed: str, pattern: Pattern, action: Action) -> tuple[Rule, Replay]:
+    """Asking for it is the user's consent. If the memory has that pattern already, this changes its answer."""
+    folder = workspace.folder
+    pattern = pattern.from_top(str(workspace.top or ""))
+    store = Store.of(workspace)
+    memory = naming.in_folder(typed, store, store.read()).name
+    new = following.new_rule(folder, memory, pattern)
+    for known in following.current(folder).rules:
+        if (known.memory, known.pattern.key) == (memory, pattern.key):
+            new = new.but(id=known.id, former=known.former, fired=known.fired)
+    rule = following.answered(folder, new, action)
+    book.update(folder, lambda old: old.adding(rule))
+    return rule, replay.replay(workspace, [pattern])[0]
+
+
+def answer(workspace: Workspace, rule_id: str, choice: Choice) -> Rule:
+    """Removing a rule is a No, so that it is not offered again."""
+    placed = called(workspace, rule_id)
+    rule = following.answered(placed.folder, placed.rule, choice)
+    promoted = {each.rule.id for each in enforcing.in_force(workspace) if each.promoted_words}
+
+    def with_the_answer(old: Book) -> Book:
+        # The narrower rule stays where it does more than this one would: in every project, or by asking.
+        for narrower in old.rules:
+            does_no_more = choice in {"ask", narrower.answer} and narrower.id not in promoted
+            if narrower.id == placed.rule.widens and narrower.is_accepted and does_no_more:
+                return old.without([narrower.id]).adding(rule.but(fired=narrower.fired))
+        return old.adding(rule)
+
+    book.update(placed.folder, with_the_answer)
+    return rule
+
+
+def pause(workspace: Workspace, rule_id: str) -> Rule:
+    """For the rest of this conversation, its subagents included."""
+    placed = called(workspace, rule_id)
+    if not placed.rule.is_on:
+        raise UsageError(f"Rule {placed.rule.id} is not on, so there is nothing to pause.")
+    book.change_rule(placed.folder, placed.rule.id, lambda rule: rule.quieted(workspace.session))
+    return placed.rule
+
+
+def try_out(workspace: Workspace, rule_id: str) -> tuple[Rule, Replay]:
+    """Replay a rule, or an offer, over the project's transcripts as they are today."""
+    rule = called(workspace, rule_id).rule
+    return rule, replay.replay(workspace, [rule.pattern], _EXAMPLES)[0]
+
+
+def tell_of_changes(workspace: Workspace) -> bool:
+    """Whether there were any. A front end calls it as a job ends, so that no rule stops holding in silence."""
+    try:
+        found = enforcing.untold(workspace)
+        for placed, state in found:
+            notices.tell(wording.now(placed.rule, state))
+            book.change_rule(placed.folder, placed.rule.id, partial(Rule.but, told=state))
+    except (DreamPassError, OSError) as error:  # The job's own result stands, and the next one tries again.
+        failures.log.warning("The rules were not looked at: %s", error)
+        return False
+    return bool(found)
+
+
 def listed(workspace: Workspace) -> list[Listed]:
-    return [Listed(placed, outcomes.up_to_date(placed)) for placed in in_force.rules(workspace)]
+    return [Listed(placed, outcomes.up_to_date(placed)) for placed in enforcing.in_force(workspace)]
 
 
 def damaged_copies(workspace: Workspace) -> list[Path]:
@@ -31,7 +113,7 @@ def damaged_copies(workspace: Workspace) -> list[Path]:
 def offers(workspace: Workspace) -> list[Placed]:
     """A book that cannot be read must not hide the held changes that are shown beside these. `rule list` reports it."""
     with suppress(FolderError):
-        return in_force.offers(workspace)
+        return enforcing.offers(workspace)
     return []
 
 
@@ -39,14 +121,14 @@ def of_memory(workspace: Workspace, memory: str) -> list[Listed]:
     """Its rules and its offers. As with `offers`, a book that cannot be read gives none."""
     found = []
     with suppress(FolderError):
-        for placed in [*in_force.rules(workspace), *in_force.offers(workspace)]:
+        for placed in [*enforcing.in_force(workspace), *enforcing.offers(workspace)]:
             if placed.rule.memory == memory and placed.folder.resolve() == workspace.folder.resolve():
                 found.append(Listed(placed, outcomes.up_to_date(placed)))
     return found
 
 
 def called(workspace: Workspace, rule_id: str) -> Placed:
-    for placed in [*in_force.rules(workspace), *in_force.offers(workspace)]:
+    for placed in [*enforcing.in_force(workspace), *enforcing.offers(workspace)]:
         if placed.rule.id == rule_id.strip().lower():
             return placed
     raise UsageError(f"There is no rule {rule_id} here. `rule list` shows their ids.")

@@ -1,6 +1,6 @@
 """What a model proposes, in the one form that both halves check, hold and apply."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -54,6 +54,8 @@ class Change(Value):
     bases: dict[str, str] = Field(default_factory=dict)
     # What the model said that those files are, as far as their texts bore it out.
     declared: dict[str, Traits] = Field(default_factory=dict)
+    # The memories whose rules the model says still hold after it.
+    rules_stand: tuple[str, ...] = ()
     # For another folder's version of a file: its permissions there.
     mode: int | None = None
 
@@ -114,6 +116,11 @@ class Change(Value):
 
     def declaring(self, declared: Mapping[str, Traits]) -> "Change":
         return self.model_copy(update={"declared": {name: declared[name] for name in self.files if name in declared}})
+
+    def with_rules_standing(self, listed: Sequence[str]) -> "Change":
+        """A removal keeps the whole list, which may name the duplicate that stays."""
+        names = tuple(name for name in listed if name == self.file or self.kind == "removed")
+        return self.model_copy(update={"rules_stand": names})
 
     def is_record(self, name: str) -> bool:
         return "record" in self.declared.get(name, ())

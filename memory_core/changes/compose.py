@@ -56,6 +56,7 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp
         groups=(group,),
         sources=change.sources,
         quotes=verdict.quotes,
+        rules_stand=change.rules_stand,
     )
     if change.kind == "removed":
         yield Write(changed, old, None)

@@ -115,6 +115,8 @@ class ChangedFile(Value):
     new_mode: int | None = None
     # If set, the run changed the personal file, and left this memory as it was.
     personal: PersonalItem | None = None
+    # The memories whose rules the model said still hold after this change.
+    rules_stand: tuple[str, ...] = Field(default=(), exclude_if=lambda names: not names)
 
     @property
     def is_upkeep(self) -> bool:

@@ -8,29 +8,29 @@ from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Checked
 from memory_core.relay.messages import Ruling
-from memory_core.rules import book, deciding, in_force
+from memory_core.rules import book, enforcing
 from memory_core.rules.book import Firing, Rule
-from memory_core.rules.in_force import Placed
+from memory_core.rules.enforcing import Placed
 from memory_core.rules.pattern import Call
 
 
 def ruling(workspace: Workspace, event: Checked) -> Ruling | None:
     conversation = book.conversation_of(workspace.session, event.agent)
     here = {workspace.session, conversation}
-    armed = [placed for placed in in_force.rules(workspace) if here.isdisjoint(placed.rule.quiet_in)]
+    armed = [placed for placed in enforcing.in_force(workspace) if here.isdisjoint(placed.rule.quiet_in)]
     inputs = [event.input]
     if event.as_written not in (None, event.input):
         inputs.insert(0, event.as_written or {})
     calls = [Call(event.tool, given, str(workspace.top or ""), event.cwd, is_live=True) for given in inputs]
 
     standing = []
-    for placed in deciding.broken_by(armed, calls):
+    for placed in enforcing.broken_by(armed, calls):
         if stopped := _insisted_on(placed, calls[0], event):
             _note(placed, partial(_giving_way, stopped, conversation))
         else:
             standing.append(placed)
 
-    decision = deciding.decide(standing)
+    decision = enforcing.decide(standing)
     if decision is None:
         return None
     firing = Firing(
@@ -48,7 +48,7 @@ def ruling(workspace: Workspace, event: Checked) -> Ruling | None:
 def _insisted_on(placed: Placed, call: Call, event: Checked) -> str | None:
     """The id of the call that this one repeats, if the rule has just stopped that, in this turn or the last."""
     for failed in event.just_failed if event.turns_since <= 1 else ():
-        if deciding.was_reminded_of(placed, failed.error) and call.repeats(Call(failed.tool, failed.input)):
+        if enforcing.was_reminded_of(placed, failed.error) and call.repeats(Call(failed.tool, failed.input)):
             return failed.id
     return None
 

@@ -26,10 +26,10 @@ def watch(workspace: Workspace) -> list[Watch | Band]:
     if not places.may_have_rules(workspace):
         return [nothing]
     from memory_core.relay import sieves
-    from memory_core.rules import in_force
+    from memory_core.rules import enforcing
 
     try:
-        found = tuple(each for placed in in_force.rules(workspace) for each in sieves.of(placed.rule))
+        found = tuple(each for placed in enforcing.in_force(workspace) for each in sieves.of(placed.rule))
     except (DreamPassError, OSError) as error:
         return [nothing, _unreadable(error)]
     return [nothing.model_copy(update={"sieves": found, "top": str(workspace.top or "")})]
@@ -38,10 +38,10 @@ def watch(workspace: Workspace) -> list[Watch | Band]:
 def after_turn(workspace: Workspace) -> list[Watch | Band]:
     """Note what Claude did next while the transcript is still there. Claude Code deletes it after 30 days."""
     if workspace.transcript and places.may_have_rules(workspace):
-        from memory_core.rules import in_force, outcomes
+        from memory_core.rules import enforcing, outcomes
 
         with suppress(DreamPassError, OSError):
-            for placed in in_force.rules(workspace):
+            for placed in enforcing.in_force(workspace):
                 outcomes.up_to_date(placed, only_in=workspace.transcript)
     return watch(workspace)
 
@@ -57,6 +57,17 @@ def check(workspace: Workspace, event: Checked) -> list[Ruling | Watch | Band]:
     except (DreamPassError, OSError):
         return [*watch(workspace)]  # It says why the rules cannot be read.
     return [*filter(None, [ruling]), *watch(workspace)]
+
+
+def news(workspace: Workspace) -> list[Watch | Band]:
+    """Tell of each rule that no longer holds, or holds again. One that is suspended waits in the band."""
+    if workspace.location.off or not places.may_have_rules(workspace):
+        return []
+    from memory_core.actions import rules
+
+    if not rules.tell_of_changes(workspace):
+        return []
+    return [*watch(workspace), bands.inbox(workspace)]
 
 
 def _modified_ms(path: Path) -> int:

@@ -25,6 +25,9 @@ Action = Literal["remind", "ask"]
 Choice = Literal["remind", "ask", "no"]
 # Only the user moves a rule out of "offered". One that they declined or removed is kept, so as not to be offered again.
 Answer = Literal["offered", "remind", "ask", "no"]
+# Digests of the sentences of a memory that name a rule's words.
+Wording = tuple[str, ...]
+State = Literal["on", "suspended", "ended"]
 Outcome = Literal["changed course", "went ahead", "stopped", "allowed", "refused"]
 
 
@@ -79,13 +82,29 @@ class Rule(Value):
     has_ended: bool = False
     # A digest of its memory's text, by which a file that was renamed by hand is known again.
     fingerprint: str = ""
+    # The wordings of its memory that it was agreed to for, and whether the memory has none of them now.
+    agreed: tuple[Wording, ...] = ()
+    is_suspended: bool = False
+    # What the user last heard of it.
+    told: State = "on"
+    # For an offer: the narrower rule whose place it would take.
+    widens: str = ""
     # The latest sessions in which the user paused it, and conversations in which Claude insisted.
     quiet_in: tuple[str, ...] = ()
     fired: Fired = Field(default_factory=Fired)
 
     @property
-    def is_on(self) -> bool:
+    def is_accepted(self) -> bool:
         return self.answer in {"remind", "ask"}
+
+    @property
+    def is_on(self) -> bool:
+        return self.is_accepted and not self.is_suspended
+
+    @property
+    def waits(self) -> bool:
+        """Whether it is in review."""
+        return self.answer == "offered" or (self.is_accepted and self.is_suspended)
 
     def quieted(self, where: str) -> "Rule":
         return self.but(quiet_in=tuple(dict.fromkeys([*self.quiet_in, where]))[-_QUIET_KEPT:])

@@ -8,11 +8,14 @@ from pydantic import ValidationError
 from memory_core.base.errors import FolderError, describe_invalid
 from memory_core.base.values import Stored, Value
 from memory_core.claude.workspace import Workspace
-from memory_core.rules import book, everywhere, faults, following, replay
+from memory_core.rules import book, everywhere, following, replay
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import Pattern
+from memory_core.rules.proposed import fault_of
 
 _MOST_BYTES = 2_000_000
+# What a rule has anew in each folder.
+_OF_ITS_FOLDER = ("id", "memory", "former", "followed_to", "fingerprint")
 
 
 class _Packed(Value):
@@ -46,7 +49,7 @@ def imported(workspace: Workspace, data: bytes, names: Mapping[str, str], *, is_
     known = {rule.pattern.key for rule in following.current(folder).rules if not rule.has_ended}
     new = []
     for packed in pack.rules:
-        if packed.memory in names and packed.pattern.key not in known and not faults.of_pattern(packed.pattern):
+        if packed.memory in names and packed.pattern.key not in known and not fault_of(packed.pattern):
             known.add(packed.pattern.key)
             new.append(following.new_rule(folder, names[packed.memory], packed.pattern))
     if new and not is_dry:
@@ -63,7 +66,7 @@ def moved(old_folder: Path, folder: Path, names: Mapping[str, str]) -> list[Rule
     for rule in following.current(old_folder).rules:
         if rule.memory in names and not rule.has_ended and rule.pattern.key not in known:
             fresh = following.new_rule(folder, names[rule.memory], rule.pattern)
-            new[rule.id] = fresh.but(answer=rule.answer, at=rule.at, replay=rule.replay, fired=rule.fired)
+            new[rule.id] = rule.but(**{name: getattr(fresh, name) for name in _OF_ITS_FOLDER})
     if new:
         book.update(folder, lambda old: old.adding(*new.values()))
         _carry_from(folder, new)

@@ -16,6 +16,8 @@ from memory_core.rules.shell.programs import Runner
 # All of ASCII but letters and digits separates words.
 _WORD = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
 _NAMES_A_FIELD = re.compile(r"\w+: ")
+# Of the files that one line names, this many that have a rule's words are tried.
+_MOST_STAND_INS = 2_000
 
 
 class Clue(NamedTuple):
@@ -82,7 +84,11 @@ def _catches_line(pattern: Pattern, call: Call | None) -> bool:
         return False
     if pattern.kind == "shell":
         return _line(call).fits(pattern, matches)
-    return any(catches(pattern, each) for each, inside in _stood_for(call) if inside.issubset(pattern.inside))
+    made = [each for each, inside in _stood_for(call) if inside.issubset(pattern.inside)]
+    if len(made) > _MOST_STAND_INS:
+        clues = [clue for each in matches for clue in clues_to_match(pattern.kind, each)]
+        made = [each for each in made if any(_is_in(clue, _place_of(each)) for clue in clues)]
+    return any(catches(pattern, each) for each in made[-_MOST_STAND_INS:])
 
 
 def _unread_with_clues(pattern: Pattern, call: Call) -> Call | None:
@@ -116,8 +122,12 @@ def _is_in(clue: Clue, text: str) -> bool:
     return all(piece in text for piece in clue.words + clue.parts)
 
 
+def _place_of(call: Call) -> str:
+    return f"{call.top} {call.cwd} {call.named_path or call.text}".lower()
+
+
 def _catches_file(pattern: Pattern, call: Call) -> bool:
-    named = f"{call.top} {call.cwd} {call.named_path}".lower()
+    named = _place_of(call)
     globs = [each for each in pattern.matches if any(_is_in(clue, named) for clue in clues_to_match("file", each))]
     if not call.named_path or not globs:
         return False

@@ -9,9 +9,9 @@ from memory_core.base.text import count, one_line
 from memory_core.changes.runs import Notice, Run
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import resolve
-from memory_core.rules import book, faults, following, matching, replay
+from memory_core.rules import book, following, matching, replay
 from memory_core.rules.book import Rule
-from memory_core.rules.pattern import LONGEST
+from memory_core.rules.pattern import MOST_ALTERNATIVES, Pattern
 from memory_core.rules.proposed import Malformed, Proposed
 from memory_core.store.folder import Store
 
@@ -56,16 +56,17 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
     passed: list[Rule] = []
     for proposed in proposals[:MOST_IN_A_REPLY]:
         if isinstance(proposed, Malformed):
-            result.refused.append(Notice(what="a rule", why=f"it is malformed ({proposed.fault})"))
+            result.refused.append(Notice(what="a rule", why=proposed.faults(top)[0]))
             continue
-        proposed = _as_its_examples_mean(proposed.from_top(top), top)
+        proposed = proposed.as_meant(top)
         found = resolve.files_called(proposed.memory, names, workspace.folder)
         if len(found) != 1:
             result.refused.append(_refusal(proposed.memory, "there is no such memory"))
-        elif fault := faults.of_proposal(proposed, top):
-            result.refused.append(_refusal(proposed.memory, fault))
+        elif faults := proposed.faults(top):
+            result.refused.append(_refusal(proposed.memory, faults[0]))
         elif not any(_repeats(proposed, names[found[0]], rule, top) for rule in [*known, *passed]):
-            passed.append(following.new_rule(workspace.folder, names[found[0]], proposed.pattern))
+            pattern, widens = _joined(proposed, [rule for rule in known if rule.memory == names[found[0]]], top)
+            passed.append(following.new_rule(workspace.folder, names[found[0]], pattern).but(widens=widens))
     if len(proposals) > MOST_IN_A_REPLY:
         rest = count(len(proposals) - MOST_IN_A_REPLY, "more rule")
         result.refused.append(Notice(what=rest, why=f"one reply may propose {MOST_IN_A_REPLY}"))
@@ -79,15 +80,19 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
     return result
 
 
-def _as_its_examples_mean(proposed: Proposed, top: str) -> Proposed:
-    """A `with` may be meant as text inside an argument, such as a commit message. Only the examples can tell."""
-    if proposed.kind != "shell" or not proposed.having or not faults.of_proposal(proposed, top):
-        return proposed
-    having = tuple(f"*{text.strip('*')[: LONGEST - 2]}*" for text in proposed.having)
-    inside = proposed.model_copy(update={"having": having})
-    if faults.of_proposal(inside, top):
-        return proposed
-    return inside
+def _joined(proposed: Proposed, rules: Sequence[Rule], top: str) -> tuple[Pattern, str]:
+    """One pattern for the proposal and a narrower rule that is on, and that rule's id. Else the proposal alone."""
+    for rule in rules:
+        old = rule.pattern
+        asks_no_more = not proposed.having or (bool(old.having) and set(old.having) <= set(proposed.having))
+        spares_no_more = set(proposed.unless) <= set(old.unless) and set(proposed.inside) >= set(old.inside)
+        if not (rule.is_on and (old.tool, old.files) == (proposed.tool, proposed.files)):
+            continue
+        also = tuple(dict.fromkeys(each for each in (*proposed.also, *old.matches) if each != proposed.match))
+        wider = proposed.model_copy(update={"also": also})
+        if asks_no_more and spares_no_more and len(also) <= MOST_ALTERNATIVES and not wider.faults(top):
+            return wider.pattern, rule.id
+    return proposed.pattern, ""
 
 
 def _names(workspace: Workspace, run: Run | None) -> dict[str, str]:
@@ -108,7 +113,8 @@ def _repeats(proposed: Proposed, memory: str, rule: Rule, top: str) -> bool:
         return True
     if rule.memory != memory:
         return False
-    return all(matching.catches(rule.pattern, proposed.call(example, top)) for example in proposed.catches)
+    pattern = rule.pattern.model_copy(update={"files": None}) if rule.pattern.files == proposed.files else rule.pattern
+    return all(matching.catches(pattern, proposed.call(example, top)) for example in proposed.catches)
 
 
 def _refusal(memory: str, why: str) -> Notice:

@@ -10,8 +10,7 @@ from memory_core.claude.quotes import Said
 from memory_core.claude.transcripts import Answered, Event, Interrupted, Returned, Used
 from memory_core.rules import book, matching
 from memory_core.rules.book import Fired, Firing, Outcome, Rule
-from memory_core.rules.deciding import MARK
-from memory_core.rules.in_force import Placed
+from memory_core.rules.enforcing import MARK, Placed
 from memory_core.rules.pattern import Call, Pattern
 
 

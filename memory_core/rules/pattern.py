@@ -108,6 +108,11 @@ class Pattern(Value):
         return (self.match, *self.also)
 
     @property
+    def words(self) -> str:
+        """What it looks for, as a text to compare a memory with."""
+        return " ".join([*self.matches, *self.having])
+
+    @property
     def key(self) -> str:
         """Equal for two patterns that catch the same calls. The user consents to a key."""
         parts = [sorted(set(part)) for part in (self.matches, self.having, self.unless)]

@@ -13,7 +13,7 @@ from memory_core.claude.transcripts import Interrupted, Returned, Used
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import matching
 from memory_core.rules.book import Caught, Replay
-from memory_core.rules.deciding import MARK
+from memory_core.rules.enforcing import MARK
 from memory_core.rules.pattern import Call, Pattern
 
 BYTES_READ = 200_000_000

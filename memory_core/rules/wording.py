@@ -1,7 +1,7 @@
-"""An offer and its answer, in words."""
+"""An offer, its answer, and what has since become of a rule, in words."""
 
-from memory_core.base.text import count
-from memory_core.rules.book import Replay, Rule
+from memory_core.base.text import count, one_line
+from memory_core.rules.book import Replay, Rule, State
 
 CHOICES = "Remind stops such a call and shows Claude the memory. Ask brings up the permission prompt each time."
 
@@ -12,6 +12,31 @@ def answered(rule: Rule) -> str:
     if rule.answer == "ask":
         return f"Rule {rule.id} is on: for {rule.memory}, you are asked before {rule.pattern.label}."
     return f"Rule {rule.id} for {rule.memory} is off, and will not be offered again."
+
+
+def now(rule: Rule, state: State) -> str:
+    what = f"Rule {rule.id} ({one_line(rule.pattern.label, 80)})"
+    if state == "suspended":
+        return f"{what} is suspended, since what {rule.memory} says of it has changed. It waits in review."
+    if state == "ended":
+        return f"{what} has ended, since {rule.memory} has left the folder. It comes back if that does."
+    return f"{what} holds again, for {rule.memory}."
+
+
+def heading(rule: Rule) -> str:
+    if rule.is_suspended:
+        return f"A suspended rule for {rule.memory}"
+    if rule.widens:
+        return f"A wider rule for {rule.memory}"
+    return f"A rule for {rule.memory}"
+
+
+def why_it_waits(rule: Rule) -> list[str]:
+    if rule.is_suspended:
+        return ["It stops nothing now, since the memory has changed. Answer Remind or Ask if it should still hold."]
+    if rule.widens:
+        return [f"It catches all that rule {rule.widens} does, and more.", *replayed(rule.replay)]
+    return replayed(rule.replay)
 
 
 def would_have(replay: Replay | None) -> str:

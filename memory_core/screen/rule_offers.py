@@ -1,7 +1,6 @@
 """Offering a rule in the band and in the review pane, with Remind, Ask and No."""
 
-from memory_core.actions import rule_answer
-from memory_core.actions import rules as listing
+from memory_core.actions import rules
 from memory_core.base.text import count, one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import wording
@@ -16,7 +15,7 @@ _MEANINGS: dict[Deed | None, Choice] = {"remind": "remind", "ask": "ask", "decli
 
 def band_rows(workspace: Workspace) -> list[Row]:
     """The latest offer. The next takes its place once it is answered."""
-    offers = listing.offers(workspace)
+    offers = rules.offers(workspace)
     if not offers:
         return []
     rule = offers[-1].rule
@@ -25,7 +24,10 @@ def band_rows(workspace: Workspace) -> list[Row]:
     label, answers = rule.pattern.label, buttons(at)
     if len(label) > _LONGEST_LABEL:
         label, answers = f"some {rule.pattern.tool} calls", []
-    text = f"Rule for {rule.memory}: stop {one_line(label)}? {wording.would_have(rule.replay)}"
+    kind = "Wider rule" if rule.widens else "Rule"
+    text = f"{kind} for {rule.memory}: stop {one_line(label)}? {wording.would_have(rule.replay)}"
+    if rule.is_suspended:
+        text = f"{rule.memory} has changed, so its rule is suspended. Still stop {one_line(label)}?"
     if len(offers) > 1:
         text += f" ({count(len(offers) - 1, 'more waits', 'more wait')}.)"
     opener = Button(key="rule-open", label="Open", press=at.but(page="held"))
@@ -39,5 +41,5 @@ def buttons(at: Press) -> list[Button]:
 
 
 def answer(workspace: Workspace, press: Press) -> Outcome:
-    rule = rule_answer.answer(workspace, press.id, _MEANINGS[press.deed])
+    rule = rules.answer(workspace, press.id, _MEANINGS[press.deed])
     return Outcome(notices=[wording.answered(rule)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memory_core.actions.rules import Listed
 from memory_core.rules.book import Firing, Outcome
-from memory_core.rules.in_force import Placed
+from memory_core.rules.enforcing import Placed
 
 _FIRINGS_SHOWN = 3
 _OUTCOMES: dict[Outcome, str] = {
@@ -39,6 +39,8 @@ def story(everything: Sequence[Listed]) -> list[str]:
         if rule.is_on:
             rows.append(f"Rule {rule.id} ({action_of(listed.placed)}): {rule.pattern.label}")
             rows += [f"  {row}" for row in history(listed)]
+        elif rule.is_suspended:
+            rows.append(f"Rule {rule.id} is suspended until you answer it in review: {rule.pattern.label}")
         else:
             rows.append(f"Rule {rule.id} waits for your answer in review: {rule.pattern.label}")
     return rows

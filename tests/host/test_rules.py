@@ -182,7 +182,7 @@ def test_a_rule_on_edit_does_not_stall_a_run_that_waits(host, api):
     log = host.scratch / "debug.log"
     api.on(MAIN, "Done.")
     assert "Done." in host.say("Hello.", "--debug-file", str(log), MEMORY_FORK_WAIT="1").stdout
-    assert "timed out" not in log.read_text()
+    assert "hook failed" not in log.read_text()  # As it does when the host gives up waiting for one.
 
 
 @posix_only

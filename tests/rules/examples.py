@@ -94,6 +94,7 @@ _TABLE = [
             "git push && rm -f a",
         ],
     ),
+    ({"tool": "Bash", "match": "git push", "with": ["+*"]}, ["git push origin +main"], ["git push origin a+b"]),
     ({"tool": "Bash", "match": "make -j", "unless": ["1"]}, ["make -j 2>&1"], ["make -j 1"]),
     ({"tool": "Bash", "match": "rm -rf"}, ["rm -fr a", "rm -r -f a", "rm a -rf"], ["rm -r a", "rm -f a"]),
     (
@@ -212,7 +213,7 @@ _TABLE = [
         ["pytest a.py", "pytest -x a.py", "pytest -k login"],
     ),
     (
-        {"tool": "Bash", "match": "rm", "with": ["data/"]},
+        {"tool": "Bash", "match": "rm", "with": ["data/", "data/*"]},
         ["rm -r data", "rm data/a.csv", "cd data && rm a", "rm /project/data/a"],
         ["rm database", "(cd data; ls); rm a", "cd data; cd -; rm a", "cd data; rm ../a"],
     ),

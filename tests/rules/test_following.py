@@ -64,6 +64,103 @@ def test_a_new_memory_of_the_same_name_does_not_inherit_it(user, rule):
     assert user.ruling() is None
 
 
+def rewriting(old, new, **more):
+    return {"rewritten": [{"file": "pnpm.md", "edits": [{"old": old, "new": new}], "why": "It changed."}], **more}
+
+
+def rewrite_by_hand(user, body):
+    write(user.folder, {"pnpm.md": memory("pnpm", body, "feedback")})
+
+
+def switching_back(user, **more):
+    said = "we switched back to npm"
+    saved = {"name": "pnpm.md", "content": memory("pnpm", "Always use npm.", "feedback"), "quote": said}
+    user.replies |= {"[memory-fork:judge]": "UPDATE: pnpm or npm", "[memory-fork]": {"write": [saved], **more}}
+    return user.say(f"Note that {said}.")
+
+
+def test_a_save_may_say_that_it_stands(user, rule):
+    assert "suspended" not in switching_back(user, rules_stand=["pnpm.md"]).text
+    assert "Always use npm." in user.ruling().reason
+    user.slash("undo", command="memory-fork")
+    assert user.WORDS in user.ruling().reason
+
+
+@pytest.mark.parametrize("stands", [[], ["shop.md"], ["pnpm.md"]])
+def test_a_dream_may_say_that_it_stands(user, rule, stands):
+    landed(user, **rewriting("pnpm, never npm.\n", "pnpm or bun, never npm.\n", rules_stand=stands))
+    assert "or bun" in read(user.folder, "pnpm.md")
+    assert bool(user.ruling()) == (stands == ["pnpm.md"])
+
+
+def test_a_dream_is_shown_the_rules_of_what_it_reads(user, rule):
+    user.slash("")
+    assert '"rules_stand"' in user.prompts[-1] and '"match":"npm install"' in user.prompts[-1]
+
+
+def test_nothing_vouches_for_a_change_that_came_before_it(user, rule):
+    rewrite_by_hand(user, "Always use npm.")
+    landed(user, **rewriting("use npm.\n", "use npm here.\n", rules_stand=["pnpm.md"]))
+    landed(user, renamed=[{"file": "pnpm.md", "to": "tools.md"}])
+    assert user.ruling() is None and [each["memory"] for each in user.offers] == ["tools.md"]
+
+
+@pytest.mark.parametrize(
+    ("body", "holds"),
+    [
+        ("Use pnpm, never npm. The lockfile is pnpm's.", True),
+        ("- Use `pnpm`, **never** `npm`", True),
+        ("Use npm, never pnpm.", False),
+        ("Only bun.", False),
+    ],
+)
+def test_an_edit_by_hand_suspends_it_only_if_its_sentence_changes(user, rule, body, holds):
+    rewrite_by_hand(user, body)
+    assert bool(user.ruling()) == holds
+    assert ("is suspended" in user.slash("list").text) != holds
+
+
+@pytest.mark.parametrize("body", ["{} use\nnpm here.", "{} use:\n- yarn\n- npm"])
+def test_a_sentence_may_span_lines(user, body):
+    rewrite_by_hand(user, body.format("Never"))
+    user.add()
+    rewrite_by_hand(user, body.format("Always"))
+    assert user.ruling() is None
+
+
+def test_accepting_a_suspended_rule_brings_back_what_it_did(user):
+    rule = user.add("--action", "ask")
+    rewrite_by_hand(user, "No npm here.")
+    assert "A suspended rule for pnpm.md" in user.shell("review").text
+    user.shell("review", "--accept", rule)
+    assert user.ruling().decision == "ask"
+    rewrite_by_hand(user, user.WORDS)
+    assert user.ruling() is None
+
+
+def test_a_merge_that_rewords_it_keeps_it(user, rule):
+    both = memory("shop", "The shop is a monorepo. Never use npm there: use pnpm.", "feedback")
+    landed(user, merged=[{"into": "shop.md", "from": ["pnpm.md"], "content": both}])
+    assert where(user) == [(rule, "shop.md")]
+
+
+@pytest.mark.parametrize(
+    ("other", "stands", "state"),
+    [
+        ("Always use pnpm, and never npm. Indent with tabs.", [], "on"),
+        ("Never use npm: use pnpm.", ["tools.md"], "on"),
+        ("Use npm, never pnpm.", [], "suspended"),
+        ("The npm registry is slow on Mondays.", [], "ended"),
+    ],
+)
+def test_a_duplicate_that_a_dream_removes_hands_it_on(user, rule, other, stands, state):
+    fill(user.folder, tools=memory("tools", other, "feedback"))
+    landed(user, removed=[{"file": "pnpm.md", "why": "A duplicate."}], rules_stand=stands)
+    assert not (user.folder / "pnpm.md").exists()
+    assert where(user) == [(rule, "tools.md")] * (state == "on")
+    assert [each["memory"] for each in user.offers] == ["tools.md"] * (state == "suspended")
+
+
 def test_forget_leaves_nothing_of_it(user, rule, home):
     user.check()
     user.shell("forget", "pnpm", "--yes")

@@ -51,7 +51,10 @@ def test_adding_a_rule_again_changes_its_action(user):
 
 def test_a_reminder_has_the_memorys_words_of_today_and_no_secret(user):
     user.add()
-    write(user.folder, {"pnpm.md": b"\xef\xbb\xbf" + memory("pnpm", f"Only bun.\r\n\x1b[2J {SECRET}").encode()})
+    write(
+        user.folder,
+        {"pnpm.md": b"\xef\xbb\xbf" + memory("pnpm", f"{user.WORDS} Only bun.\r\n\x1b[2J {SECRET}").encode()},
+    )
     reason = user.ruling().reason
     assert "Only bun." in reason
     assert not any(text in reason for text in (SECRET, "\x1b", "description:"))

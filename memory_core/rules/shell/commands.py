@@ -152,7 +152,7 @@ class _Spellings:
         self._text = "\n".join(self._all).lower()
 
     def has(self, wanted: str) -> bool:
-        if "*" not in wanted and not wanted.endswith("/"):
+        if "*" not in wanted:
             return _as_path(wanted) in self._all
         if not all(piece in self._text for piece in _as_path(wanted).lower().split("*")):
             return False
@@ -237,11 +237,8 @@ def _may_be_a_path(wanted: str) -> bool:
 
 
 def _is_same(wanted: str, word: str) -> bool:
-    """`data/` is the folder, and all that is in it."""
     if "*" in wanted:
         return paths.fits(wanted, word) or paths.fits(wanted.removeprefix("./"), word.removeprefix("./"))
-    if wanted.endswith("/") and wanted.strip("./~") and _as_path(word).startswith(wanted.removeprefix("./")):
-        return True
     return _as_path(wanted) == _as_path(word)
 
 

@@ -25,6 +25,7 @@ PROGRAMS = {
     "Read": ("cat", "bat", "less", "more", "nl", "tac"),
     "WebFetch": ("curl", "wget", "http", "https", "xh", "lynx", "w3m"),
 }
+EVERY_PROGRAM = sorted({*REDIRECTED, *(name for names in PROGRAMS.values() for name in names)})
 
 _LONGEST_SCRIPT = 10_000
 _IN_PLACE = re.compile(r"-[Eenprsuz0l]*i.*|--in-?place.*")
@@ -39,7 +40,7 @@ _StandIn = tuple[str, Mapping[str, object]]
 def made_by(line: Line) -> list[tuple[Call, frozenset[Runner]]]:
     """Each with the runners that it was found inside."""
     call, found = line.call, []
-    for program in {*REDIRECTED, *(name for names in PROGRAMS.values() for name in names)}:
+    for program in EVERY_PROGRAM:
         for started in line.by_program.get(program, ()):
             for tool, given in (*_edits(started), *_reads(started), *_fetches(started)):
                 found.append((Call(tool, given, call.top, started.command.directory, call.is_live), started.inside))
