@@ -11,6 +11,7 @@ from memory_core.base.errors import DreamPassError
 from memory_core.claude import outside
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
+from memory_core.relay import words
 from memory_core.relay.jobs import Compaction, Facts, Turn
 from memory_core.relay.messages import Signal
 from memory_core.relay.models import HostModels
@@ -28,18 +29,14 @@ def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request
 
 def count_turn(workspace: Workspace, facts: Facts, event: Turn) -> None:
     """What a program sent is nobody's words."""
-    if _is_a_persons(workspace, facts):
-        triggers.count_turn(workspace, event.said(workspace.session))
+    if facts.is_a_persons(workspace):
+        triggers.count_turn(workspace, words.said_in(event, workspace.session, workspace.transcript))
     else:
         triggers.count_turn(workspace, [], is_a_persons=False)
 
 
-def _is_a_persons(workspace: Workspace, facts: Facts) -> bool:
-    return facts.is_attended or workspace.options.waits
-
-
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire) -> None:
-    is_a_persons = _is_a_persons(workspace, facts)
+    is_a_persons = facts.is_a_persons(workspace)
     _automatic(
         workspace,
         facts,

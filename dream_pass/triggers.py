@@ -38,7 +38,7 @@ _SHARED_FOR = timedelta(minutes=1)
 def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool = True) -> None:
     """A program's turns count only in its own conversation, since a short run would quit under the dream it woke."""
     short = [each.model_copy(update={"text": clip(each.text, 2_000)}) for each in said]
-    own = conversation(workspace.session).update(
+    conversation(workspace.session).update(
         lambda old: Conversation(turns=old.turns + 1, said=(*old.said, *short)[-_SAID_KEPT:])
     )
 
@@ -48,8 +48,7 @@ def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool
         # With automatic dreams off, a turn must not bring one nearer in another conversation.
         if not workspace.options.every_turns:
             return Turns(turns=old.turns, sessions=sessions)
-        # Release 0.1.0 counted by conversation alone, and one that it began may be ahead.
-        return Turns(turns=max(old.turns + 1, own.turns), sessions=sessions)
+        return Turns(turns=old.turns + 1, sessions=sessions)
 
     if is_a_persons:
         turns.of(workspace.folder).update(counted)

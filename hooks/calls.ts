@@ -1,21 +1,32 @@
-// The tool calls of a turn, read from the conversation afterwards, which costs the calls themselves nothing.
+// The tool calls of a turn and the user's replies to them, read from the conversation afterwards,
+// which costs the calls themselves nothing.
 
-import type { EngineInterface, SessionMessage } from 'claude-code'
+import type { EngineInterface, SessionMessage, ToolUseSummary } from 'claude-code'
 
-import type { ToolCall } from './protocol'
-import type { State } from './state'
+import { BEFORE_A_REASON } from './protocol'
+import type { Reply, ToolCall } from './protocol'
+import type { State, TurnSoFar } from './state'
+import { shortened } from './text'
 
 const COMMAND_CHARACTERS = 1000
 const CALLS_SENT = 1000
+const ALL_ROWS = { last: 4096 }
 
-/** The calls since the last look, subagents' included. */
-export async function newCalls($: EngineInterface, state: State): Promise<ToolCall[]> {
+/** Add to the turn what has happened since the last look, subagents' calls included. */
+export async function readOn($: EngineInterface, state: State, turn: TurnSoFar): Promise<void> {
   const since = state.lastRow ? await $.session.messages({ after: state.lastRow }) : undefined
   // A row that compaction dropped anchors nothing.
-  const rows = Array.isArray(since) ? since : listed(await $.session.messages({ last: 4096 }))
+  const rows = Array.isArray(since) ? since : listed(await $.session.messages(ALL_ROWS))
   state.lastRow = rows.at(-1)?.uuid ?? state.lastRow
+  hearReplies(state, turn, rows)
+  const calls = await callsIn($, rows)
+  turn.calls = [...turn.calls, ...calls].slice(-CALLS_SENT)
+}
 
-  return (await callsIn($, rows)).slice(-CALLS_SENT)
+/** A subagent asks for permission too, and may run on after the turn that started it. */
+export async function hearRepliesToAgent($: EngineInterface, state: State, agentId: string): Promise<void> {
+  const { turn } = state
+  hearReplies(state, turn, listed(await $.session.messages({ agentId, ...ALL_ROWS })))
 }
 
 /** A resumed conversation's calls are not this turn's. */
@@ -27,20 +38,49 @@ export async function callsOfAgent($: EngineInterface, agentId: string | undefin
   return agentId ? callsIn($, listed(await $.session.messages({ agentId }))) : []
 }
 
+export function listed(rows: unknown): SessionMessage[] {
+  return Array.isArray(rows) ? rows : []
+}
+
 async function callsIn($: EngineInterface, rows: SessionMessage[]): Promise<ToolCall[]> {
   const calls: ToolCall[] = []
 
-  for (const { tool, input, isError, agentId } of rows.flatMap(row => row.toolUses)) {
-    calls.push({ tool, path: words(input.file_path), command: words(input.command), has_failed: Boolean(isError) })
-
-    calls.push(...(await callsOfAgent($, agentId)))
+  for (const use of rows.flatMap(row => row.toolUses)) {
+    calls.push(callOf(use), ...(await callsOfAgent($, use.agentId)))
   }
 
   return calls
 }
 
-function listed(rows: unknown): SessionMessage[] {
-  return Array.isArray(rows) ? rows : []
+/** A sieve that errs towards yes: any result in which the user may have had a hand. */
+function hearReplies(state: State, turn: TurnSoFar, rows: SessionMessage[]): void {
+  const uses = new Map(rows.flatMap(row => row.toolUses).map(use => [use.tool_use_id, use]))
+
+  for (const { uuid: row, text: beside, toolResults } of rows) {
+    if (row === undefined || toolResults === undefined || state.heardRows.includes(row)) {
+      continue
+    }
+
+    for (const { tool_use_id, text, isError, result } of toolResults) {
+      const use = uses.get(tool_use_id)
+      const reply: Reply = {
+        row,
+        call: use && callOf(use),
+        error: isError && text.includes(BEFORE_A_REASON) ? shortened(text) : '',
+        answers: use?.tool === 'AskUserQuestion' && !isError ? result : undefined,
+        has_text_beside: beside !== '',
+      }
+
+      if (reply.error || reply.answers || reply.has_text_beside) {
+        turn.replies.push(reply)
+        state.heardRows.push(row)
+      }
+    }
+  }
+}
+
+function callOf({ tool, input, isError }: ToolUseSummary): ToolCall {
+  return { tool, path: words(input.file_path), command: words(input.command), has_failed: Boolean(isError) }
 }
 
 function words(value: unknown): string {

@@ -2,7 +2,7 @@
 
 import type { EngineInterface, On } from 'claude-code'
 
-import { callsOfAgent, newCalls } from './calls'
+import { callsOfAgent, readOn } from './calls'
 import { start } from './job'
 import type { State } from './state'
 
@@ -14,14 +14,15 @@ export function guardWrites(on: On, state: State): void {
       return next(e)
     }
 
-    state.turn.calls.push(...(await newCalls($, state)))
+    await readOn($, state, state.turn)
     const edit = e.tool === 'Edit' ? { old: e.old_string, new: e.new_string, replaces_all: e.replace_all === true } : undefined
     const event = {
       kind: 'write' as const,
       path: e.file_path,
       cwd: await $.session.cwd(),
       is_subagent: e.agentId !== undefined,
-      typed: state.turn.typed.slice(-1),
+      typed: state.turn.typed.slice(-1).map(({ text }) => text),
+      replies: state.turn.replies.slice(-5),
       calls: [...state.turn.calls, ...(await callsOfAgent($, e.agentId))],
       ...(e.tool === 'Write' ? { content: e.content } : edit),
     }

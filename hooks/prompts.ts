@@ -1,14 +1,9 @@
-// What goes to Claude with a prompt, and what Python hears of one.
+// What goes to Claude with a prompt.
 
 import type { EngineInterface, On } from 'claude-code'
 
 import { skipOldCalls } from './calls'
-import { start } from './job'
 import type { State } from './state'
-
-const TYPED_BY_USER = ['composer', 'bridge', 'sdk']
-// One send to Python takes at most 4 MiB.
-export const CHARACTERS_SENT = 40_000
 
 type News = { items: { id: string; session: string; text: string }[] }
 
@@ -21,8 +16,6 @@ export function followPrompts(on: On, state: State): void {
     if (entered.drop !== undefined) {
       // Another hook blocked it. It goes no further through us, and Claude has heard nothing.
       Object.assign(state, before)
-    } else if (TYPED_BY_USER.includes(e.origin.kind) && !e.isMeta) {
-      keep($, state, (e.command?.args ?? entered.text).slice(0, CHARACTERS_SENT))
     }
 
     return entered
@@ -35,29 +28,6 @@ export function followPrompts(on: On, state: State): void {
 
     return text ? { sections: [...composed.sections, { id: 'dream-pass:saving', text, scope: 'session' }] } : composed
   })
-}
-
-/** A prompt that may be a request to remember is shown to Python at once, since its turn may never end. */
-function keep($: EngineInterface, state: State, typed: string): void {
-  const lowered = typed.toLowerCase()
-  const { turn, lastAnswer } = state
-  turn.typed.push(typed)
-
-  const show = async () => {
-    await state.greeted
-
-    if (state.orders?.request_words.some(word => lowered.includes(word))) {
-      const at = new Date().toISOString()
-      const id = `${at}-${turn.typed.length}`
-      turn.promptIds.push(id)
-      await start($, state, { kind: 'prompted', id, at, typed, previous_answer: lastAnswer }).ended
-    }
-  }
-  const shown = show().catch(() => {})
-
-  if (!state.isInteractive) {
-    $.session.waitUntil(shown, { label: 'record a request to remember' })
-  }
 }
 
 /** The system prompt's section is fixed once sent, so any later change is told with a prompt. */

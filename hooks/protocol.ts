@@ -4,6 +4,8 @@ export const PROTOCOL = 3
 
 export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
+export const BEFORE_A_REASON = " user said:\n"
+
 export type Message = Alive | Ask | Band | MayRead | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
 
 export type Alive = {
@@ -181,7 +183,7 @@ export type Written = {
 
 export type Job = {
   protocol?: number
-  event: Hello | Prompted | Turn | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed
+  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -220,6 +222,7 @@ export type Facts = {
   is_cache_warm?: boolean
   is_writing_denied?: boolean
   transcript?: string | null
+  started_by?: string
   memory_section?: string | null
   is_memory_enabled?: boolean | null
   loaded?: Loaded | null
@@ -246,6 +249,7 @@ export type FileWrite = {
   new?: string
   replaces_all?: boolean
   typed?: Array<string>
+  replies?: Array<Reply>
   calls?: Array<ToolCall>
 }
 
@@ -282,8 +286,21 @@ export type Prompted = {
   previous_answer?: string
 }
 
+export type Reply = {
+  row: string
+  call?: ToolCall | null
+  error?: string
+  answers?: unknown
+  has_text_beside?: boolean
+}
+
 export type RulesChanged = {
   kind: "rules-changed"
+}
+
+export type TakenBack = {
+  kind: "taken-back"
+  rows: Array<string>
 }
 
 export type ToolCall = {
@@ -297,10 +314,11 @@ export type Turn = {
   kind: "turn"
   at: string
   typed: Array<string>
+  prompt_ids?: Array<string>
+  replies?: Array<Reply>
   answer: string
   previous_answer?: string
   calls?: Array<ToolCall>
-  prompt_ids?: Array<string>
 }
 
 export type Utterance = {

@@ -2,22 +2,26 @@
 
 import type { EngineInterface, On, Register } from 'claude-code'
 
-import { newCalls } from './calls'
+import { hearRepliesToAgent, readOn } from './calls'
 import { draw } from './draw'
 import { guardWrites } from './guard'
 import { followInstructions } from './instructions'
 import { fail, resultOf, start } from './job'
 import type { Running } from './job'
-import { CHARACTERS_SENT, followPrompts, skipOldNews } from './prompts'
+import { followPrompts, skipOldNews } from './prompts'
 import { DREAM_WORDS } from './protocol'
 import { watchCalls } from './rules'
 import { initial, newTurn } from './state'
 import type { State } from './state'
+import { shortened } from './text'
+import { followWords, takeBackIfReturned } from './words'
 
 // The first with $.process.open. On an older one Python cannot be started, so the relay must say so.
 const OLDEST_HOST = '2.1.337'
 // Starting a process blocks the host for a moment, so let it finish the turn first.
 const AFTER_THE_TURN_MS = 25
+// Of a turn's prompts, and of its replies. Together they must fit in one send.
+const MESSAGES_SENT = 15
 
 export const register: Register = (on, options) => {
   const state = initial(options)
@@ -69,8 +73,13 @@ export const register: Register = (on, options) => {
     return attached
   })
 
-  on('turn.complete', ($, e, next) => {
-    if (e.agentId === undefined && e.reason === 'answer' && !state.waits) {
+  on('turn.complete', async ($, e, next) => {
+    if (e.agentId !== undefined) {
+      hearRepliesToAgent($, state, e.agentId).catch(() => {})
+    } else if (e.reason !== 'answer') {
+      const ended = endTurnCutShort($, state, e.answer).catch(() => {})
+      state.waits && (await ended)
+    } else if (!state.waits) {
       endTurn($, state, e.answer).catch(() => {})
     }
 
@@ -85,7 +94,7 @@ export const register: Register = (on, options) => {
     const messages = e.messages.filter(({ text }) => text).slice(-100).map(({ role, text }) => ({ role, text: text.slice(0, 6000) }))
     const job = state.broken ? undefined : start($, state, { kind: 'compaction', messages })
     // Compaction can come in the middle of a turn, and drop the calls that it has made so far.
-    newCalls($, state).then(calls => state.turn.calls.push(...calls), () => {})
+    readOn($, state, state.turn).catch(() => {})
     const compacted = await next(e)
     state.thread += 1
     state.waits && (await job?.ended)
@@ -103,6 +112,7 @@ export const register: Register = (on, options) => {
   followInstructions(on, state)
   followPrompts(on, state)
   watchCalls(on, state)
+  followWords(on, state)
   guardWrites(on, state)
   draw(on, state)
 }
@@ -144,13 +154,30 @@ function greet($: EngineInterface, state: State): Running {
 async function endTurn($: EngineInterface, state: State, answer: string): Promise<void> {
   const { turn, lastAnswer } = state
   state.turn = newTurn()
-  state.lastAnswer = answer.slice(-CHARACTERS_SENT)
+  state.lastAnswer = shortened(answer)
 
   if (!state.broken) {
     const event = { kind: 'turn' as const, at: new Date().toISOString(), answer: state.lastAnswer, previous_answer: lastAnswer }
     state.waits || (await $.clock.sleep(AFTER_THE_TURN_MS))
-    const calls = [...turn.calls, ...(await newCalls($, state))]
-    await start($, state, { ...event, typed: turn.typed.slice(-10), prompt_ids: turn.promptIds, calls }).ended
+    await readOn($, state, turn)
+    const prompts = turn.typed.slice(-MESSAGES_SENT)
+    const words = { typed: prompts.map(({ text }) => text), prompt_ids: prompts.map(({ row }) => row) }
+    await start($, state, { ...event, ...words, replies: turn.replies.slice(-MESSAGES_SENT), calls: turn.calls }).ended
+  }
+}
+
+/**
+ * The prompt of an interrupted turn is judged with the next one, which often corrects it.
+ * A reason or an answer has been given in full, and there may be no next prompt.
+ */
+async function endTurnCutShort($: EngineInterface, state: State, answer: string): Promise<void> {
+  const { turn } = state
+  await $.clock.sleep(AFTER_THE_TURN_MS)
+  await takeBackIfReturned($, state)
+  await readOn($, state, turn)
+
+  if (turn === state.turn && turn.replies.length > 0) {
+    await endTurn($, state, answer)
   }
 }
 

@@ -30,6 +30,7 @@ from memory_core.relay.jobs import (
     Pressed,
     Prompted,
     RulesChanged,
+    TakenBack,
     Turn,
 )
 from memory_core.relay.messages import Orders, Result, Signal
@@ -72,6 +73,8 @@ def record(job: Job, workspace: Workspace) -> None:
             saves.at_prompt(workspace, job.facts, job.event)
         case Turn():
             saves.at_turn_end(workspace, job.facts, job.event)
+        case TakenBack():
+            saves.at_taking_back(workspace, job.event)
 
 
 def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
@@ -83,6 +86,8 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             pass  # It is on disk, and its turn's job saves it.
         case Turn():
             _turn(workspace, _with_permissions(facts, workspace, wire), wire, event)
+        case TakenBack():
+            saves.after_taking_back(workspace, wire, event)
         case Compaction():
             _compaction(workspace.for_dreams(), facts, wire, event)
         case FileWrite():

@@ -2,11 +2,14 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Loaded, Orders, Row, ToolCall, Watch } from './protocol'
+import type { Loaded, Orders, Reply, Row, ToolCall, Watch } from './protocol'
 
-type TurnSoFar = { typed: string[]; promptIds: string[]; calls: ToolCall[] }
+// A prompt, or with `opensTurn` false, a message that Claude was given in mid-turn.
+type Typed = { row: string; text: string; opensTurn: boolean; thread: number }
 
-export const newTurn = (): TurnSoFar => ({ typed: [], promptIds: [], calls: [] })
+export type TurnSoFar = { typed: Typed[]; replies: Reply[]; calls: ToolCall[] }
+
+export const newTurn = (): TurnSoFar => ({ typed: [], replies: [], calls: [] })
 
 export type State = {
   options: PluginOptions
@@ -30,6 +33,8 @@ export type State = {
   // Goes up when compaction or /clear ends a thread, after which a fork no longer sees it.
   thread: number
   turn: TurnSoFar
+  // The ids of the rows in which the user has had a hand, in order.
+  heardRows: string[]
   // The id of the last run that Claude has heard of, or that was made before it read the index.
   lastNews?: string
   // What a headless run says on standard error as it ends.
@@ -54,6 +59,7 @@ export const initial = (options: PluginOptions): State => ({
   greeted: Promise.resolve(),
   thread: 0,
   turn: newTurn(),
+  heardRows: [],
   failures: [],
   hasDrawn: false,
   lastAnswer: '',

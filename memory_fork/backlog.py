@@ -3,6 +3,7 @@
 A try that              The turn
 ends in a verdict       leaves the queue. A request of which nothing came waits in review
 meets a rate limit      stays, and is not charged the try. It goes on when the wait is over
+finds words taken back  loses those words. What is left of it is tried afresh
 fails, or is killed     stays for the next turn or start, three tries in all. Then a request waits
                         in review, and any other turn is reported as given up
 """
@@ -26,6 +27,7 @@ from memory_core.store import quiet
 from memory_core.store.queue import ATTEMPTS, Queue, why_failing
 from memory_core.store.queue_file import DAMAGED, Exchange
 from memory_fork import saving
+from memory_fork.exchange import TakenBackError
 from memory_fork.notes import IN_REVIEW
 from memory_fork.progress import Progress
 from memory_fork.verdict import Lesson
@@ -95,7 +97,13 @@ class _Backlog:
         # The try is counted first, so that one that is killed counts too.
         trying = [each.but(attempts=each.attempts + 1, failure="interrupted", is_throttled=False) for each in group]
         self._queue.put_back(trying)
-        outcome = saving.attempt(self._workspace, Model(self._backend), group, self._progress.updating)
+        try:
+            outcome = saving.attempt(self._workspace, Model(self._backend), group, self._progress.updating)
+        except TakenBackError as error:
+            self._queue.put_back(group)
+            self._queue.take_back(error.rows)
+            self._tried -= {each.key for each in group}
+            return []
         self._progress.add(quiet.note(self._workspace.folder, outcome.run))
         if outcome.error is None:
             self._queue.remove(group)

@@ -12,6 +12,7 @@ from memory_core.claude.who_saves import State
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
 from memory_core.folder.snapshot import Snapshot
+from memory_core.relay import words
 from memory_core.relay.jobs import Facts, FileWrite
 from memory_core.relay.messages import Message, Signal, Written
 from memory_core.screen import bands
@@ -83,11 +84,14 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
         content = styled_like(before, content)
     change = Change.of_claudes_write(name, content, snapshot.notes)
 
-    is_attended = facts.is_attended or workspace.options.waits
     folder_secrets.know(store.folder)
-    secrets.learn(*call.typed, *(earlier.command for earlier in call.calls), content)
+    is_attended = facts.is_a_persons(workspace)
+    secrets.learn(
+        *call.typed, *(reply.error for reply in call.replies), *(earlier.command for earlier in call.calls), content
+    )
     typed = [quotes.typed_part(text) for text in call.typed]
     said = [Said(text=text, at=now(), session=workspace.session) for text in typed if text]
+    said += words.replied(call.replies, now(), workspace.session, workspace.transcript)
     has_read_outside = exchange.has_read_outside(workspace.session, call.calls)
     prompt = one_line(secrets.mask(" ".join(typed)), 300)
     by_claude = ClaudesWrite(prompt=prompt, is_subagent=call.is_subagent, has_read_outside=has_read_outside)

@@ -1,6 +1,7 @@
 """memory-fork inside Claude Code: what it does at the start, at a prompt, and after a turn.
 
-`at_prompt` and `at_turn_end` only put words on disk, and must run before anything can cancel the job.
+`at_prompt`, `at_turn_end` and `at_taking_back` only change what is on disk, and must run before anything can
+cancel the job.
 """
 
 import time
@@ -10,27 +11,26 @@ from filelock import Timeout
 from memory_core.claude import attendance, requests
 from memory_core.claude.who_saves import State
 from memory_core.claude.workspace import Workspace
-from memory_core.relay.jobs import Facts, Prompted, Turn
+from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
 from memory_core.relay.wire import Wire
-from memory_core.store import folder_secrets
-from memory_core.store.queue import Queue, queued, why_failing
+from memory_core.screen import bands, report
+from memory_core.screen.view import Band, line
+from memory_core.store import folder_secrets, turns
+from memory_core.store.folder import Store
+from memory_core.store.queue import Queue, queued, saves_from, why_failing
 from memory_core.store.queue_file import Exchange
 from memory_fork import backlog
 from memory_fork.exchange import call_line, exchange_begun, exchange_of
 from memory_fork.guard import wrote_memory
 
 _WRITE_CHARACTERS = 500
-
-
-def is_a_persons(workspace: Workspace, facts: Facts) -> bool:
-    """Whether the prompts are the user's word: someone attends the run, or set a waiting variable for it."""
-    return facts.is_attended or workspace.options.waits
+_REWOUND = "Memory: this was saved from words that you have now rewound. It stays unless you undo it."
 
 
 def at_start(workspace: Workspace, facts: Facts, wire: Wire) -> str | None:
     """Save what earlier conversations left in the queue. Returns why that failed, if it did."""
     # A run that nobody waits for would exit in the middle, and use up a try.
-    if workspace.location.off or not is_a_persons(workspace, facts) or not queued(workspace.folder):
+    if workspace.location.off or not facts.is_a_persons(workspace) or not queued(workspace.folder):
         return None
     folder_secrets.know(workspace.folder)
     return backlog.work_off(workspace, facts, wire, adopts=True)
@@ -38,7 +38,7 @@ def at_start(workspace: Workspace, facts: Facts, wire: Wire) -> str | None:
 
 def at_prompt(workspace: Workspace, facts: Facts, prompt: Prompted) -> None:
     """Queue what may be a request, since its turn may never end."""
-    if workspace.location.off or not is_a_persons(workspace, facts):
+    if workspace.location.off or not facts.is_a_persons(workspace):
         return
     folder_secrets.know(workspace.folder)
     exchange = exchange_begun(prompt, workspace.session, was_held_back=facts.is_told)
@@ -52,10 +52,32 @@ def at_turn_end(workspace: Workspace, facts: Facts, turn: Turn) -> None:
     """Queue a turn in which Claude was held back, so that quitting at once loses nothing of it."""
     if workspace.location.off:
         return
-    if is_a_persons(workspace, facts) and not facts.is_interactive:
+    if facts.is_a_persons(workspace) and not facts.is_interactive:
         attendance.note_person(workspace.session)
     if facts.is_told:
         Queue(workspace).add(_exchange(workspace, facts, turn), turn.prompt_ids)
+
+
+def at_taking_back(workspace: Workspace, event: TakenBack) -> None:
+    """From here on, no save or dream hears those words."""
+    if workspace.location.off:
+        return
+    attendance.note_taken_back(workspace.session, event.rows)
+    Queue(workspace).take_back(event.rows)
+    turns.take_back(workspace.session, event.rows)
+
+
+def after_taking_back(workspace: Workspace, wire: Wire, event: TakenBack) -> None:
+    """A rewind leaves the files that Claude wrote, and is often only for a second try. So the user decides."""
+    ids = set() if workspace.location.off else saves_from(workspace.folder, event.rows)
+    if not ids:
+        return
+    runs = [past.run for past in Store.of(workspace).history if past.run.id in ids and past.standing]
+    if runs:
+        last, *earlier = runs
+        rows = [line(f"{report.headline(run)} (/dream undo {run.id})") for run in reversed(earlier)]
+        rows += bands.outcome(workspace.folder, last).rows
+        wire.send(Band(slot="memory", rows=[line(_REWOUND, "warning"), *rows]))
 
 
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> str | None:
@@ -64,7 +86,7 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> st
     exchange = _exchange(workspace, facts, turn)
     if _is_ours(workspace, facts, queue, exchange):
         queue.add(exchange, turn.prompt_ids)
-    else:
+    elif exchange.may_be_request:
         queue.drop_prompts(turn.prompt_ids)
     if not queued(workspace.folder):
         return None
@@ -92,7 +114,11 @@ def after_the_wait(workspace: Workspace, facts: Facts, wire: Wire) -> bool:
 def _exchange(workspace: Workspace, facts: Facts, turn: Turn) -> Exchange:
     folder_secrets.know(workspace.folder)
     exchange = exchange_of(
-        turn, workspace.session, was_held_back=facts.is_told, is_a_persons=is_a_persons(workspace, facts)
+        turn,
+        workspace.session,
+        was_held_back=facts.is_told,
+        is_a_persons=facts.is_a_persons(workspace),
+        transcript=workspace.transcript,
     )
     writes = [call for call in turn.calls if wrote_memory([call], workspace.folder, facts.launched_in)]
     return exchange.but(writes=tuple(dict.fromkeys(call_line(call, _WRITE_CHARACTERS) for call in writes)))

@@ -1,12 +1,14 @@
 """One turn, as the judge and the writer see it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from memory_core.base import secrets
 from memory_core.base.text import clip, count, one_line, size, within
-from memory_core.claude import outside
+from memory_core.claude import attendance, outside
 from memory_core.llm.prompts import block
-from memory_core.relay.jobs import Prompted, ToolCall, Turn
+from memory_core.relay import words
+from memory_core.relay.jobs import Prompted, Reply, ToolCall, Turn
 from memory_core.store.queue_file import Exchange
 
 _ANSWER_BYTES = 6_000
@@ -15,19 +17,39 @@ _PREVIOUS_ANSWER_BYTES = 1_200
 _SHORT_MESSAGE_BYTES = 600
 _GLIMPSE_BYTES = 400
 _WORK_BYTES = 900
+_OCCASION_BYTES = 900
 _CALL_CHARACTERS = 110
 _CHANGES_FILES = {"Write", "Edit", "NotebookEdit"}
 
 
-def exchange_of(turn: Turn, session: str, *, was_held_back: bool, is_a_persons: bool = True) -> Exchange:
-    secrets.learn(*turn.typed, turn.answer, turn.previous_answer, *(call.command for call in turn.calls))
+class TakenBackError(Exception):
+    """The user took some of the words back while a model was at work on them."""
+
+    def __init__(self, rows: Sequence[str]) -> None:
+        self.rows = rows
+
+
+def require_still_said(exchanges: Sequence[Exchange]) -> None:
+    said = [said for each in exchanges for said in each.said]
+    if rows := [each.row for each in said if each.row in attendance.taken_back(each.session)]:
+        raise TakenBackError(rows)
+
+
+def exchange_of(
+    turn: Turn, session: str, *, was_held_back: bool, is_a_persons: bool = True, transcript: Path | None = None
+) -> Exchange:
+    replies = (f"{reply.error} {reply.answers or ''}" for reply in turn.replies)
+    secrets.learn(*turn.typed, *replies, turn.answer, turn.previous_answer, *(call.command for call in turn.calls))
+    said = words.said_in(turn, session, transcript)
+    rows = {each.row for each in said}
+    occasions = [row for reply in turn.replies if reply.row in rows for row in _occasions(reply)]
     return Exchange(
         session=session,
         at=turn.at,
-        said=tuple(turn.said(session)),
+        said=tuple(said),
         answer=clip(secrets.mask(turn.answer), _ANSWER_BYTES),
         previous_answer=clip(secrets.mask(turn.previous_answer), _PREVIOUS_ANSWER_BYTES),
-        work=_work(turn.calls),
+        work="\n".join([*within(_OCCASION_BYTES, occasions), _work(turn.calls)]).strip(),
         has_read_outside=has_read_outside(session, turn.calls),
         was_held_back=was_held_back,
         is_a_persons=is_a_persons,
@@ -35,7 +57,14 @@ def exchange_of(turn: Turn, session: str, *, was_held_back: bool, is_a_persons: 
 
 
 def exchange_begun(prompt: Prompted, session: str, *, was_held_back: bool) -> Exchange:
-    turn = Turn(kind="turn", at=prompt.at, typed=(prompt.typed,), answer="", previous_answer=prompt.previous_answer)
+    turn = Turn(
+        kind="turn",
+        at=prompt.at,
+        typed=(prompt.typed,),
+        prompt_ids=(prompt.id,),
+        answer="",
+        previous_answer=prompt.previous_answer,
+    )
     return exchange_of(turn, session, was_held_back=was_held_back).but(prompt_id=prompt.id)
 
 
@@ -77,6 +106,16 @@ def turns_shown(exchanges: Sequence[Exchange], typed_bytes: int, answer_bytes: i
 def _typed(exchange: Exchange, budget: int) -> str:
     who = "the user typed" if exchange.is_a_persons else "a program, not the user, sent"
     return block(f"{who}, on {exchange.at.astimezone():%A %Y-%m-%d}", clip(exchange.typed, max(1_000, budget)))
+
+
+def _occasions(reply: Reply) -> Iterator[str]:
+    """What the user was replying to, without which "not that one" means nothing, and can become no rule."""
+    if record := words.answers_in(reply):
+        for asked in record.questions:
+            yield f"Claude asked the user: {one_line(secrets.mask(asked.question), 200)}"
+    elif reply.call:
+        verdict = "REFUSED, with a reason," if reply.error else "allowed, with a note,"
+        yield f"The user {verdict} {call_line(reply.call.model_copy(update={'has_failed': False}), 200)}"
 
 
 def _work(calls: Sequence[ToolCall]) -> str:

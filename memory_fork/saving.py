@@ -14,6 +14,7 @@ from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
 from memory_fork import written
+from memory_fork.exchange import require_still_said
 from memory_fork.judge import judge
 from memory_fork.notes import IN_REVIEW, NOTHING
 from memory_fork.verdict import Lesson
@@ -40,6 +41,7 @@ def attempt(
         lesson = _lesson(workspace, model, exchanges, by_claude)
         if lesson is None:
             return Outcome(run.but(tokens=model.tokens, models=model.by_model))
+        require_still_said(exchanges)
         on_update(lesson.text)
         return Outcome(_write(workspace, model, exchanges, lesson, by_claude), lesson)
     except (DreamPassError, OSError) as error:

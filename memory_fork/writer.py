@@ -23,7 +23,7 @@ from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
 from memory_fork import known
 from memory_fork.briefing import Briefing, brief
-from memory_fork.exchange import turns_shown
+from memory_fork.exchange import require_still_said, turns_shown
 from memory_fork.notes import RULE_OFFERED
 from memory_fork.reply import Save
 from memory_fork.since import since
@@ -104,6 +104,7 @@ class Writer:
             while True:
                 rounds += 1
                 draft = self._draft(snapshot, wanted)
+                require_still_said(self._exchanges)
                 if draft.reply.is_empty:
                     return self._run(), self._why_unsaved([], is_known=False), draft.reply
                 with right_of_way:
@@ -176,7 +177,7 @@ class Writer:
         run = self._run().but(refused=tuple(checked.objections), note=known.note(diagnoses, applied, self._lesson))
         run = apply_proposal(self._store, proposal, context, run, snapshot)
         if run.id:
-            queue.note_saved(self._workspace.folder, run.id, max(each.at for each in self._exchanges))
+            queue.note_saved(self._workspace.folder, run.id, self._exchanges)
         refusals = [notice.why for notice in checked.objections]
         refusals += [each.reason for each in checked.verdicts if each.outcome == "refused"]
         return run, self._why_unsaved(refusals, is_known=bool(standing or diagnoses))

@@ -4,13 +4,41 @@ It shows a person at a terminal, the desktop app or an editor, but under `-p` it
 who set a waiting variable. And it shows that a prompt was taken back only once another has taken its place.
 """
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from memory_core.base import state
+from memory_core.claude import locate
 
 # How a transcript's `entrypoint` begins in the programs that put Claude Code in front of a person.
 _FOR_PEOPLE = ("claude-desktop", "claude-vscode", "claude-jetbrains", "local-agent")
+_WAITING_VARIABLES = ("MEMORY_FORK_WAIT", "DREAM_PASS_SYNC")
+
+
+@cache
+def has_inherited_waiting(started_by: str) -> bool:
+    """Whether the waiting variables were set for another Claude Code, whose hook or shell then started this one.
+
+    They vouch only for the run that they were set for. If the other one cannot be looked at, nobody can tell.
+    """
+    if not started_by.isdecimal():
+        return False
+    import psutil  # Slow to import, and few runs are started by another.
+
+    try:
+        outer = psutil.Process(int(started_by))
+        environment, cwd = outer.environ(), Path(outer.cwd())
+    except psutil.Error:
+        return True
+    sources = [environment, *(each.get("env") for each in locate.settings(cwd, environment).values())]
+    handed_down = {
+        (name, str(source.get(name))) for source in sources if isinstance(source, dict) for name in _WAITING_VARIABLES
+    }
+    ours = {(name, os.environ[name]) for name in _WAITING_VARIABLES if name in os.environ}
+    return bool(ours) and ours <= handed_down
 
 
 def note_person(session: str) -> None:

@@ -11,7 +11,6 @@ The relay passes on a turn as it ends, and the functions here take the user's pa
 rows of a transcript through the same functions.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -26,12 +25,12 @@ from memory_core.claude.rows import Attachment, Block, Row
 # How Claude Code begins the result of a call that the user turned down, in a conversation and in a subagent.
 REFUSALS = ("The user doesn't want to proceed with this tool use.", "Permission for this tool use was denied.")
 INTERRUPTION = "[Request interrupted by user"
-_BEFORE_THE_REASON = r"[Tt]he user said:\n"
-_AFTER_THE_REASON = "\n\nNote: The user's next message may contain"
+BEFORE_A_REASON = " user said:\n"
+_AFTER_A_REASON = "\n\nNote: The user's next message may contain"
 _PLAN = "Implement the following plan:"
 _AFTER_A_PLAN = "\n\nUser feedback on this plan: "
 _LOCAL = "<local-command-"
-# How transcripts from before `origin` show that the user did not type a row.
+# How rows begin that the user did not type. Transcripts from before `origin` have no other sign.
 _PLUMBING = (
     _LOCAL,
     INTERRUPTION,
@@ -91,10 +90,15 @@ class Words:
             yield Said(text=text, at=at, session=session, proposal=proposal, row=row)
 
 
+def is_plumbing(text: str) -> bool:
+    return text.lstrip().startswith(_PLUMBING)
+
+
 def reason_in(error: str) -> str:
     """What was typed with a No, out of the result of the call that it refused."""
-    found = re.search(_BEFORE_THE_REASON, error) if error.startswith(REFUSALS) else None
-    return error[found.end() :].partition(_AFTER_THE_REASON)[0] if found else ""
+    if not error.startswith(REFUSALS):
+        return ""
+    return error.partition(BEFORE_A_REASON)[2].partition(_AFTER_A_REASON)[0]
 
 
 def can_imitate_a_refusal(tool: str) -> bool:
@@ -166,7 +170,7 @@ class Listener:
         delivered = self._removed if self._is_recent else self._removed | self._queued
         for number, row in delivered.items():
             text = rows.text_of(row.content).strip()
-            if text not in self._given_rows and not text.startswith(_PLUMBING):
+            if text not in self._given_rows and not is_plumbing(text):
                 self._keep(number, row, Words(text))
         return dict(sorted(self.heard.items()))
 
@@ -207,7 +211,7 @@ class Listener:
     def _is_typed(self, row: Row, text: str) -> bool:
         if row.origin:
             return row.origin.kind == "human"
-        if text.startswith(_PLUMBING):
+        if is_plumbing(text):
             return False
         if row.prompt_source == "sdk":
             return attendance.was_a_persons(self.session, row.entrypoint or "")
@@ -241,7 +245,7 @@ class Listener:
                 if result.is_error and result.tool_use_id not in self._imitators:
                     self._keep(number, row, Words(reason_in(rows.text_of(result.content))))
         elif row.permission.decision == "accept" and row.permission.source.startswith("user_"):
-            self._keep(number, row, Words("" if row.text.startswith(_PLUMBING) else row.text))
+            self._keep(number, row, Words("" if is_plumbing(row.text) else row.text))
         if any(result.tool_use_id in self._imitators for result in results):
             return
         if b'"answers"' in line and (answered := rows.parse(_Answered, line)):
@@ -254,7 +258,7 @@ class Listener:
         if row.is_meta or row.is_sidechain or attachment.is_meta or attachment.mode != "prompt":
             return
         origin = attachment.origin or row.origin
-        if origin.kind == "human" if origin else not text.lstrip().startswith(_PLUMBING):
+        if origin.kind == "human" if origin else not is_plumbing(text):
             self._keep(number, row.model_copy(update={"origin": origin}), Words(text))
 
     def _hear_queueing(self, number: int, row: Row) -> None:

@@ -11,9 +11,8 @@ from pydantic import AwareDatetime, Field
 from memory_core.actions import saving
 from memory_core.base import failures
 from memory_core.base.values import Value
-from memory_core.claude import locate, options, quotes
+from memory_core.claude import attendance, locate, options
 from memory_core.claude.locate import Location
-from memory_core.claude.quotes import Said
 from memory_core.claude.reported import Loaded, Policy
 from memory_core.claude.who_saves import WhoSaves
 from memory_core.claude.workspace import Workspace
@@ -39,6 +38,8 @@ class Facts(Value):
     # Whether one of the user's permission rules denies writing in the memory folder.
     is_writing_denied: bool = False
     transcript: Path | None = None
+    # The process of the Claude Code whose hook or shell started this one, if any did.
+    started_by: str = ""
     # The `memory` section of the system prompt, which names the folder.
     memory_section: str | None = None
     is_memory_enabled: bool | None = None
@@ -59,6 +60,12 @@ class Facts(Value):
     @property
     def has_screen(self) -> bool:
         return self.is_interactive or (bool(self.surfaces) and self.has_drawn)
+
+    def is_a_persons(self, workspace: Workspace) -> bool:
+        """Whether the prompts are the user's word: someone attends the run, or set a waiting variable for it."""
+        if self.is_attended:
+            return True
+        return workspace.options.waits and not attendance.has_inherited_waiting(self.started_by)
 
     def has_recall(self, workspace: Workspace) -> bool:
         """Only the system prompt tells: with recall on, its section on memory does not mention the index."""
@@ -92,29 +99,43 @@ class Prompted(Value):
     """A prompt has entered the conversation, and holds one of the words of a request to remember or forget."""
 
     kind: Literal["prompted"]
-    # The turn that follows has the same id.
+    # Its row's, which the turn that follows has too.
     id: str
     at: AwareDatetime
     typed: str
     previous_answer: str = ""
 
 
+class Reply(Value):
+    """A call's result in which the user may have had a hand."""
+
+    row: str
+    call: ToolCall | None = None
+    # Its text, if that may hold the reason for a No.
+    error: str = ""
+    # Claude Code's record of a question of Claude's.
+    answers: Any = None
+    # Whether it came with text, which may be the note with a Yes.
+    has_text_beside: bool = False
+
+
 class Turn(Value):
     kind: Literal["turn"]
     at: AwareDatetime
     typed: tuple[str, ...]
+    # The id of each of those prompts' rows.
+    prompt_ids: tuple[str, ...] = ()
+    replies: tuple[Reply, ...] = ()
     answer: str
     previous_answer: str = ""
     calls: tuple[ToolCall, ...] = ()
-    # The ids of the `Prompted` events that were sent for its prompts.
-    prompt_ids: tuple[str, ...] = ()
 
-    def said(self, session: str) -> list[Said]:
-        proposal = quotes.proposal_in(self.previous_answer)
-        return [
-            Said(text=text, at=self.at, session=session, proposal=proposal if quotes.is_assent(text) else "")
-            for text in filter(None, map(quotes.typed_part, self.typed))
-        ]
+
+class TakenBack(Value):
+    """The user has rewound the conversation, or Esc has put their prompt back in the box."""
+
+    kind: Literal["taken-back"]
+    rows: tuple[str, ...]
 
 
 class Compaction(Value):
@@ -136,6 +157,7 @@ class FileWrite(Value):
     replaces_all: bool = False
     # The turn so far.
     typed: tuple[str, ...] = ()
+    replies: tuple[Reply, ...] = ()
     calls: tuple[ToolCall, ...] = ()
 
 
@@ -193,7 +215,7 @@ class Envelope(Value):
 
 class Job(Envelope):
     event: Annotated[
-        Hello | Prompted | Turn | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed,
+        Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed,
         Field(discriminator="kind"),
     ]
     facts: Facts

@@ -76,6 +76,22 @@ class Queue:
         if prompt_ids:
             self._file.update(lambda old: _without_prompts(old, prompt_ids))
 
+    def take_back(self, rows: Collection[str]) -> None:
+        """What Claude did about those words goes with them. An earlier prompt of the same turn stays."""
+
+        def without(old: Queued) -> Queued:
+            rest = _without_prompts(old, rows)
+            kept = []
+            for each in rest.exchanges:
+                said = tuple(said for said in each.said if said.row not in rows)
+                if said == each.said:
+                    kept.append(each)
+                elif said:
+                    kept.append(each.but(said=said, answer="", work="", is_late=True))
+            return rest.but(exchanges=tuple(kept))
+
+        self._file.update(without)
+
     def take(self, wanted: Callable[[Exchange], bool] = lambda _: True, *, adopts: bool = True) -> list[Exchange]:
         """The oldest turns that are this conversation's, or that were left behind, less those that Claude saw to."""
         batch: list[Exchange] = []
@@ -155,9 +171,15 @@ def queued(folder: Path) -> list[Exchange]:
     return sorted(QueueFile(folder).load().exchanges, key=lambda each: each.at)
 
 
-def note_saved(folder: Path, run_id: str, said_at: datetime) -> None:
+def note_saved(folder: Path, run_id: str, exchanges: Sequence[Exchange]) -> None:
+    at = max(each.at for each in exchanges)
+    rows = tuple(said.row for each in exchanges for said in each.said if said.row)
+
     def add(old: Queued) -> Queued:
-        return old.but(said_at=dict([*old.said_at.items(), (run_id, said_at)][-_IDS_KEPT:]))
+        return old.but(
+            said_at=dict([*old.said_at.items(), (run_id, at)][-_IDS_KEPT:]),
+            said_in=dict([*old.said_in.items(), (run_id, rows)][-_IDS_KEPT:]),
+        )
 
     with suppress(OSError):  # The run has landed, and must not be made a second time.
         QueueFile(folder).update(add)
@@ -166,6 +188,11 @@ def note_saved(folder: Path, run_id: str, said_at: datetime) -> None:
 def when_said(folder: Path) -> dict[str, datetime]:
     """By the id of a save's run."""
     return QueueFile(folder).load().said_at
+
+
+def saves_from(folder: Path, rows: Collection[str]) -> set[str]:
+    """The ids of the latest runs that saved words of those rows."""
+    return {run_id for run_id, own in QueueFile(folder).load().said_in.items() if set(own).intersection(rows)}
 
 
 def right_of_way(folder: Path) -> Lock:
@@ -190,7 +217,7 @@ def scrub(folder: Path, stones: Sequence[Tombstone]) -> None:
 
     def cleaned(exchange: Exchange) -> Exchange:
         said = [
-            Said(text=clean(each.text), at=each.at, session=each.session, proposal=clean(each.proposal))
+            Said(text=clean(each.text), at=each.at, session=each.session, proposal=clean(each.proposal), row=each.row)
             for each in exchange.said
         ]
         return exchange.but(

@@ -112,6 +112,8 @@ class Queued(Stored):
     turn_ends: dict[str, AwareDatetime] = Field(default_factory=dict)
     # For the run of each of the latest saves, when its words were typed.
     said_at: dict[str, AwareDatetime] = Field(default_factory=dict)
+    # And the ids of the rows that held them.
+    said_in: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     trouble: Trouble | None = None
 
     def but(self, **changed: object) -> "Queued":

@@ -1,5 +1,6 @@
 """What the user typed since the gate last looked, and how many turns that took."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from memory_core.base import state
@@ -30,3 +31,10 @@ def conversation(session: str) -> Record[Conversation]:
 
 def of(folder: Path) -> Record[Turns]:
     return Record(state.of_folder(folder, "turns.json"), Turns)
+
+
+def take_back(session: str, rows: Collection[str]) -> None:
+    def without(old: Conversation) -> Conversation:
+        return old.model_copy(update={"said": tuple(said for said in old.said if said.row not in rows)})
+
+    conversation(session).update(without)

@@ -5,6 +5,7 @@ import json
 from pydantic import TypeAdapter
 
 from dream_pass import slash_grammar
+from memory_core.claude import said
 from memory_core.relay import jobs, messages
 from tests.support.tools import ROOT
 
@@ -20,6 +21,7 @@ def source():
     parts = [_HEAD]
     parts.append(f"export const PROTOCOL = {jobs.PROTOCOL}")
     parts.append(f"export const DREAM_WORDS = {json.dumps(slash_grammar.first_words())}")
+    parts.append(f"export const BEFORE_A_REASON = {json.dumps(said.BEFORE_A_REASON)}")
     parts.append(f"export type Message = {_type(up)}")
     parts += [_declaration(name, schema, schema["properties"]) for name, schema in up["$defs"].items()]
     for name, schema in {"Job": down, **down["$defs"]}.items():

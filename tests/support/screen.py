@@ -90,8 +90,27 @@ class Screen:
             self.wait_for(_DESCRIPTIONS[text], gone=True)
         self._call("send-keys", "Enter")
 
+    def keys(self, *keys):
+        """Unlike `press`, at once, whatever jobs are running."""
+        self._call("send-keys", *keys)
+
+    def press_until(self, key, text, gone=False):
+        """A dialog ignores keys for a moment after it opens, so a key that changes nothing is pressed again."""
+
+        def look():
+            if (text in self.text) != gone:
+                return True
+            self.keys(key)
+            with suppress(AssertionError):
+                self._until(lambda: (text in self.text) != gone, text, seconds=2)
+            return False
+
+        self._until(look, f"{key} to lead to {text!r}")
+
     def paste(self, text):
-        self._call("set-buffer", text)
+        pasted = self._host.scratch / "pasted"  # tmux takes only a short text as an argument.
+        pasted.write_text(text, "utf-8")
+        self._call("load-buffer", str(pasted))
         self._call("paste-buffer", "-p")
 
     def wait_for(self, *texts, gone=False, seconds=PATIENCE):

@@ -1,0 +1,14 @@
+// Making a text short enough to send: one send to Python takes at most 4 MiB.
+
+const CHARACTERS_SENT = 40_000
+const PASTE = /(<pasted_content( id="[^"]*")>).*?(<\/pasted_content\2>)/gs
+const HALF_AN_EMOJI = /\p{Surrogate}/gu
+
+/** Python reads no paste, so those go first. Then the middle goes, since a message makes its point first or last. */
+export function shortened(text: string): string {
+  const rest = text.length > CHARACTERS_SENT ? text.replace(PASTE, '$1$3') : text
+  const half = CHARACTERS_SENT / 2
+  const ends = rest.length > CHARACTERS_SENT ? `${rest.slice(0, half)} […] ${rest.slice(-half)}` : rest
+
+  return ends.replace(HALF_AN_EMOJI, '')
+}
