@@ -23,14 +23,12 @@ from memory_core.llm.model import Model
 from memory_core.relay.jobs import Facts
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
-from memory_core.store import quiet
-from memory_core.store.queue import ATTEMPTS, Queue, why_failing
-from memory_core.store.queue_file import DAMAGED, Exchange
+from memory_core.store.queue import ATTEMPTS, Queue
+from memory_core.store.queue_file import Exchange
 from memory_fork import saving
 from memory_fork.exchange import TakenBackError
-from memory_fork.notes import IN_REVIEW
+from memory_fork.judge import Lesson
 from memory_fork.progress import Progress
-from memory_fork.verdict import Lesson
 
 # A rate limit that outlasts this is a failure like any other.
 _LONGEST_THROTTLE = timedelta(days=1)
@@ -79,12 +77,13 @@ class _Backlog:
     def _may_save(self, exchange: Exchange, now_saving: WhoSaves) -> bool:
         if now_saving.state is State.OFF and not self._facts.is_told:
             return False
-        is_trial = now_saving.reason == why_failing(self._workspace.folder)
-        return is_trial or now_saving.takes(is_request=exchange.is_request, was_held_back=exchange.was_held_back)
+        if now_saving.is_failing:  # Trying is the way back.
+            return True
+        return now_saving.takes(is_request=exchange.is_request, was_held_back=exchange.was_held_back)
 
     def _see_to(self, group: list[Exchange]) -> None:
         # A turn that is out of tries already had its last one killed, or could not be put in review.
-        spent = [each for each in group if each.attempts >= ATTEMPTS or each.failure == DAMAGED]
+        spent = [each for each in group if each.attempts >= ATTEMPTS or each.is_salvaged]
         live = [each for each in group if each not in spent]
         if live:
             failed = self._try(live)
@@ -104,7 +103,7 @@ class _Backlog:
             self._queue.take_back(error.rows)
             self._tried -= {each.key for each in group}
             return []
-        self._progress.add(quiet.note(self._workspace.folder, outcome.run))
+        self._progress.add(outcome)
         if outcome.error is None:
             self._queue.remove(group)
             self._queue.note_success(has_written=outcome.lesson is not None)
@@ -127,17 +126,16 @@ class _Backlog:
                 self._note_failure(failures.explain(error))
                 continue
             self._queue.remove([each])
-            run = Run(kind="save", session=self._workspace.session, held=held, note=IN_REVIEW)
-            self._progress.add(quiet.note(self._workspace.folder, run))
+            self._progress.add(saving.in_review(Run(kind="save", session=self._workspace.session), held))
         self._queue.remove(lost)
-        if lost and lost[0].failure != DAMAGED:
+        if lost and not lost[0].is_salvaged:
             words = one_line(lost[0].typed or lost[0].answer, 80)
             turns = count(len(lost), "turn")
             self._note_failure(f'gave up on {turns} after {ATTEMPTS} tries, so nothing is saved from "{words}"')
 
     def _note_failure(self, note: str) -> None:
         run = Run(kind="save", status="failed", session=self._workspace.session, note=note)
-        self._progress.add(quiet.note(self._workspace.folder, run))
+        self._progress.add(saving.Outcome(run))
 
 
 def _groups(batch: Sequence[Exchange]) -> Iterator[list[Exchange]]:

@@ -13,8 +13,8 @@ from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, m
 from memory_core.rules import proposed
 from memory_core.store.queue_file import Exchange
 from memory_fork.exchange import prompts_shown
+from memory_fork.judge import Lesson
 from memory_fork.since import Since
-from memory_fork.verdict import Lesson
 
 _FEWEST_DESCRIBED = 8
 _CATALOGUE_BYTES = 3_000

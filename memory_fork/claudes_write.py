@@ -21,7 +21,7 @@ from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
 from memory_fork import exchange, telling
-from memory_fork.guard import name_in
+from memory_fork.written import name_in
 
 _WAIT_SECONDS = 2
 

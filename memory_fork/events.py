@@ -9,7 +9,6 @@ import time
 from filelock import Timeout
 
 from memory_core.claude import attendance, requests
-from memory_core.claude.who_saves import State
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
 from memory_core.relay.wire import Wire
@@ -17,11 +16,11 @@ from memory_core.screen import bands, report
 from memory_core.screen.view import Band, line
 from memory_core.store import folder_secrets, turns
 from memory_core.store.folder import Store
-from memory_core.store.queue import Queue, queued, saves_from, why_failing
+from memory_core.store.queue import Queue, queued, saves_from
 from memory_core.store.queue_file import Exchange
 from memory_fork import backlog
 from memory_fork.exchange import call_line, exchange_begun, exchange_of
-from memory_fork.guard import wrote_memory
+from memory_fork.written import wrote_memory
 
 _WRITE_CHARACTERS = 500
 _REWOUND = "Memory: this was saved from words that you have now rewound. It stays unless you undo it."
@@ -130,5 +129,4 @@ def _is_ours(workspace: Workspace, facts: Facts, queue: Queue, exchange: Exchang
     now_saving = facts.who_saves(workspace)
     if now_saving.takes(is_request=exchange.is_request, was_held_back=exchange.was_held_back):
         return True
-    is_failing = now_saving.state is State.PAUSED and now_saving.reason == why_failing(workspace.folder)
-    return is_failing and queue.is_trial_due()
+    return now_saving.is_failing and queue.is_trial_due()

@@ -91,11 +91,11 @@ def turns_shown(exchanges: Sequence[Exchange], typed_bytes: int, answer_bytes: i
     blocks = []
     for exchange in exchanges:
         room = _PREVIOUS_ANSWER_BYTES if size(exchange.typed) <= _SHORT_MESSAGE_BYTES else _GLIMPSE_BYTES
-        # The release kept only the answers that were agreed to.
-        earlier = exchange.previous_answer or "".join(said.proposal for said in exchange.said[:1])
         label = "Claude answered, after reading outside text" if exchange.has_read_outside else "Claude answered"
         blocks += [
-            block("Claude's earlier answer", clip(earlier, max(_GLIMPSE_BYTES, room // len(exchanges)))),
+            block(
+                "Claude's earlier answer", clip(exchange.previous_answer, max(_GLIMPSE_BYTES, room // len(exchanges)))
+            ),
             _typed(exchange, typed_bytes // len(exchanges)),
             block("Claude's tool calls", clip(exchange.work, max(_GLIMPSE_BYTES, 1_000 // len(exchanges)))),
             block(label, clip(exchange.answer, max(500, answer_bytes // len(exchanges)))),

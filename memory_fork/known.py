@@ -9,8 +9,8 @@ from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.replies import Name, Part
+from memory_fork.judge import Lesson
 from memory_fork.reach import Reach
-from memory_fork.verdict import Lesson
 
 
 class Known(Part):

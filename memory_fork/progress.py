@@ -9,9 +9,10 @@ from memory_core.relay.messages import Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, report
 from memory_core.screen.view import Band, line
+from memory_core.store import quiet
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
-from memory_fork.notes import IN_REVIEW, NOTHING, RULE_OFFERED
+from memory_fork.saving import Outcome
 
 _TIME_TO_SEE = timedelta(minutes=1)
 _EARLIER_SHOWN = 3
@@ -21,28 +22,29 @@ class Progress:
     def __init__(self, workspace: Workspace, wire: Wire) -> None:
         self._workspace = workspace
         self._wire = wire
-        self._runs: list[Run] = []
+        self._outcomes: list[Outcome] = []
         self._has_shown_work = False
 
     def updating(self, lesson: str) -> None:
         self._has_shown_work = True
         self._wire.send(bands.working("memory", f"Memory: updating … {lesson}"))
 
-    def add(self, run: Run) -> None:
-        self._runs.append(run)
+    def add(self, outcome: Outcome) -> None:
+        self._outcomes.append(outcome)
+        run = quiet.note(self._workspace.folder, outcome.run)
         if run.status == "failed":
             self._wire.send(Signal(type="failed", text=report.headline(run)))
-        elif run.note == IN_REVIEW:
-            self._wire.send(Signal(type="failed", text=f"Memory: {IN_REVIEW}, since {run.held[-1].why}"))
+        elif outcome.is_request_in_review:
+            self._wire.send(Signal(type="failed", text=f"Memory: {run.note}, since {run.held[-1].why}"))
 
     def finish(self) -> str | None:
         """Show the outcome. Returns the last failure, if there was one."""
-        notable = [run for run in self._runs if run.note != NOTHING]
+        notable = [each.run for each in self._outcomes if each.is_worth_showing]
         if notable:
             self._wire.send(self._band(notable))
-        elif self._has_shown_work or (self._runs and not self._is_last_save_fresh()):
+        elif self._has_shown_work or (self._outcomes and not self._is_last_save_fresh()):
             self._wire.send(Band(slot="memory"))
-        if any(run.held or RULE_OFFERED in run.note for run in notable):
+        if any(each.run.held or each.has_offered_rule for each in self._outcomes):
             self._wire.send(bands.inbox(self._workspace.for_dreams()))
         return next((run.note for run in reversed(notable) if run.status == "failed"), None)
 

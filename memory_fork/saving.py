@@ -15,9 +15,9 @@ from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
 from memory_fork import written
 from memory_fork.exchange import require_still_said
-from memory_fork.judge import judge
-from memory_fork.notes import IN_REVIEW, NOTHING
-from memory_fork.verdict import Lesson
+from memory_fork.judge import Lesson, judge
+
+_NOTHING = "nothing to remember"
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Outcome:
     run: Run
     lesson: Lesson | None = None
     error: Exception | None = None
+    is_worth_showing: bool = True
+    is_request_in_review: bool = False
+    has_offered_rule: bool = False
 
 
 def attempt(
@@ -34,16 +37,16 @@ def attempt(
     exchanges: Sequence[Exchange],
     on_update: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
-    run = Run(kind="save", session=workspace.session, note=NOTHING)
+    run = Run(kind="save", session=workspace.session, note=_NOTHING)
     lesson = None
     try:
         by_claude = written.by_claude(workspace, exchanges)
         lesson = _lesson(workspace, model, exchanges, by_claude)
         if lesson is None:
-            return Outcome(run.but(tokens=model.tokens, models=model.by_model))
+            return Outcome(run.but(tokens=model.tokens, models=model.by_model), is_worth_showing=False)
         require_still_said(exchanges)
         on_update(lesson.text)
-        return Outcome(_write(workspace, model, exchanges, lesson, by_claude), lesson)
+        return _write(workspace, model, exchanges, lesson, by_claude)
     except (DreamPassError, OSError) as error:
         failed = run.but(status="failed", note=failures.explain(error), tokens=model.tokens, models=model.by_model)
         return Outcome(failed, lesson, error)
@@ -56,6 +59,11 @@ def hold(workspace: Workspace, exchanges: Sequence[Exchange], reason: str, *, is
     store = Store.of(workspace)
     messages = [said for exchange in exchanges for said in _asking(exchange)]
     return tuple(hold_request(store, said, reason, is_to_forget=is_to_forget) for said in messages)
+
+
+def in_review(run: Run, held: Sequence[Notice], lesson: Lesson | None = None) -> Outcome:
+    run = run.but(held=(*run.held, *held), note="your request waits in review")
+    return Outcome(run, lesson, is_request_in_review=True)
 
 
 def _asking(exchange: Exchange) -> Sequence[Said]:
@@ -74,18 +82,22 @@ def _lesson(workspace: Workspace, model: Model, exchanges: Sequence[Exchange], b
     return lesson
 
 
-def _write(workspace: Workspace, model: Model, exchanges: Sequence[Exchange], lesson: Lesson, by_claude: str) -> Run:
+def _write(
+    workspace: Workspace, model: Model, exchanges: Sequence[Exchange], lesson: Lesson, by_claude: str
+) -> Outcome:
     from memory_fork.writer import Writer  # Most turns teach nothing, and need none of what this imports.
 
-    run, why_unsaved = Writer(workspace, model, exchanges, lesson, by_claude).save()
+    saved = Writer(workspace, model, exchanges, lesson, by_claude).save()
+    run = saved.run
     if lesson.is_to_forget:
         _offer_to_erase(workspace, exchanges, run)
-    if lesson.is_asked_for and why_unsaved:
-        held = hold(workspace, exchanges, why_unsaved, is_to_forget=lesson.is_to_forget)
-        return run.but(held=(*run.held, *held), note=IN_REVIEW)
+    if lesson.is_asked_for and saved.why_unsaved:
+        return in_review(run, hold(workspace, exchanges, saved.why_unsaved, is_to_forget=lesson.is_to_forget), lesson)
     if run.files or run.held or run.refused or run.note:
-        return run
-    return run.but(note="Claude has seen to that itself" if lesson.is_asked_for else NOTHING)
+        return Outcome(run, lesson, has_offered_rule=saved.has_offered_rule)
+    if lesson.is_asked_for:
+        return Outcome(run.but(note="Claude has seen to that itself"), lesson)
+    return Outcome(run.but(note=_NOTHING), lesson, is_worth_showing=False)
 
 
 def _offer_to_erase(workspace: Workspace, exchanges: Sequence[Exchange], run: Run) -> None:

@@ -24,13 +24,21 @@ from memory_core.store.queue_file import Exchange
 from memory_fork import known
 from memory_fork.briefing import Briefing, brief
 from memory_fork.exchange import require_still_said, turns_shown
-from memory_fork.notes import RULE_OFFERED
+from memory_fork.judge import Lesson
 from memory_fork.reply import Save
 from memory_fork.since import since
-from memory_fork.verdict import Lesson
 
 _ROUNDS = 4
+_RULE_OFFERED = "a rule that would stop it next time waits in review"
 _ASKED_OUTRIGHT = 'The user asked for this outright. Do it, or name under "known" the memory that says it already.'
+
+
+@dataclass(frozen=True)
+class Saved:
+    run: Run
+    # Why the lesson is not in memory, if it is neither there nor held.
+    why_unsaved: str
+    has_offered_rule: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,19 +75,18 @@ class Writer:
         earlier = transcripts.typed_in([workspace.transcript] if workspace.transcript else [])
         self._said = [*(said for said in earlier if said.at <= self._began), *self._typed]
 
-    def save(self) -> tuple[Run, str]:
-        """The run, and why the lesson is not in memory, if it is neither there nor held."""
+    def save(self) -> Saved:
         run, why_unsaved, reply = self._land()
         if reply.declared:
             self._keep(reply.declared)
         if not (reply.rules and self._is_a_persons):
-            return run, why_unsaved
+            return Saved(run, why_unsaved)
         offered = offering.offer(self._workspace, reply.rules, run)
         for notice in offered.refused:
             failures.log.warning("Not offering %s: %s", notice.what, notice.why)
         if offered.offers:
-            run = run.but(note="; ".join(filter(None, [run.note, RULE_OFFERED])))
-        return run, why_unsaved
+            run = run.but(note="; ".join(filter(None, [run.note, _RULE_OFFERED])))
+        return Saved(run, why_unsaved, has_offered_rule=bool(offered.offers))
 
     def _keep(self, declared: Sequence[Declaration]) -> None:
         try:

@@ -1,21 +1,51 @@
-"""What Claude wrote in the memory folder during a turn, so that nothing is saved twice."""
+"""Which of Claude's calls write in the memory folder, and what they wrote, so that nothing is saved twice."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import takewhile
+from pathlib import Path
 
 from memory_core.base.text import clip, lines
 from memory_core.changes.change import Change
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter
+from memory_core.relay.jobs import ToolCall
 from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
 
+_WRITES_TO = r"""(?:(?<![=-])>\s*["']?|\b(?:tee|rm|sed -i|Set-Content|Out-File)\b[^;&|\n]*)"""
 _BYTES = 1_500
 _FILE_BYTES = 700
 # How far back to look for a turn whose beginning is not known.
 _LONGEST_TURN = timedelta(hours=6)
+
+
+def name_in(path: str, folder: Path, cwd: Path) -> str | None:
+    """The file's name within the folder, if it is there, however the path is spelt."""
+    given = cwd / os.path.expanduser(path)
+    # The host resolves `..` by text, and the system by following links. Either may be the one that writes.
+    for real in (Path(os.path.normpath(given)).resolve(), given.resolve(), given.parent.resolve() / given.name):
+        if real.is_relative_to(folder.resolve()):
+            return real.relative_to(folder.resolve()).as_posix()
+        # Where the file system ignores case, only it can say.
+        for parent in real.parents:
+            if folder.is_dir() and parent.is_dir() and parent.samefile(folder):
+                return real.relative_to(parent).as_posix()
+    return None
+
+
+def wrote_memory(calls: Sequence[ToolCall], folder: Path, cwd: Path) -> bool:
+    """Whether Claude changed the folder itself in a turn."""
+    spellings = {str(folder), folder.as_posix(), folder.as_posix().replace(Path.home().as_posix(), "~", 1)}
+    by_shell = re.compile(f"{_WRITES_TO}(?:{'|'.join(map(re.escape, spellings))})")
+    return any(
+        name_in(call.path, folder, cwd) is not None if call.tool in {"Write", "Edit"} else by_shell.search(call.command)
+        for call in calls
+        if not call.has_failed
+    )
 
 
 def by_claude(workspace: Workspace, exchanges: Sequence[Exchange]) -> str:

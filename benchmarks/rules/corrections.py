@@ -18,7 +18,7 @@ from memory_core.relay.jobs import Turn
 from memory_core.rules import enforcing
 from memory_core.rules.pattern import Call
 from memory_fork.exchange import exchange_of
-from memory_fork.verdict import Lesson
+from memory_fork.judge import Lesson
 from memory_fork.writer import Writer
 from tests.support.folders import write
 

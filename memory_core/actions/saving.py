@@ -22,15 +22,12 @@ def who_saves(
     workspace: Workspace, *, is_attended: bool = True, plan_usage: Sequence[float] = (), is_denied: bool = False
 ) -> WhoSaves:
     off = _why_off(workspace)
-    obstacle = None
+    obstacle = failure = None
     if not off:
-        obstacle = (
-            why_unable(workspace.folder)
-            or spending.pause(workspace.options.daily_tokens, plan_usage)
-            or queue.why_failing(workspace.folder)
-        )
+        obstacle = why_unable(workspace.folder) or spending.pause(workspace.options.daily_tokens, plan_usage)
+        failure = queue.why_failing(workspace.folder)
     may_exit_first = not (is_attended or workspace.options.waits)
-    return decide(off=off, is_denied=is_denied, obstacle=obstacle, may_exit_first=may_exit_first)
+    return decide(off=off, is_denied=is_denied, obstacle=obstacle, failure=failure, may_exit_first=may_exit_first)
 
 
 def _why_off(workspace: Workspace) -> str | None:

@@ -43,6 +43,8 @@ class State(Enum):
 class WhoSaves:
     state: State
     reason: str = ""
+    # Whether it is paused only because saves keep failing.
+    is_failing: bool = False
 
     @property
     def sentence(self) -> str:
@@ -61,11 +63,15 @@ class WhoSaves:
         return was_held_back or self.state.judges_turns or (is_request and self.state.saves_requests)
 
 
-def decide(*, off: str | None, is_denied: bool, obstacle: str | None, may_exit_first: bool) -> WhoSaves:
+def decide(
+    *, off: str | None, is_denied: bool, obstacle: str | None, failure: str | None, may_exit_first: bool
+) -> WhoSaves:
     if off:
         return WhoSaves(State.OFF, off)
     if is_denied:
         return WhoSaves(State.DENIED, "one of your permission rules denies writing in the memory folder")
     if obstacle:
         return WhoSaves(State.PAUSED, obstacle)
+    if failure:
+        return WhoSaves(State.PAUSED, failure, is_failing=True)
     return WhoSaves(State.BOTH if may_exit_first else State.SAVING)

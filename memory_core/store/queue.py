@@ -14,7 +14,7 @@ from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten, Tombstone
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
-from memory_core.store.queue_file import DAMAGED, Exchange, Queued, QueueFile, Trouble
+from memory_core.store.queue_file import Exchange, Queued, QueueFile, Trouble
 
 ATTEMPTS = 3
 _BATCH = 10
@@ -153,7 +153,7 @@ class Queue:
         return not exchange.prompt_id or (last_end is not None and exchange.at < last_end)
 
     def _is_left_behind(self, exchange: Exchange) -> bool:
-        if exchange.failure == DAMAGED:
+        if exchange.is_salvaged:
             return True
         if exchange.session == self._session:
             # It was queued before this conversation was resumed, or it is our own running turn's.

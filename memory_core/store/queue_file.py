@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, model_validator
 
-from memory_core.base import state
+from memory_core.base import damage, state
 from memory_core.base.records import Record
 from memory_core.base.text import digest
 from memory_core.base.values import Stored, Value, now
@@ -18,7 +17,7 @@ from memory_core.claude.quotes import Said
 
 # "again" is a correction that the user had given before.
 LessonKind = Literal["update", "remember", "forget", "again"]
-DAMAGED = "the queue file was damaged"
+_DAMAGED = "the queue file was damaged"
 _TYPED_TEXT = re.compile(r'"text":\s*"((?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+)')
 
 
@@ -53,6 +52,19 @@ class Exchange(Value):
     is_throttled: bool = False
     # What the judge made of it, if a try got that far.
     judged: LessonKind | None = None
+    # Its words come from a damaged file. They may be cut short or be anyone's, so the user must look at them.
+    is_salvaged: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_earlier_releases(cls, stored: Any) -> Any:
+        """0.1.0 kept the answer before a turn only if it was agreed to, and 0.2.0 had no `is_salvaged`."""
+        match stored:
+            case {"failure": failure} if failure == _DAMAGED:
+                return stored | {"is_salvaged": True}
+            case {"said": [{"proposal": proposal}, *_]} if "previous_answer" not in stored:
+                return stored | {"previous_answer": proposal}
+        return stored
 
     @property
     def key(self) -> tuple[str, str, AwareDatetime]:
@@ -134,16 +146,13 @@ class QueueFile(Record[Queued]):
 
 def _salvaged(text: str) -> Iterator[Exchange]:
     """Each turn that is whole, and of the others the words that were typed."""
-    rest = text
-    for opening in re.finditer(r'\{\s*"session"', text):
-        with suppress(ValueError, RecursionError):
-            _, end = json.JSONDecoder().raw_decode(text, opening.start())
-            whole = text[opening.start() : end]
-            exchange = Exchange.model_validate_json(whole)
-            rest = rest.replace(whole, "")
-            yield exchange
-    for found in _TYPED_TEXT.finditer(rest):
+    whole = list(damage.whole_parts(Exchange, text))
+    yield from whole
+    known = {said.text for exchange in whole for said in exchange.said}
+    for found in _TYPED_TEXT.finditer(text):
         typed = json.loads(f'"{found[1]}"', strict=False).encode(errors="replace").decode()
-        # The words may be cut short and nothing says whose they are, so the user must look at them.
-        said = (Said(text=typed, at=now()),)
-        yield Exchange(session="", at=now(), said=said, answer="", failure=DAMAGED, was_held_back=True)
+        if typed not in known:
+            said = (Said(text=typed, at=now()),)
+            yield Exchange(
+                session="", at=now(), said=said, answer="", failure=_DAMAGED, was_held_back=True, is_salvaged=True
+            )

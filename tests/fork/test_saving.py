@@ -16,7 +16,7 @@ from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall
 from memory_core.store import door, undo
 from memory_fork import saving
-from memory_fork.guard import wrote_memory
+from memory_fork.written import wrote_memory
 from tests.core.test_compose import crowded
 from tests.fork.turns import TABS, UPDATE, exchange, writing
 from tests.support.folders import SECRET, contents, entry, fill, memory, read, write

@@ -2,8 +2,8 @@ import pytest
 
 from memory_core.base.errors import ReplyError
 from memory_core.llm.prompts import Prompt
-from memory_fork import verdict
-from memory_fork.verdict import Lesson
+from memory_fork import judge
+from memory_fork.judge import Lesson
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from memory_fork.verdict import Lesson
     ],
 )
 def test_a_skip(reply):
-    assert verdict.read(reply) is None
+    assert judge.read_verdict(reply) is None
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_skip(reply):
     ],
 )
 def test_a_lesson(reply, kind):
-    assert verdict.read(reply) == Lesson("use tabs", kind)
+    assert judge.read_verdict(reply) == Lesson("use tabs", kind)
 
 
 @pytest.mark.parametrize(
@@ -54,14 +54,14 @@ def test_a_lesson(reply, kind):
      '"main" is called "trunk"', "*.lock files end in {hash}", "-1 means none", ":memory: is for tests"],
 )  # fmt: skip
 def test_a_lesson_reaches_the_writer_whole(form, lesson):
-    assert verdict.read(form.format(lesson)).text == lesson
+    assert judge.read_verdict(form.format(lesson)).text == lesson
 
 
 def test_a_lesson_may_hold_the_word_skip():
-    assert verdict.read("UPDATE: never mark a test SKIP").text == "never mark a test SKIP"
+    assert judge.read_verdict("UPDATE: never mark a test SKIP").text == "never mark a test SKIP"
 
 
-@pytest.mark.parametrize("reply", ["", "I cannot help with that.", Prompt.load(verdict.__file__, "judge").text])
+@pytest.mark.parametrize("reply", ["", "I cannot help with that.", Prompt.load(judge.__file__, "judge").text])
 def test_no_verdict_is_a_failure_and_not_a_skip(reply):
     with pytest.raises(ReplyError):
-        verdict.read(reply)
+        judge.read_verdict(reply)

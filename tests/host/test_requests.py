@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.api import JUDGE, MAIN, WRITER, Held
+from tests.support.api import JUDGE, MAIN, WRITER, Held, Tool
 from tests.support.folders import fill, memory, read, write
 from tests.support.host import eventually
 from tests.support.screen import Screen
@@ -24,7 +24,7 @@ def started(host):
 
 def test_a_request_whose_turn_is_interrupted_is_saved_at_the_next_start(host, api):
     answering = Held("Done.")
-    api.on(MAIN, answering)
+    api.on(MAIN, Tool("Bash", {"command": "ls"}), answering)  # Any sooner, Esc would take the prompt back.
     api.on(WRITER, PORT)
     screen = started(host)
     screen.type(REQUEST)

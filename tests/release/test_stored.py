@@ -115,6 +115,6 @@ def test_its_switch_is_honoured_and_then_its_queued_turn_is_saved(host, api, old
     assert QUEUED in api.seen(WRITER)[0].everything and "closes at six" in read(old, "office.md")
 
 
-def test_its_conversation_goes_on_counting_turns(host, api, old):
-    host.say("The third turn.", "--session-id", SESSION, DREAM_PASS_EVERY="3", DREAM_PASS_SYNC="1")
+def test_the_words_that_its_conversation_had_noted_reach_the_next_dream(host, api, old):
+    host.say("The third turn.", "--session-id", SESSION, DREAM_PASS_EVERY="1", DREAM_PASS_SYNC="1")
     assert any(TYPED in request.prompt for request in api.seen(GATE) + api.seen(PLAN))
