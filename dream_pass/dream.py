@@ -8,7 +8,6 @@ from dream_pass import remembering
 from dream_pass.evidence import Evidence
 from dream_pass.plan import Plan
 from dream_pass.planner import Planner, Request
-from memory_core.actions import previewed_rules
 from memory_core.base import failures
 from memory_core.base.errors import BusyError, FolderError, ModelError
 from memory_core.changes.change import Proposal
@@ -99,7 +98,7 @@ def _with_rules(outcome: Outcome, workspace: Workspace, rules: Sequence[Proposed
     is_preview = outcome.run.status == "preview"
     offered = offering.offer(workspace, rules, outcome.run, is_dry=is_preview)
     if is_preview and offered.offers:
-        previewed_rules.keep(workspace, rules, offered)
+        offering.keep_with_preview(workspace, offered)
     return replace(outcome, rules=offered)
 
 

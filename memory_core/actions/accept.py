@@ -53,13 +53,12 @@ def _accept_held(workspace: Workspace, items: list[Waiting]) -> Done:
 
 def _accept_preview(workspace: Workspace) -> Done:
     # Late, since every button imports this file.
-    from memory_core.actions import previewed_rules
     from memory_core.rules import offering
 
     review.as_previewed(workspace)  # If there is none, say so before anything is created in the folder.
     with opened_for_dream(workspace) as (store, snapshot), store.locked():
         proposal, context, previewed = review.as_previewed(workspace)
-        rules = previewed_rules.kept(workspace)
+        rules = offering.previewed(workspace)
         run = Run(kind=previewed.kind, session=workspace.session, note="accepted from a preview")
         done = apply_proposal(store, proposal, context, run, snapshot)
         preview.of(workspace.folder).update(lambda _: preview.Preview())

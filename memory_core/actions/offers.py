@@ -14,7 +14,7 @@ from memory_core.claude.workspace import Workspace
 _SOURCES = (
     "forget_offer",
     "forgotten_elsewhere",
-    "rule_review",
+    "rules",
     "suggest",
     "rival_preferences",
     "imported_preferences",

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from memory_core.actions import naming
+from memory_core.actions import Done, naming
+from memory_core.actions.offers import Offer
 from memory_core.base import damage, failures, notices
 from memory_core.base.errors import DreamPassError, FolderError, UsageError, describe_invalid
+from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import book, enforcing, following, outcomes, replay, wording
 from memory_core.rules.book import Action, Book, Choice, Fired, Replay, Rule
@@ -110,7 +112,7 @@ def damaged_copies(workspace: Workspace) -> list[Path]:
     return [path for path in copies if path.exists()]
 
 
-def offers(workspace: Workspace) -> list[Placed]:
+def waiting(workspace: Workspace) -> list[Placed]:
     """A book that cannot be read must not hide the held changes that are shown beside these. `rule list` reports it."""
     with suppress(FolderError):
         return enforcing.offers(workspace)
@@ -132,3 +134,39 @@ def called(workspace: Workspace, rule_id: str) -> Placed:
         if placed.rule.id == rule_id.strip().lower():
             return placed
     raise UsageError(f"There is no rule {rule_id} here. `rule list` shows their ids.")
+
+
+def offers(workspace: Workspace) -> list[Offer]:
+    """The rules that wait, as `review` shows them."""
+    return [_offer(workspace, placed) for placed in waiting(workspace)]
+
+
+def _offer(workspace: Workspace, placed: Placed) -> Offer:
+    rule = placed.rule
+    # A suspended rule goes back to what it did.
+    usual: Choice = "ask" if rule.answer == "ask" else "remind"
+
+    def give(choice: Choice) -> str:
+        return wording.answered(answer(workspace, rule.id, choice))
+
+    def accept() -> list[Done]:
+        give(usual)
+        return []
+
+    def reject() -> None:
+        give("no")
+
+    return Offer(
+        id=rule.id,
+        label=wording.heading(rule),
+        lines=[
+            f"It stops {rule.pattern.label}.",
+            f"The memory says: {one_line(placed.words, 1_500)}",
+            *wording.why_it_waits(rule),
+            wording.CHOICES,
+        ],
+        accept=accept,
+        reject=reject,
+        accepted=wording.answered(rule.but(answer=usual)),
+        answers={"remind": partial(give, "remind"), "ask": partial(give, "ask"), "no": partial(give, "no")},
+    )

@@ -13,6 +13,7 @@ from memory_core.rules import book, following, matching, replay
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import MOST_ALTERNATIVES, Pattern
 from memory_core.rules.proposed import Malformed, Proposed
+from memory_core.store import preview
 from memory_core.store.folder import Store
 
 MOST_IN_A_REPLY = 20
@@ -21,6 +22,8 @@ MOST_IN_A_REPLY = 20
 @dataclass(frozen=True)
 class Offered:
     offers: list[Rule] = field(default_factory=list)
+    # The proposals that they come from.
+    passed: list[Proposed] = field(default_factory=list)
     # Those that failed a test. One that the user has answered before is dropped without a word.
     refused: list[Notice] = field(default_factory=list)
 
@@ -40,6 +43,15 @@ def offer(
     return offered
 
 
+def keep_with_preview(workspace: Workspace, offered: Offered) -> None:
+    """With their examples, so that they can be tested again when the preview is accepted."""
+    preview.of(workspace.folder).set(rules=tuple(each.model_dump(mode="json") for each in offered.passed))
+
+
+def previewed(workspace: Workspace) -> list[Proposed]:
+    return [Proposed.model_validate(each) for each in preview.of(workspace.folder).load().rules]
+
+
 def already_answered(workspace: Workspace) -> list[str]:
     """The memories that have a rule or an offer, or had one declined. A prompt can say that they need no other."""
     try:
@@ -54,6 +66,7 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
     top = str(workspace.top or "")
     result = Offered()
     passed: list[Rule] = []
+    origins: dict[str, Proposed] = {}
     for proposed in proposals[:MOST_IN_A_REPLY]:
         if isinstance(proposed, Malformed):
             result.refused.append(Notice(what="a rule", why=proposed.faults(top)[0]))
@@ -67,6 +80,7 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
         elif not any(_repeats(proposed, names[found[0]], rule, top) for rule in [*known, *passed]):
             pattern, widens = _joined(proposed, [rule for rule in known if rule.memory == names[found[0]]], top)
             passed.append(following.new_rule(workspace.folder, names[found[0]], pattern).but(widens=widens))
+            origins[passed[-1].id] = proposed
     if len(proposals) > MOST_IN_A_REPLY:
         rest = count(len(proposals) - MOST_IN_A_REPLY, "more rule")
         result.refused.append(Notice(what=rest, why=f"one reply may propose {MOST_IN_A_REPLY}"))
@@ -77,6 +91,7 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
             result.refused.append(_refusal(rule.memory, why))
         else:
             result.offers.append(rule.but(replay=past))
+            result.passed.append(origins[rule.id])
     return result
 
 

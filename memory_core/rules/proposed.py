@@ -159,6 +159,6 @@ ProposedRules = Annotated[
 ]
 
 
-def paragraph(name: str = "prompt") -> str:
+def paragraph(name: str = "propose") -> str:
     """For the writer's prompt and the dream's."""
-    return (Path(__file__).parent / f"{name}.md").read_text("utf-8").strip()
+    return (Path(__file__).parent / "prompts" / f"{name}.md").read_text("utf-8").strip()

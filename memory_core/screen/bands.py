@@ -78,9 +78,9 @@ def inbox(workspace: Workspace) -> Band:
 def _rule_offer(workspace: Workspace) -> list[Row]:
     if not places.may_have_rules(workspace):
         return []
-    from memory_core.screen import rule_offers
+    from memory_core.screen import rules
 
-    return rule_offers.band_rows(workspace)
+    return rules.band_rows(workspace)
 
 
 def _row(slot: Slot, text: str, colour: Colour | None, *buttons: Button) -> Row:

@@ -7,7 +7,7 @@ from memory_core.actions import Done
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
-from memory_core.screen import bands, browse, deeds, moving, panes, promotion, questions, report, rule_offers
+from memory_core.screen import bands, browse, deeds, moving, panes, promotion, questions, report, rules
 from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -26,9 +26,9 @@ _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "promote": promotion.agree,
     "promote-with-rules": promotion.agree,
     "demote": promotion.demote,
-    "remind": rule_offers.answer,
-    "ask": rule_offers.answer,
-    "decline": rule_offers.answer,
+    "remind": rules.answer,
+    "ask": rules.answer,
+    "decline": rules.answer,
     "move": moving.bring_over,
 }
 _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {

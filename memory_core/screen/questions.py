@@ -62,7 +62,7 @@ def held_page(workspace: Workspace, at: Press) -> Pane:
 
 
 def preview_page(workspace: Workspace, at: Press) -> Pane:
-    from memory_core.actions import previewed_rules  # Late, since every button imports this file.
+    from memory_core.rules import offering  # Late, since every button imports this file.
 
     draft = review.if_preview_accepted(workspace)
     if at.file in draft.texts:
@@ -75,7 +75,7 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
         ]
         return Pane(title="Preview", rows=rows)
     past = Past(draft.record)
-    rules = previewed_rules.kept(workspace)
+    rules = offering.previewed(workspace)
     accept = None
     if draft.writes or draft.run.held or rules:
         accept = button(at, "Accept", "y", deed="accept", id="preview", page="run")
@@ -110,9 +110,9 @@ def forget_page(workspace: Workspace, at: Press) -> Pane:
 def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
     rows = [line(each.label, is_bold=True)]
     if isinstance(each, Offer) and each.answers:
-        from memory_core.screen import rule_offers  # Every job imports this file, and few have a rule.
+        from memory_core.screen import rules  # Every job imports this file, and few have a rule.
 
-        answers = rule_offers.buttons(at.but(id=each.id, page="inbox"))
+        answers = rules.buttons(at.but(id=each.id, page="inbox"))
         return Pane(title="Review", rows=[*rows, *map(line, each.lines), row(*answers, back, close())])
     accept, reject = "Accept", "Reject"
     yes, no = "y", "n"
