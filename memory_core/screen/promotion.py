@@ -20,6 +20,8 @@ from memory_core.screen.view import Band, Button, Pane, Press, Text, gap, line, 
 FROM_NEXT_CONVERSATION = "Claude Code loads it in every project, from the next conversation on."
 CONSIDER = "A permission, or a fact about this project, would then hold in all of them."
 MAY_CONTRADICT = "It may contradict what is there already:"
+# The question, its buttons and a gap.
+_ROWS_ABOVE = 3
 
 
 def page(workspace: Workspace, at: Press) -> Pane:
@@ -32,30 +34,33 @@ def page(workspace: Workspace, at: Press) -> Pane:
 
     # The button carries the words, so what is written is what was shown.
     agreed = onward.but(words=proposed.words, id=at.id)
+    to_read = [line(text or " ", "suggestion", indent=2) for text in proposed.words.split("\n")]
+    to_read += [line(text, "warning") for text in warnings(proposed)]
+    if proposed.rivals:
+        to_read.append(line(MAY_CONTRADICT, "warning"))
+    height = _ROWS_ABOVE + len(to_read) + len(proposed.rivals)
+
+    def answer(key: str, label: str, hotkey: str, press: Press) -> Button:
+        return Button(key=key, label=label, hotkey=hotkey, press=press, is_plain=True, rows_to_read=height)
+
+    for number, rival in enumerate(proposed.rivals, 1):
+        replace = answer(f"replace-{number}", "Replace", str(number), agreed.but(deed="promote", id=rival.id))
+        to_read.append(row(replace, Text(text=one_line(mask(rival.words)), fit="wrap"), indent=2))
     buttons = [back]
     if not proposed.is_there_already or at.id:
-        buttons.append(Button(key="yes", label="Promote", hotkey="y", press=agreed.but(deed="promote"), is_plain=True))
+        buttons.append(answer("yes", "Promote", "y", agreed.but(deed="promote")))
     if proposed.rules:
-        press = agreed.but(deed="promote-with-rules")
-        buttons.append(Button(key="with-rules", label="Promote with its rules", hotkey="r", press=press, is_plain=True))
+        buttons.append(answer("with-rules", "Promote with its rules", "r", agreed.but(deed="promote-with-rules")))
     where = "is already in" if proposed.is_there_already else "goes into"
     rows = [
         line(f"Promote {proposed.name} to every project?", is_bold=True),
         row(*buttons, close()),
         gap(),
-        *(line(text or " ", "suggestion", indent=2) for text in proposed.words.split("\n")),
+        *to_read,
         gap(),
-        line(f"This {where} {proposed.file}, which Claude Code loads in every project.", is_dim=True),
-        line(CONSIDER, is_dim=True),
-        *(line(text, "warning") for text in warnings(proposed)),
+        line(f"This {where} {proposed.file}, which Claude Code loads in every project. {CONSIDER}", is_dim=True),
         *(line(f"Rule: {rule_words(rule)}", is_dim=True) for rule in proposed.rules),
     ]
-    if proposed.rivals:
-        rows += [gap(), line(MAY_CONTRADICT, "warning")]
-    for number, rival in enumerate(proposed.rivals, 1):
-        press = agreed.but(deed="promote", id=rival.id)
-        replace = Button(key=f"replace-{number}", label="Replace", hotkey=str(number), press=press, is_plain=True)
-        rows.append(row(replace, Text(text=one_line(mask(rival.words)), fit="wrap"), indent=2))
     return Pane(title="Promote", rows=rows)
 
 

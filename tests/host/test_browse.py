@@ -47,3 +47,25 @@ def test_a_read_is_recorded_and_a_promoted_line_loads_in_another_project(host, a
     (host.scratch / "other").mkdir()
     host.say("Hello.", cwd=host.scratch / "other")
     assert "Keep answers short, with no recap." in json.dumps(api.requests[-1].body)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
+def test_a_line_is_replaced_in_the_pane_and_claude_reads_the_new_one_as_it_was_written(host, api):
+    german = "Answer me in German, keep **kwargs and a --> b, and end with:\n```text\n- Tschüss @home\n```"
+    fill(
+        host.memory,
+        english=memory("english", "Answer me in English.", type="feedback"),
+        german=memory("german", german, type="feedback"),
+    )
+    assert host.shell("promote", "english", "--yes").returncode == 0
+    screen = started(host, 100, 40)
+    screen.type("/dream promote german")
+    screen.wait_for("may contradict", "1: Replace", "Answer me in English.", seconds=30)
+    screen.press("1", on="Not now")
+    screen.wait_for("Demote", seconds=30)
+
+    (host.scratch / "other").mkdir()
+    host.say("Hello.", cwd=host.scratch / "other")
+    sent = api.seen(MAIN)[-1].everything
+    assert "in English" not in sent
+    assert all(line.strip() in sent for line in german.split("\n"))
