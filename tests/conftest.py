@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -22,6 +23,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _NOT_INHERITED = ("CLAUDE", "ANTHROPIC", "DREAM_PASS", "MEMORY_FORK", "XDG_", "GIT_")
+
+
+def pytest_collection_finish():
+    """The modules and the collected tests last to the end, so no collection needs to search them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

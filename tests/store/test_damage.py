@@ -16,6 +16,7 @@ from memory_core.store.folder import Store
 from tests.store.scenes import claude_writes, cut_short, dream, fail_to_save, garbled, lived_in, save
 from tests.store.test_proof import Killed, Scene, kill
 from tests.support.folders import backups, contents, exactly, fill, read
+from tests.support.saved import Saved
 from tests.support.tools import ROOT
 
 SHELL = [
@@ -78,22 +79,28 @@ def effect(user):
     return {name: b"locked: true" in data for name, data in contents(user.folder).items()}
 
 
+@pytest.fixture(scope="module")
+def undamaged():
+    """Each verb's exit status and effect. The scene is the same for every kind of file, so they are found once."""
+    return {}
+
+
 @pytest.mark.parametrize("kind", SWEPT, ids=lambda kind: kind.pattern)
-def test_a_verb_does_what_it_would_have_done_or_nothing(user, home, tmp_path, monkeypatch, kind):
+def test_a_verb_does_what_it_would_have_done_or_nothing(user, home, monkeypatch, undamaged, kind):
     lived_in(user, monkeypatch)
     path = newest(user, kind)
     whole, untouched = path.read_bytes(), effect(user)
-    saved = shutil.copytree(home, tmp_path / "saved")
+    saved = Saved(home)
 
     def attempt(verb, data):
-        shutil.rmtree(home)
-        shutil.copytree(saved, home)
+        saved.put_back()
         path.write_bytes(data)
         return verb(user)
 
     for name, verb in VERBS.items():
-        code = attempt(verb, whole).code
-        intended = effect(user)
+        if name not in undamaged:
+            undamaged[name] = attempt(verb, whole).code, effect(user)
+        code, intended = undamaged[name]
         for data in (cut_short(whole), garbled(whole)):
             shown = attempt(verb, data)
             context = f"{name}, {len(data)} of {len(whole)} bytes:\n{shown.text}"
