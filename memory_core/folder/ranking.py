@@ -32,7 +32,11 @@ def scores(hits_by_word: Iterable[Mapping[Key, float]], lengths: Mapping[Key, fl
         weight = _weight(len(hits), len(lengths))
         for key, number in hits.items():
             weights[key].append(weight * (number * (1 + _SATURATION) / (number + _SATURATION)))
-    return {key: math.fsum(own) / math.log(8 + lengths[key]) for key, own in weights.items()}
+    return {key: _score(own, lengths[key]) for key, own in weights.items()}
+
+
+def _score(weights: Iterable[float], length: float) -> float:
+    return math.fsum(weights) / math.log(8 + length)
 
 
 def _weight(holders: int, texts: int) -> float:
@@ -44,9 +48,10 @@ class Corpus:
 
     def __init__(self, texts: Iterable[tuple[str, str]]) -> None:
         # Tuples of interned words take a tenth of the room of sets.
-        self._terms = {key: tuple(sorted(terms(text))) for key, text in texts}
+        self._terms = {key: tuple(terms(text)) for key, text in texts}
         self._counts = Counter(chain.from_iterable(self._terms.values()))
         self._lengths = {key: len(own) for key, own in self._terms.items()}
+        self._whole_weights: dict[str, float] = {}
 
     def search(self, query: str) -> list[str]:
         """The keys of the texts that share a word with the query, best first."""
@@ -56,10 +61,15 @@ class Corpus:
 
     def matches(self, query: str) -> dict[str, float]:
         """The texts that share two or more uncommon words with the query, each with its score. Quick to ask often."""
-        holders = [self._holders[term] for term in sorted(terms(query)) if 0 < self._counts[term] <= _CROWD]
-        shared = Counter(chain.from_iterable(holders))
-        found = scores((dict.fromkeys(keys, 1) for keys in holders), self._lengths)
-        return {key: score for key, score in found.items() if shared[key] > 1}
+        uncommon, weight = self._uncommon, self._weights.__getitem__
+        wanted = uncommon.keys() & terms(query)
+        shared = Counter(chain.from_iterable(uncommon[term] for term in sorted(wanted)))
+        # Most share one word, so only the others are scored.
+        return {
+            key: _score(map(weight, wanted.intersection(self._terms[key])), self._lengths[key])
+            for key, number in shared.items()
+            if number > 1
+        }
 
     def neighbours(self, key: str, most: int) -> dict[str, float]:
         """The texts that share most rare words with this one, each with its cosine, closest first."""
@@ -89,7 +99,7 @@ class Corpus:
         """Each text's rarest words, among those that another text has too."""
         signatures = {}
         for key, own in self._terms.items():
-            by_rarity = sorted(own, key=self._counts.__getitem__)
+            by_rarity = sorted(sorted(own), key=self._counts.__getitem__)
             first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
             signatures[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
         return signatures
@@ -99,16 +109,23 @@ class Corpus:
         return _by_term(self._signatures)
 
     @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        return _by_term(self._terms)
+    def _uncommon(self) -> dict[str, list[str]]:
+        """The texts that have each word, unless they are a crowd."""
+        return {term: keys for term, keys in _by_term(self._terms).items() if len(keys) <= _CROWD}
 
     @cached_property
     def _weights(self) -> dict[str, float]:
-        return {term: _weight(number, len(self._terms)) for term, number in self._counts.items()}
+        by_number = {number: _weight(number, len(self._terms)) for number in set(self._counts.values())}
+        return {term: by_number[number] for term, number in self._counts.items()}
 
     def _cosine(self, one: str, other: str) -> float:
-        first, second = self._terms[one], self._terms[other]
-        return self._weigh(set(first).intersection(second)) / math.sqrt(self._weigh(first) * self._weigh(second))
+        shared = set(self._terms[one]).intersection(self._terms[other])
+        return self._weigh(shared) / math.sqrt(self._whole_weight(one) * self._whole_weight(other))
+
+    def _whole_weight(self, key: str) -> float:
+        if key not in self._whole_weights:
+            self._whole_weights[key] = self._weigh(self._terms[key])
+        return self._whole_weights[key]
 
     def _weigh(self, some: Iterable[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, some))

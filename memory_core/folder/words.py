@@ -87,7 +87,9 @@ def split(text: str, cut: Callable[[str], list[str]] = pairs) -> list[str]:
 
 def terms(text: str) -> set[str]:
     """The words that tell something, each cut short so that most of its inflections agree."""
-    return set(map(_term, split(text))) - {""}
+    found = set(map(_term, split(text)))
+    found.discard("")
+    return found
 
 
 def terms_as_first_cut(text: str) -> set[str]:

@@ -14,7 +14,7 @@ _UNSAYABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]"
 
 def may_hold_one(text: str) -> bool:
     """Much quicker than a search for labels. Such a value has a digit, a sign, an inner capital or few vowels."""
-    runs = " ".join(run for run in text.split() if len(run) >= SHORTEST)
+    runs = " ".join([run for run in text.split() if len(run) >= SHORTEST])
     return bool(re.search(r"[\d!@#$%^&*+]|[a-z][A-Z]|(?i:[b-df-hj-np-tv-xz]{5})", runs))
 
 

@@ -45,6 +45,7 @@ _ROLES = {word: role for role, words in _WORDS.items() for word in words.split("
 # A long label may end a compound, such as `Datenbankpasswort`. A short one would end too many ordinary words.
 _SHORTEST_ENDING = 5
 _LETTER = re.compile(r"[a-zà-öø-ɏα-ӿ]")
+_OTHER_SCRIPT = re.compile(r"[^\0-\x7f—–‘’“”…→·]")
 
 
 class Label(NamedTuple):
@@ -57,7 +58,7 @@ class Label(NamedTuple):
 def find(text: str) -> Iterator[Label]:
     # This is the one letter whose lower case is longer, which would shift every offset.
     lowered = text.replace("İ", "I").lower()
-    for found in _pattern().finditer(lowered):
+    for found in _pattern(lowered.isascii() or not _OTHER_SCRIPT.search(lowered)).finditer(lowered):
         start, end = found.span()
         if _LETTER.match(lowered, end) and _LETTER.match(lowered, end - 1) and not text[end].isupper():
             continue
@@ -73,8 +74,9 @@ def _may_end_a_word(word: str, with_letter_before: str) -> bool:
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile(_any_of(sorted(_ROLES)))
+def _pattern(is_ascii: bool) -> re.Pattern[str]:
+    """Without the labels that the text cannot hold, it is quicker both to compile and to run."""
+    return re.compile(_any_of(sorted(word for word in _ROLES if word.isascii() or not is_ascii)))
 
 
 def _any_of(words: list[str]) -> str:
