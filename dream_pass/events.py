@@ -28,9 +28,10 @@ def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request
 
 
 def count_turn(workspace: Workspace, facts: Facts, event: Turn) -> None:
-    """What a program sent is nobody's words."""
+    """What a program sent is nobody's words, and we keep none that Claude Code does not."""
     if facts.is_a_persons(workspace):
-        triggers.count_turn(workspace, words.said_in(event, workspace.session, workspace.transcript))
+        said = words.said_in(event, workspace.session, workspace.transcript) if facts.is_kept else []
+        triggers.count_turn(workspace, said)
     else:
         triggers.count_turn(workspace, [], is_a_persons=False)
 

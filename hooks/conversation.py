@@ -10,8 +10,7 @@ from itertools import takewhile
 from orders import orders
 
 from dream_pass import events as dreams
-from memory_core.actions import move_offer
-from memory_core.base import state
+from memory_core.actions import move_offer, retention
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
 from memory_core.claude import shell_calls
@@ -30,27 +29,18 @@ _CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote
 
 
 def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
-    if workspace.location.off:
-        return
-    offer = None
+    """What Claude Code no longer keeps goes even if memory is off here. For a program's run, it has gone by now."""
+    is_a_persons = facts.is_a_persons(workspace)
+    if is_a_persons:
+        retention.drop_gone_projects(workspace)
+    try:
+        if not workspace.location.off:
+            _open(workspace, facts, wire)
+    finally:
+        if is_a_persons:  # After the queue has had its chance.
+            retention.drop_gone_conversations(workspace)
     with suppress(DreamPassError, OSError):
-        move_offer.remember(workspace)
-        if facts.is_attended and (offer := move_offer.offer(workspace)):
-            from memory_core.screen import moving
-
-            wire.send(moving.offer_band(workspace, offer))
-    if facts.is_attended:
-        # Whatever is wrong with the folder, a command will say it better than a greeting can.
-        with suppress(DreamPassError, OSError):
-            _greet(workspace, facts, wire, has_moved=offer is not None)
-        _tell_of_a_pause(workspace, facts, wire)
-    _look(workspace.for_dreams(), wire)
-    # A queue that cannot be worked off now is tried again after the first turn, which reports it.
-    with suppress(DreamPassError, OSError):
-        if saves.at_start(workspace, facts, wire):
-            wire.send(orders(workspace, facts))
-            _save_after_a_rate_limit(workspace, facts, wire)
-    state.drop_old_conversations()
+        _save_after_a_rate_limit(workspace, facts, wire)
 
 
 def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> None:
@@ -58,6 +48,8 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     if workspace.location.off:
         return
     began = now()
+    if facts.is_kept:
+        retention.note_transcript(workspace)
     if event.previous_answer:  # The greeting has had two turns to be read.
         wire.send(Band(slot="welcome"))
     for_dreams = workspace.for_dreams()
@@ -80,6 +72,26 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     _save_after_a_rate_limit(workspace, facts, wire)
 
 
+def _open(workspace: Workspace, facts: Facts, wire: Wire) -> None:
+    offer = None
+    with suppress(DreamPassError, OSError):
+        move_offer.remember(workspace)
+        if facts.is_attended and (offer := move_offer.offer(workspace)):
+            from memory_core.screen import moving
+
+            wire.send(moving.offer_band(workspace, offer))
+    if facts.is_attended:
+        # Whatever is wrong with the folder, a command will say it better than a greeting can.
+        with suppress(DreamPassError, OSError):
+            _greet(workspace, facts, wire, has_moved=offer is not None)
+        _tell_of_a_pause(workspace, facts, wire)
+    _look(workspace.for_dreams(), wire)
+    # A queue that cannot be worked off now is tried again after the first turn, which reports it.
+    with suppress(DreamPassError, OSError):
+        if saves.at_start(workspace, facts, wire):
+            wire.send(orders(workspace, facts))
+
+
 def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -> None:
     from memory_core.actions import welcome
     from memory_core.screen import promotion
@@ -93,6 +105,10 @@ def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -
         is_saving = facts.who_saves(workspace).state.judges_turns
         wire.send(greeting(found, workspace.options, is_saving=is_saving))
     wire.send(*promotion.news(for_dreams))
+    if left := retention.question():
+        from memory_core.screen import purged
+
+        wire.send(purged.question_band(workspace, left))
 
 
 def _tell_of_a_pause(workspace: Workspace, facts: Facts, wire: Wire) -> None:

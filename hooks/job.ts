@@ -173,6 +173,7 @@ async function facts($: EngineInterface, state: State, event: Job['event']): Pro
     model,
     is_cache_warm: usage.promptCache?.isWarm === true,
     transcript: info.transcriptPath || null,
+    prompt_row: state.promptRow,
     started_by: await $.env.get('CLAUDE_PID'),
     memory_section: state.memorySection,
     is_memory_enabled: settings.autoMemoryEnabled as boolean | undefined,

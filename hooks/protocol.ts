@@ -29,7 +29,7 @@ export type AskPart = {
 
 export type Band = {
   type: "band"
-  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "personal"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "purged" | "personal"
   rows: Array<Row>
   if_abandoned: Array<Row> | null
 }
@@ -102,11 +102,11 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "move" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
+  deed: "undo" | "move" | "delete-left-over" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string
-  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "personal"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "purged" | "personal"
   query: string
   is_archived: boolean
   came_from: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote"
@@ -222,6 +222,7 @@ export type Facts = {
   is_cache_warm?: boolean
   is_writing_denied?: boolean
   transcript?: string | null
+  prompt_row?: string
   started_by?: string
   memory_section?: string | null
   is_memory_enabled?: boolean | null

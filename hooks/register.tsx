@@ -104,7 +104,7 @@ export const register: Register = (on, options) => {
 
   on('session.end', ($, e, next) => {
     // What was typed in a turn that never finished stays, and is judged with the next one.
-    Object.assign(state, { thread: state.thread + 1, isTold: undefined, lastAnswer: '' })
+    Object.assign(state, { thread: state.thread + 1, isTold: undefined, promptRow: undefined, lastAnswer: '' })
 
     return next(e)
   })

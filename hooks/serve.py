@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import NoReturn, assert_never
 
@@ -54,10 +54,11 @@ def serve() -> NoReturn:
         with reporting(job, wire):
             workspace = job.workspace()
             record(job, workspace)
-            # Until here run.py has had SIGTERM ignored, so that quitting at once loses nothing that was typed.
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-            wire.listen()
-            perform(job, replace(workspace, ask_host=wire.rule_on_reading), wire)
+            with tidying_up(job, workspace):
+                # Until here run.py has had SIGTERM ignored, so that quitting at once loses nothing that was typed.
+                signal.signal(signal.SIGTERM, signal.default_int_handler)
+                wire.listen()
+                perform(job, replace(workspace, ask_host=wire.rule_on_reading), wire)
     os._exit(0)  # The thread that reads our input would make an ordinary exit fail.
 
 
@@ -69,12 +70,26 @@ def record(job: Job, workspace: Workspace) -> None:
 
             job.keep_report(workspace)
             move_offer.remember_if_new(workspace)
+            if not job.facts.is_a_persons(workspace):  # Such a run may be over before the job is.
+                from memory_core.actions import retention
+
+                retention.drop_gone_projects(workspace)
+                retention.drop_gone_conversations(workspace)
         case Prompted():
             saves.at_prompt(workspace, job.facts, job.event)
         case Turn():
             saves.at_turn_end(workspace, job.facts, job.event)
         case TakenBack():
             saves.at_taking_back(workspace, job.event)
+
+
+def tidying_up(job: Job, workspace: Workspace) -> AbstractContextManager[None]:
+    """What must follow the job, even if it is cancelled."""
+    if not isinstance(job.event, Turn) or workspace.location.off or job.facts.is_kept:
+        return nullcontext()
+    from memory_core.actions import retention
+
+    return retention.leaving_no_words(workspace, job.event.at)
 
 
 def perform(job: Job, workspace: Workspace, wire: Wire) -> None:

@@ -35,6 +35,8 @@ export type State = {
   turn: TurnSoFar
   // The ids of the rows in which the user has had a hand, in order.
   heardRows: string[]
+  // That of this conversation's latest prompt.
+  promptRow?: string
   // The id of the last run that Claude has heard of, or that was made before it read the index.
   lastNews?: string
   // What a headless run says on standard error as it ends.

@@ -16,10 +16,13 @@ const SUBMISSIONS_KEPT = 50
 export function followWords(on: On, state: State): void {
   let submitted: { text: string; isEntering: boolean }[] = []
 
-  on('prompt.submit', { origin: { kind: /^(composer|bridge|sdk)$/ } }, async (_, e, next) => {
+  on('prompt.submit', { origin: { kind: /^(composer|bridge|sdk)$/ } }, async ($, e, next) => {
     if (e.isMeta) {
       return next(e)
     }
+
+    // In case the host had not yet done so as the turn ended.
+    e.turnId === undefined && (await takeBackIfReturned($, state))
 
     const submission = { text: e.command?.args ?? e.text, isEntering: e.turnId === undefined }
     submitted = [...submitted.slice(-SUBMISSIONS_KEPT), submission]
@@ -115,6 +118,7 @@ function hear($: EngineInterface, state: State, row: string, whole: string, open
   const lowered = typed.toLowerCase()
   state.turn.typed.push({ row, text: typed, opensTurn, thread })
   state.heardRows.push(row)
+  state.promptRow = row
 
   const show = async () => {
     await state.greeted

@@ -93,7 +93,7 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
     said = [Said(text=text, at=now(), session=workspace.session) for text in typed if text]
     said += words.replied(call.replies, now(), workspace.session, workspace.transcript)
     has_read_outside = exchange.has_read_outside(workspace.session, call.calls)
-    prompt = one_line(secrets.mask(" ".join(typed)), 300)
+    prompt = one_line(secrets.mask(" ".join(typed)), 300) if facts.is_kept else ""
     by_claude = ClaudesWrite(prompt=prompt, is_subagent=call.is_subagent, has_read_outside=has_read_outside)
     context = check_context(workspace, "claude", said, has_read_outside=has_read_outside, is_attended=is_attended)
     started = Run(kind="save", session=workspace.session, by_claude=by_claude)

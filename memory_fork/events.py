@@ -44,7 +44,7 @@ def at_prompt(workspace: Workspace, facts: Facts, prompt: Prompted) -> None:
     if not requests.may_be_request(exchange.typed):
         return
     if facts.is_told or (exchange.is_request and facts.who_saves(workspace).state.saves_requests):
-        Queue(workspace).add_prompt(exchange)
+        Queue(workspace).add_prompt(exchange if facts.is_kept else exchange.as_bare_request)
 
 
 def at_turn_end(workspace: Workspace, facts: Facts, turn: Turn) -> None:
@@ -120,7 +120,9 @@ def _exchange(workspace: Workspace, facts: Facts, turn: Turn) -> Exchange:
         transcript=workspace.transcript,
     )
     writes = [call for call in turn.calls if wrote_memory([call], workspace.folder, facts.launched_in)]
-    return exchange.but(writes=tuple(dict.fromkeys(call_line(call, _WRITE_CHARACTERS) for call in writes)))
+    return exchange.but(
+        is_kept=facts.is_kept, writes=tuple(dict.fromkeys(call_line(call, _WRITE_CHARACTERS) for call in writes))
+    )
 
 
 def _is_ours(workspace: Workspace, facts: Facts, queue: Queue, exchange: Exchange) -> bool:

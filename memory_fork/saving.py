@@ -7,7 +7,6 @@ from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.base.text import one_line
 from memory_core.changes.runs import Notice, Run
-from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.store.erasing.owed import Owed
@@ -57,19 +56,13 @@ def hold(workspace: Workspace, exchanges: Sequence[Exchange], reason: str, *, is
     from memory_core.store.apply import hold_request
 
     store = Store.of(workspace)
-    messages = [said for exchange in exchanges for said in _asking(exchange)]
+    messages = [said for exchange in exchanges for said in exchange.asking]
     return tuple(hold_request(store, said, reason, is_to_forget=is_to_forget) for said in messages)
 
 
 def in_review(run: Run, held: Sequence[Notice], lesson: Lesson | None = None) -> Outcome:
     run = run.but(held=(*run.held, *held), note="your request waits in review")
     return Outcome(run, lesson, is_request_in_review=True)
-
-
-def _asking(exchange: Exchange) -> Sequence[Said]:
-    """A turn can have several prompts, of which one asks."""
-    asking = [said for said in exchange.said if exchange.but(said=(said,)).may_be_request]
-    return asking or exchange.said
 
 
 def _lesson(workspace: Workspace, model: Model, exchanges: Sequence[Exchange], by_claude: str) -> Lesson | None:

@@ -128,8 +128,15 @@ class Writer:
         later = since(self._store, self._began, is_late=self._is_late)
         briefing = brief(snapshot, self._exchanges, self._lesson, wanted, later, self._by_claude)
 
+        # A reason is kept with its change, and would repeat the conversation.
+        why = (
+            self._lesson.text
+            if all(each.is_kept for each in self._exchanges)
+            else "from a conversation that is not kept"
+        )
+
         def drafted(reply: Save) -> _Draft:
-            changes = reply.changes(snapshot, self._lesson.text)
+            changes = reply.changes(snapshot, why)
             return _Draft(reply, briefing, [change.shown(briefing.seen) for change in changes])
 
         def faults_of(reply: Save) -> list[str]:

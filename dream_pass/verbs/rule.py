@@ -57,7 +57,9 @@ def list_(call: Call, as_json: bool) -> Output:
 def test(call: Call, rule_id: str, as_json: bool) -> Output:
     rule, replay = rules.try_out(call.workspace, rule_id)
     if as_json:
-        return Output.of_json(_fields(rule) | replay.model_dump(mode="json"))
+        return Output.of_json(
+            _fields(rule) | replay.model_dump(mode="json", exclude={"examples": {"__all__": {"session"}}})
+        )
     return Output("\n".join([f"{rule.id}  {rule.memory}: {rule.pattern.label}", *wording.replayed(replay)]))
 
 

@@ -1,10 +1,13 @@
-"""What a transcript does not show of who said what, and that we therefore note while the conversation runs.
+"""What we must find out while a conversation runs, because its transcript will not say.
 
-It shows a person at a terminal, the desktop app or an editor, but under `-p` it cannot tell a script from someone
-who set a waiting variable. And it shows that a prompt was taken back only once another has taken its place.
+There may be no transcript at all. If there is, it shows a person at a terminal, the desktop app or an editor, but
+under `-p` it cannot tell a script from someone who set a waiting variable. And it shows that a prompt was taken back
+only once another has taken its place.
 """
 
+import mmap
 import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -16,6 +19,8 @@ from memory_core.claude import locate
 # How a transcript's `entrypoint` begins in the programs that put Claude Code in front of a person.
 _FOR_PEOPLE = ("claude-desktop", "claude-vscode", "claude-jetbrains", "local-agent")
 _WAITING_VARIABLES = ("MEMORY_FORK_WAIT", "DREAM_PASS_SYNC")
+# Claude Code writes its rows in batches, ten times a second.
+_BATCH_SECONDS = 0.25
 
 
 @cache
@@ -72,3 +77,22 @@ def taken_back(session: str) -> set[str]:
         return set(state.of_conversation(session, "taken-back").read_text("utf-8", errors="replace").split())
     except OSError:
         return set()
+
+
+def is_kept(transcript: Path | None, row: str = "") -> bool:
+    """Whether Claude Code is keeping the conversation whose latest prompt is this row.
+
+    It names a transcript even when it writes none, and a conversation that it resumes may have an earlier one.
+    """
+    if transcript is None or _holds(transcript, row):
+        return True
+    time.sleep(_BATCH_SECONDS)
+    return _holds(transcript, row)
+
+
+def _holds(transcript: Path, row: str) -> bool:
+    try:
+        with transcript.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            return data.rfind(row.encode()) >= 0
+    except (OSError, ValueError):  # An empty file cannot be mapped.
+        return False

@@ -8,9 +8,10 @@ from typing import Any
 
 from memory_core.base.text import clip
 from memory_core.claude import attendance, rows
+from memory_core.claude.listener import Listener
 from memory_core.claude.quotes import Said
 from memory_core.claude.rows import Row
-from memory_core.claude.said import INTERRUPTION, REFUSALS, Listener
+from memory_core.claude.said import INTERRUPTION, REFUSALS
 
 _RESULT_BYTES = 2_000
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
+from memory_core.claude import attendance
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Checked
 from memory_core.relay.messages import Ruling
@@ -35,7 +36,7 @@ def ruling(workspace: Workspace, event: Checked) -> Ruling | None:
         return None
     firing = Firing(
         action=decision.action,
-        call=calls[0].summary,
+        call=calls[0].summary if attendance.is_kept(workspace.transcript) else "",
         call_id=event.id,
         transcript=str(workspace.transcript or ""),
         is_subagent=bool(event.agent),

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -38,6 +39,8 @@ class Facts(Value):
     # Whether one of the user's permission rules denies writing in the memory folder.
     is_writing_denied: bool = False
     transcript: Path | None = None
+    # The id of the latest prompt's row.
+    prompt_row: str = ""
     # The process of the Claude Code whose hook or shell started this one, if any did.
     started_by: str = ""
     # The `memory` section of the system prompt, which names the folder.
@@ -60,6 +63,11 @@ class Facts(Value):
     @property
     def has_screen(self) -> bool:
         return self.is_interactive or (bool(self.surfaces) and self.has_drawn)
+
+    @cached_property
+    def is_kept(self) -> bool:
+        """Whether Claude Code keeps a transcript of this conversation. If it does not, we keep none either."""
+        return attendance.is_kept(self.transcript, self.prompt_row)
 
     def is_a_persons(self, workspace: Workspace) -> bool:
         """Whether the prompts are the user's word: someone attends the run, or set a waiting variable for it."""

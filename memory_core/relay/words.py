@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from memory_core.base import failures
-from memory_core.claude import said, transcripts
+from memory_core.claude import said
 from memory_core.claude.quotes import Said
 from memory_core.claude.said import Answers, Words
 from memory_core.relay.jobs import Reply, Turn
@@ -30,7 +30,11 @@ def replied(replies: Sequence[Reply], at: datetime, session: str, transcript: Pa
             record = answers_in(reply)
             for words in said.in_answers(record) if record else [Words(said.reason_in(reply.error))]:
                 yield from words.said(at, session, reply.row)
-    for each in transcripts.typed_in([transcript] if doubtful and transcript else []):
+    if not doubtful or transcript is None:
+        return
+    from memory_core.claude import transcripts  # Most turns have no need of it.
+
+    for each in transcripts.typed_in([transcript]):
         if each.row in doubtful:
             yield Said(text=each.text, at=at, session=session, proposal=each.proposal, row=each.row)
 

@@ -35,6 +35,8 @@ class Caught(Value):
     at: AwareDatetime | None = None
     call: str
     was_objected_to: bool = False
+    # The conversation that it was made in. 0.2.0 did not say, and no transcript has this name.
+    session: str = "unknown"
 
 
 class Replay(Value):

@@ -64,7 +64,7 @@ def replay(workspace: Workspace, patterns: Sequence[Pattern], examples: int = 5)
             is_partial = True
             break
         for transcript in transcripts.with_subagents(conversation):
-            _read(transcript, tallies, seen, str(workspace.top or ""))
+            _read(transcript, conversation.stem, tallies, seen, str(workspace.top or ""))
             with suppress(OSError):
                 budget -= transcript.stat().st_size
     return [
@@ -86,7 +86,7 @@ def is_routine(found: Replay) -> bool:
     return let_pass >= _ROUTINE_CATCHES and let_pass > found.calls * _ROUTINE_SHARE
 
 
-def _read(transcript: Path, tallies: Sequence[_Tally], seen: set[str], project: str) -> None:
+def _read(transcript: Path, session: str, tallies: Sequence[_Tally], seen: set[str], project: str) -> None:
     for event in transcripts.events_in(transcript):
         # A forked conversation repeats the calls of the one that it came from.
         if isinstance(event, Used) and event.id not in seen:
@@ -95,7 +95,7 @@ def _read(transcript: Path, tallies: Sequence[_Tally], seen: set[str], project: 
             call = Call(event.tool, event.input, project or event.cwd, event.cwd)
             for tally in tallies:
                 if matching.catches(tally.pattern, call):
-                    tally.caught[call_id] = Caught(at=event.at, call=call.summary)
+                    tally.caught[call_id] = Caught(at=event.at, call=call.summary, session=session)
                     tally.this_turn.append(call_id)
         elif isinstance(event, Returned) and (event.was_refused_by_user or MARK in event.text):
             for tally in tallies:

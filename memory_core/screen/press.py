@@ -7,7 +7,7 @@ from memory_core.actions import Done
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
-from memory_core.screen import bands, browse, deeds, moving, panes, promotion, questions, report, rules
+from memory_core.screen import bands, browse, deeds, moving, panes, promotion, purged, questions, report, rules
 from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -30,6 +30,7 @@ _DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
     "ask": rules.answer,
     "decline": rules.answer,
     "move": moving.bring_over,
+    "delete-left-over": purged.delete,
 }
 _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
     "run": panes.run_page,
@@ -59,8 +60,8 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
             yield bands.saying(press.slot, message, "error")
         else:
             yield from (bands.outcome(done.folder, done.run) for done in outcome.runs)
-            if press.slot == "offer":
-                yield Band(slot="offer")
+            if press.slot in {"offer", "purged"}:
+                yield Band(slot=press.slot)
             if press.page == "inbox":
                 news += [line(report.headline(done.run), "success") for done in outcome.runs]
             news += [line(notice, "warning") for notice in outcome.notices]

@@ -10,11 +10,12 @@ from memory_core.base.values import Value
 
 Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
-Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "personal"]
+Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "purged", "personal"]
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget", "memories", "found", "memory", "promote"]
 Deed = Literal[
     "undo",
     "move",
+    "delete-left-over",
     "accept",
     "reject",
     "answer",

@@ -24,6 +24,11 @@ class Belonging(Stored):
     passed_over: frozenset[Path] = frozenset()
     # The folder that `move` took this one's memory to.
     moved_to: Path | None = None
+    # The latest transcript that we saw of the project's conversations.
+    transcript: Path | None = None
+    # When we found Claude Code's directory for the project gone, and whether the user has been asked about that.
+    gone_at: AwareDatetime | None = None
+    is_asked: bool = False
 
 
 def of(folder: Path) -> Record[Belonging]:

@@ -171,6 +171,31 @@ def queued(folder: Path) -> list[Exchange]:
     return sorted(QueueFile(folder).load().exchanges, key=lambda each: each.at)
 
 
+def keep_only_requests(folder: Path, among: Callable[[Exchange], bool]) -> None:
+    """Of these turns, the words that ask us to remember or forget stay, and all else goes."""
+
+    def without(old: Queued) -> Queued:
+        kept = [
+            each.as_bare_request if among(each) else each for each in old.exchanges if each.is_owed or not among(each)
+        ]
+        return old.but(exchanges=tuple(kept))
+
+    if any(map(among, queued(folder))):
+        QueueFile(folder).update(without)
+
+
+def drop_turns(folder: Path, until: datetime) -> None:
+    if queued(folder):
+        QueueFile(folder).update(
+            lambda old: old.but(exchanges=tuple(each for each in old.exchanges if each.at > until))
+        )
+
+
+def is_abandoned(exchange: Exchange) -> bool:
+    """Whether the Claude Code that was to save it has ended."""
+    return not exchange.host or not _is_running(exchange.host) or now() - exchange.at > _LONGEST_TURN
+
+
 def note_saved(folder: Path, run_id: str, exchanges: Sequence[Exchange]) -> None:
     at = max(each.at for each in exchanges)
     rows = tuple(said.row for each in exchanges for said in each.said if said.row)

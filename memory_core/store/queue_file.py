@@ -42,6 +42,8 @@ class Exchange(Value):
     was_held_back: bool = False
     # False if a program wrote its prompts.
     is_a_persons: bool = True
+    # False if Claude Code keeps no transcript of its conversation.
+    is_kept: bool = True
     # Set while only its prompt is known: the turn is still running, or never ended.
     prompt_id: str = ""
     # Whether other things may have been said and saved since.
@@ -79,6 +81,11 @@ class Exchange(Value):
         return "\n".join(said.text for said in self.said)
 
     @property
+    def typed_in(self) -> str:
+        """The conversation, which is not `session` once another has taken the turn over."""
+        return self.said[0].session if self.said else self.session
+
+    @property
     def asks_to_forget(self) -> bool:
         return self.is_a_persons and requests.asks_to_forget(self.typed)
 
@@ -101,6 +108,16 @@ class Exchange(Value):
     @property
     def is_to_forget(self) -> bool:
         return self.judged == "forget" or self.asks_to_forget
+
+    @property
+    def asking(self) -> tuple[Said, ...]:
+        """A turn can have several messages, of which one asks."""
+        return tuple(said for said in self.said if requests.may_be_request(said.text)) or self.said
+
+    @property
+    def as_bare_request(self) -> "Exchange":
+        """Without all else that was said and done in its turn."""
+        return self.but(said=self.asking, answer="", previous_answer="", work="", writes=(), is_kept=False)
 
     def but(self, **changed: object) -> "Exchange":
         return self.model_copy(update=changed)

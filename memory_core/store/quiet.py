@@ -1,5 +1,6 @@
 """Runs that wrote nothing: a SKIP, a NO, a failure, a preview. The folder's own history does not list them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,3 +26,16 @@ def note(folder: Path, run: Run) -> Run:
         with suppress(OSError):
             of(folder).update(lambda quiet: QuietRuns(runs=(*quiet.runs, run)[-_KEPT:]))
     return run
+
+
+def drop_words(folder: Path, is_gone: Callable[[str], bool]) -> None:
+    """Of those conversations' saves, what each cost stays, and whether it failed."""
+
+    def cleaned(run: Run) -> Run:
+        if run.kind != "save" or not is_gone(run.session):
+            return run
+        note = "the details went with their conversation" if run.status == "failed" else run.note
+        return run.but(note=note, held=(), refused=(), left=(), by_claude=None)
+
+    if any(cleaned(run) != run for run in of(folder).load().runs):
+        of(folder).update(lambda quiet: QuietRuns(runs=tuple(map(cleaned, quiet.runs))))

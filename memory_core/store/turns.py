@@ -1,6 +1,6 @@
 """What the user typed since the gate last looked, and how many turns that took."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from memory_core.base import state
@@ -38,3 +38,11 @@ def take_back(session: str, rows: Collection[str]) -> None:
         return old.model_copy(update={"said": tuple(said for said in old.said if said.row not in rows)})
 
     conversation(session).update(without)
+
+
+def drop_words(is_gone: Callable[[str], bool]) -> None:
+    """Of each of those conversations, whichever folder it was in."""
+    for path in state.directory().glob("conversations/*-turns.json"):
+        record = Record(path, Conversation)
+        if any(is_gone(said.session) for said in record.load().said):
+            record.set(said=())

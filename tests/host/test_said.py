@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 
 import pytest
 
 from memory_core.claude import transcripts
 from tests.support.api import JUDGE, MAIN, WRITER, Held, Tool
-from tests.support.folders import memory, write
+from tests.support.folders import fill, memory, write
 from tests.support.host import eventually
 from tests.support.screen import Screen
 
@@ -46,7 +47,7 @@ def fill_in(screen, words):
 def refuse(screen, reason):
     screen.wait_for("Do you want to proceed?")
     screen.press_until("Up", "❯ 4. No")
-    screen.press_until("Tab", "tab to amend", gone=True)
+    screen.press_until("Tab", "to amend", gone=True)
     fill_in(screen, reason)
 
 
@@ -81,6 +82,36 @@ def test_a_reason_is_saved_although_its_turn_ends_as_an_interruption(host, api):
     screen.wait_for("Memory: +")
 
 
+def test_a_reason_given_to_a_subagent_is_heard(host, api):
+    delegation = Tool("Agent", {"description": "Install", "prompt": "Install it.", "subagent_type": "general-purpose"})
+
+    def main(request):
+        if request.text.rstrip().endswith("Install it."):
+            return NPM
+        return delegation if len(api.seen(MAIN)) == 1 else "Done."
+
+    api.on(MAIN, main)
+    screen = Screen(host, arguments=ASKS)
+    screen.type("Add zod.")
+    refuse(screen, PNPM)
+    screen.wait_for("Memory: +")
+    assert in_transcripts(host) == ["Add zod.", PNPM]
+
+
+def test_a_plan_that_opens_a_new_conversation_is_claudes(host, api):
+    def plan(request):
+        return Tool("Write", {"file_path": re.search(r"/\S*/plans/\S*\.md", request.everything)[0], "content": PNPM})
+
+    host.settings(showClearContextOnPlanAccept=True)
+    api.on(MAIN, plan, Tool("ExitPlanMode", {}), "Implemented.")
+    screen = Screen(host, arguments=["--permission-mode", "plan"])
+    screen.type("Make a plan.")
+    screen.wait_for("Yes, clear context")
+    screen.press_until("Enter", "Yes, clear context", gone=True)
+    eventually(lambda: any("Implemented." in request.prompt for request in api.seen(JUDGE)))
+    assert PNPM not in "".join(map(typed_in, api.ours)) and in_transcripts(host) == ["Make a plan."]
+
+
 def test_a_typed_answer_and_a_note_with_a_yes_are_heard(host, api):
     options = [{"label": label, "description": label} for label in ("npm", "yarn")]
     question = {"question": "Which manager?", "header": "Manager", "multiSelect": False, "options": options}
@@ -91,7 +122,7 @@ def test_a_typed_answer_and_a_note_with_a_yes_are_heard(host, api):
     screen.press_until("Down", "❯ 3.")
     fill_in(screen, PNPM)
     screen.wait_for("Do you want to proceed?")
-    screen.press_until("Tab", "tab to amend", gone=True)
+    screen.press_until("Tab", "to amend", gone=True)
     fill_in(screen, "only this once")
     screen.wait_for("Memory: +")
     [judged] = api.seen(JUDGE)
@@ -175,3 +206,40 @@ def test_a_waiting_variable_vouches_only_for_the_run_that_it_was_set_for(host, a
     assert host.say("Hello.", **(waits if set_for == "the outer run" else {})).returncode == 0
     assert api.seen(WRITER) and (host.memory / "pnpm.md").exists() == (set_for == "the inner run")
     assert host.has_recorded("Hello.") == (set_for != "the inner run")
+
+
+def holding(host, word):
+    paths = (path for path in host.find("*") if path.is_file())
+    return [path for path in paths if word.encode() in path.read_bytes()]
+
+
+def test_under_no_session_persistence_only_the_memory_and_its_quote_remain(host, api):
+    host.say(f"The xylophone merger is off. {PNPM}", "--no-session-persistence", MEMORY_FORK_WAIT="1")
+    assert PNPM in host.shell("why", "pnpm").stdout and holding(host, "xylophone") == []
+
+
+def test_with_prompt_history_skipped_a_quit_in_the_middle_of_a_save_leaves_no_words(host, api):
+    judging = Held("SKIP")
+    api.on(JUDGE, judging)
+    screen = Screen(host, CLAUDE_CODE_SKIP_PROMPT_HISTORY="1")
+    screen.type("The xylophone merger is off.")
+    judging.wait()
+    screen.kill()
+    host.wait_for_jobs()
+    assert holding(host, "xylophone") == []
+
+
+def test_after_a_purge_the_words_go_and_the_user_is_asked_about_the_archive(host, api):
+    fill(host.memory, old="An old fact.", kept="A fact.")
+    host.shell("archive", "old.md")
+    host.say("The xylophone merger is off.", MEMORY_FORK_WAIT="1")
+    assert host.run([host.program, "purge", "--yes", host.project]).returncode == 0
+    assert not host.memory.exists() and host.has_recorded("xylophone")
+
+    screen = Screen(host)
+    screen.wait_for("purged or renamed", "1 archived memory")
+    host.wait_for_jobs()
+    assert holding(host, "xylophone") == [] and host.find("*.gz") == [] and len(host.find("*.zip")) == 1
+    screen.click("Delete")
+    screen.wait_for("has been deleted")
+    assert host.find("*.zip") == []

@@ -125,7 +125,8 @@ class User:
         with serve.reporting(job, wire):
             workspace = job.workspace()
             serve.record(job, workspace)
-            serve.perform(job, workspace, wire)
+            with serve.tidying_up(job, workspace):
+                serve.perform(job, workspace, wire)
         self._last = _shown(wire.sent)
         return self._last
 
