@@ -11,8 +11,7 @@ from memory_core.base.errors import DreamPassError
 from memory_core.claude import outside
 from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
-from memory_core.relay import words
-from memory_core.relay.jobs import Compaction, Facts, Turn
+from memory_core.relay.jobs import Compaction, Facts
 from memory_core.relay.messages import Signal
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
@@ -25,15 +24,6 @@ def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request
     running.end(workspace.folder)
     wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
     return outcome
-
-
-def count_turn(workspace: Workspace, facts: Facts, event: Turn) -> None:
-    """What a program sent is nobody's words, and we keep none that Claude Code does not."""
-    if facts.is_a_persons(workspace):
-        said = words.said_in(event, workspace.session, workspace.transcript) if facts.is_kept else []
-        triggers.count_turn(workspace, said)
-    else:
-        triggers.count_turn(workspace, [], is_a_persons=False)
 
 
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire) -> None:

@@ -1,16 +1,13 @@
 """Dreams that nobody typed: every so many turns in a folder, and at compaction."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from filelock import FileLock, Timeout
-
-from dream_pass import dream, gate, unfinished
+from dream_pass import counting, dream, gate, unfinished
 from dream_pass.dream import Outcome
 from dream_pass.planner import Request
-from memory_core.base import failures, state
+from memory_core.base import failures, locks, state
 from memory_core.base.errors import ModelError
 from memory_core.base.secrets import learn, mask
 from memory_core.base.text import clip, within
@@ -28,42 +25,17 @@ from memory_core.store import folder_secrets, quiet, seen, turns
 from memory_core.store.folder import Store
 from memory_core.store.turns import Conversation, Turns, conversation
 
-_SAID_KEPT = 60
-_SESSIONS_KEPT = 40
 _CONTEXT_BYTES = 12_000
 # Conversations that fall due together share one dream.
 _SHARED_FOR = timedelta(minutes=1)
 
 
-def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool = True) -> None:
-    """A program's turns count only in its own conversation, since a short run would quit under the dream it woke."""
-    short = [each.model_copy(update={"text": clip(each.text, 2_000)}) for each in said]
-    conversation(workspace.session).update(
-        lambda old: Conversation(turns=old.turns + 1, said=(*old.said, *short)[-_SAID_KEPT:])
-    )
-
-    def counted(old: Turns) -> Turns:
-        others = [session for session in old.sessions if session != workspace.session]
-        sessions = (*others, workspace.session)[-_SESSIONS_KEPT:]
-        # With automatic dreams off, a turn must not bring one nearer in another conversation.
-        if not workspace.options.every_turns:
-            return Turns(turns=old.turns, sessions=sessions)
-        return Turns(turns=old.turns + 1, sessions=sessions)
-
-    if is_a_persons:
-        turns.of(workspace.folder).update(counted)
-
-
 def after_turn(
     workspace: Workspace, model: Model, request: Request, plan_usage: Sequence[float], *, is_a_persons: bool = True
 ) -> Outcome | None:
-    every = workspace.options.every_turns
-    counted = turns.of(workspace.folder).load() if is_a_persons else conversation(workspace.session).load()
-    if not every:
-        return None
-    if is_a_persons and unfinished.is_owed(workspace.folder) and not Store.of(workspace).is_dreaming:
+    if counting.is_owed_a_dream(workspace, is_a_persons=is_a_persons) and not Store.of(workspace).is_dreaming:
         return _if_free(workspace, plan_usage, lambda: _second_try(workspace, model, request))
-    if counted.turns < every:
+    if not counting.has_had_enough_turns(workspace, is_a_persons=is_a_persons):
         return None
     return _if_free(workspace, plan_usage, lambda: _behind_the_gate(workspace, model, request))
 
@@ -113,8 +85,8 @@ def _if_free(workspace: Workspace, plan_usage: Sequence[float], work: Callable[[
     if spending.pause(workspace.options.daily_tokens, plan_usage):
         return None
     # Not the folder's lease: the gate must touch nothing there, and must not hold Claude's writes back.
-    with suppress(Timeout), FileLock(state.of_folder(workspace.folder, "gate.lock"), timeout=0):
-        if not Store.of(workspace).is_dreaming:
+    with locks.if_free(state.of_folder(workspace.folder, "gate.lock")) as is_free:
+        if is_free and not Store.of(workspace).is_dreaming:
             folder_secrets.know(workspace.folder)
             return work()
     _count_afresh(workspace)

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from orders import orders
 
-from dream_pass import events as dreams
+from dream_pass import counting
 from memory_core.actions import move_offer, retention
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
@@ -53,7 +53,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     if event.previous_answer:  # The greeting has had two turns to be read.
         wire.send(Band(slot="welcome"))
     for_dreams = workspace.for_dreams()
-    dreams.count_turn(for_dreams, facts, event)
+    counting.note_turn(for_dreams, facts, event)
     _note_reads(for_dreams, facts, event)
     wire.send(*rules.after_turn(for_dreams))
 
@@ -65,7 +65,9 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     if facts.is_told:
         _tell_of_a_pause(workspace, facts, wire)
 
-    if not wire.is_writing_denied(for_dreams.folder):
+    if counting.may_dream(for_dreams, facts) and not wire.is_writing_denied(for_dreams.folder):
+        from dream_pass import events as dreams
+
         dreams.after_turn(for_dreams, facts, wire)
         wire.send(orders(workspace, facts))
     _suggest_promotions(workspace, facts, wire, since=began)

@@ -6,8 +6,6 @@ cancel the job.
 
 import time
 
-from filelock import Timeout
-
 from memory_core.claude import attendance, requests
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
@@ -98,15 +96,14 @@ def after_the_wait(workspace: Workspace, facts: Facts, wire: Wire) -> bool:
         return False
     queue = Queue(workspace)
     has_tried = False
-    try:
-        while queue.has_throttled() and backlog.is_backing_off():
-            with queue.waiting():
-                while backlog.is_backing_off():
-                    time.sleep(1)  # In short steps, since cancelling a job does not end a sleep.
-            backlog.work_off(workspace, facts, wire, adopts=False)
-            has_tried = True
-    except Timeout:  # An earlier turn's job is waiting already.
-        pass
+    while queue.has_throttled() and backlog.is_backing_off():
+        with queue.waiting() as is_free:
+            if not is_free:  # An earlier turn's job is waiting already.
+                break
+            while backlog.is_backing_off():
+                time.sleep(1)  # In short steps, since cancelling a job does not end a sleep.
+        backlog.work_off(workspace, facts, wire, adopts=False)
+        has_tried = True
     return has_tried
 
 

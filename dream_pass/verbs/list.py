@@ -10,7 +10,6 @@ from memory_core.actions.list import Listed, Listing
 from memory_core.base.text import count, one_line
 from memory_core.base.values import now
 from memory_core.screen import columns
-from memory_core.screen.view import Press
 
 # A longer name is printed whole all the same, so that it can be copied.
 _NAME_CELLS = 44
@@ -20,6 +19,8 @@ _DESCRIPTION_CHARACTERS = 80
 def list_memories(call: Call, as_json: bool, archived: bool) -> Output:
     folder = str(call.workspace.folder)
     if call.has_screen and not as_json:
+        from memory_core.screen.view import Press
+
         return Output(page=Press(folder=folder, page="memories", is_archived=archived))
     if archived:
         found, total = listing.archived(call.workspace), "in the archive of"

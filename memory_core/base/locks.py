@@ -11,6 +11,8 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from memory_core.base import files
@@ -50,6 +52,18 @@ class Lock:
                 raise BusyError(self._busy)
             time.sleep(_POLL_SECONDS)
         return descriptor
+
+
+@contextmanager
+def if_free(path: Path) -> Iterator[bool]:
+    """Whether it was free, in which case it is held meanwhile."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(Lock(path, seconds=0))
+            is_free = True
+        except BusyError:
+            is_free = False
+        yield is_free
 
 
 def is_ours(path: Path) -> bool:

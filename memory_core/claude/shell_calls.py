@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from memory_core.claude import transcripts
-from memory_core.claude.transcripts import Returned, Used
 from memory_core.claude.workspace import Workspace
 
 TOOLS = {"Bash", "PowerShell", "Monitor"}
@@ -31,6 +29,8 @@ class ShellCall:
 
 def since(workspace: Workspace, at: datetime) -> list[ShellCall]:
     """Those of the project's conversations, and of their subagents, that may have run after this time."""
+    from memory_core.claude import transcripts  # After most turns nothing has changed, and none is read.
+
     found: list[ShellCall] = []
     for conversation in workspace.conversations():
         # A subagent works on while its conversation's own transcript stands still.
@@ -43,9 +43,11 @@ def since(workspace: Workspace, at: datetime) -> list[ShellCall]:
 
 
 def _calls(transcript: Path, session: str) -> Iterator[ShellCall]:
+    from memory_core.claude.transcripts import Returned, Used, events_in
+
     used: dict[str, Used] = {}
     ended: dict[str, datetime | None] = {}
-    for event in transcripts.events_in(transcript, with_successes=True):
+    for event in events_in(transcript, with_successes=True):
         if isinstance(event, Used) and event.tool in TOOLS:
             used[event.id] = event
         elif isinstance(event, Returned) and event.id in used:

@@ -45,6 +45,8 @@ _COMMON_WORDS = """
 _COMMON = frozenset(_COMMON_WORDS.split())
 
 _ASCII_GAPS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
+# Often all that keeps an English text from being ASCII.
+_TYPOGRAPHY = re.compile("[—–‘’“”…→·]")
 
 
 def normal(text: str) -> str:
@@ -76,6 +78,8 @@ def pairs(unspaced: str) -> list[str]:
 
 def split(text: str, cut: Callable[[str], list[str]] = pairs) -> list[str]:
     """Every word, whole and in order. `cut` is for the scripts without spaces."""
+    if not text.isascii():
+        text = _TYPOGRAPHY.sub(" ", text)
     text = normal(text)
     if text.isascii():  # The same words, in a third of the time.
         return text.translate(_ASCII_GAPS).split()

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from filelock import FileLock
-
 from memory_core.base import sentences, state
-from memory_core.base.locks import Lock, is_held
+from memory_core.base.locks import Lock, if_free, is_held
 from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten, Tombstone
 from memory_core.claude.quotes import Said
@@ -38,9 +36,9 @@ class Queue:
         """Held while a conversation's turns are being saved, which keeps them one at a time and in order."""
         return Lock(state.of_conversation(self._session, "saving.lock"))
 
-    def waiting(self) -> FileLock:
+    def waiting(self) -> AbstractContextManager[bool]:
         """Held by the one job of a conversation that sits out a rate limit."""
-        return FileLock(state.of_conversation(self._session, "waiting.lock"), timeout=0)
+        return if_free(state.of_conversation(self._session, "waiting.lock"))
 
     def has_throttled(self) -> bool:
         """Whether a turn of this conversation's waits for a rate limit to pass."""

@@ -10,7 +10,7 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.generate import generate
-from dream_pass import dream, triggers
+from dream_pass import counting, dream, triggers
 from dream_pass.planner import Request
 from memory_core.base import limits
 from memory_core.base.errors import FolderError
@@ -163,7 +163,7 @@ class TestTriggers:
     def turn(self, workspace):
         def run(*replies, typed="Hello.", usage=(), session=workspace.session):
             own, model = replace(workspace, session=session), Scripted(*replies or [{}])
-            triggers.count_turn(own, [Said(text=typed, at=now())] if typed else [])
+            counting.count_turn(own, [Said(text=typed, at=now())] if typed else [])
             triggers.after_turn(own, Model(model), Request(), usage)
             return model.askees
 
@@ -185,7 +185,7 @@ class TestTriggers:
         model = Scripted("NO")
         for number in range(5):
             own = replace(workspace, session=f"short-{number}", options=Options(everyTurns=3))
-            triggers.count_turn(own, [Said(text=f"Message {number}", at=now(), session=own.session)])
+            counting.count_turn(own, [Said(text=f"Message {number}", at=now(), session=own.session)])
             triggers.after_turn(own, Model(model), Request(), ())
         [gate] = model.prompts
         assert [f"Message {number}" in gate for number in range(5)] == [True, True, True, False, False]
@@ -195,7 +195,7 @@ class TestTriggers:
         for session in ["one", "other", "another", "one"]:
             assert model.prompts == []
             own = replace(workspace, session=session, options=Options(everyTurns=2))
-            triggers.count_turn(own, [], is_a_persons=False)
+            counting.count_turn(own, [], is_a_persons=False)
             triggers.after_turn(own, Model(model), Request(), (), is_a_persons=False)
         assert model.askees == ["haiku"]
 
@@ -206,7 +206,7 @@ class TestTriggers:
 
         def turn(*replies):
             own, model = replace(workspace, options=Options(everyTurns=3)), Scripted(*replies)
-            triggers.count_turn(own, [Said(text="The beta work is over.", at=now())])
+            counting.count_turn(own, [Said(text="The beta work is over.", at=now())])
             with suppress(KeyboardInterrupt):
                 triggers.after_turn(own, Model(model), Request(), ())
             return model.askees
@@ -218,7 +218,7 @@ class TestTriggers:
     def test_a_dream_that_failed_waits_for_the_next_count(self, two, workspace):
         own, model = replace(workspace, options=Options(everyTurns=2)), Scripted("YES", Answer(fault="down"))
         for _ in range(3):
-            triggers.count_turn(own, [Said(text="Hello.", at=now())])
+            counting.count_turn(own, [Said(text="Hello.", at=now())])
             triggers.after_turn(own, Model(model), Request(), ())
         assert model.askees == ["haiku", "sonnet"]
 
@@ -232,7 +232,7 @@ class TestTriggers:
         said = Said(text=fact, at=now())
         shell("forget", "vault.md", folder, "--yes")
         model = Scripted("NO", {})
-        triggers.count_turn(workspace, [said])
+        counting.count_turn(workspace, [said])
         triggers.after_turn(workspace, Model(model), Request(), ())
         triggers.at_compaction(workspace, Model(model), Request(), (), [Utterance(role="assistant", text=fact)])
         assert model.askees == ["haiku", "sonnet"] and "Pelican" not in "".join(model.prompts)
@@ -248,7 +248,7 @@ class TestTriggers:
 
         def shown(*replies):
             model = Scripted(*replies)
-            triggers.count_turn(workspace, [Said(text="Hello.", at=now())])
+            counting.count_turn(workspace, [Said(text="Hello.", at=now())])
             triggers.after_turn(workspace, Model(model), Request(), ())
             prompt = model.prompts[0]
             assert SECRET not in prompt

@@ -1,0 +1,59 @@
+"""Counting turns towards the next automatic dream. Every turn does this, so it imports nothing of a dream itself."""
+
+from collections.abc import Sequence
+
+from dream_pass import unfinished
+from memory_core.base.text import clip
+from memory_core.claude.quotes import Said
+from memory_core.claude.workspace import Workspace
+from memory_core.relay import words
+from memory_core.relay.jobs import Facts, Turn
+from memory_core.store import turns
+from memory_core.store.turns import Conversation, Turns, conversation
+
+_SAID_KEPT = 60
+_SESSIONS_KEPT = 40
+
+
+def note_turn(workspace: Workspace, facts: Facts, event: Turn) -> None:
+    """What a program sent is nobody's words, and we keep none that Claude Code does not."""
+    if facts.is_a_persons(workspace):
+        said = words.said_in(event, workspace.session, workspace.transcript) if facts.is_kept else []
+        count_turn(workspace, said)
+    else:
+        count_turn(workspace, [], is_a_persons=False)
+
+
+def may_dream(workspace: Workspace, facts: Facts) -> bool:
+    """Whether there is anything for `triggers.after_turn` to consider."""
+    is_a_persons = facts.is_a_persons(workspace)
+    is_owed = is_owed_a_dream(workspace, is_a_persons=is_a_persons)
+    return is_owed or has_had_enough_turns(workspace, is_a_persons=is_a_persons)
+
+
+def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool = True) -> None:
+    """A program's turns count only in its own conversation, since a short run would quit under the dream it woke."""
+    short = [each.model_copy(update={"text": clip(each.text, 2_000)}) for each in said]
+    conversation(workspace.session).update(
+        lambda old: Conversation(turns=old.turns + 1, said=(*old.said, *short)[-_SAID_KEPT:])
+    )
+
+    def counted(old: Turns) -> Turns:
+        others = [session for session in old.sessions if session != workspace.session]
+        sessions = (*others, workspace.session)[-_SESSIONS_KEPT:]
+        # With automatic dreams off, a turn must not bring one nearer in another conversation.
+        if not workspace.options.every_turns:
+            return Turns(turns=old.turns, sessions=sessions)
+        return Turns(turns=old.turns + 1, sessions=sessions)
+
+    if is_a_persons:
+        turns.of(workspace.folder).update(counted)
+
+
+def has_had_enough_turns(workspace: Workspace, *, is_a_persons: bool) -> bool:
+    counted = turns.of(workspace.folder).load() if is_a_persons else conversation(workspace.session).load()
+    return 0 < workspace.options.every_turns <= counted.turns
+
+
+def is_owed_a_dream(workspace: Workspace, *, is_a_persons: bool) -> bool:
+    return is_a_persons and workspace.options.every_turns > 0 and unfinished.is_owed(workspace.folder)
