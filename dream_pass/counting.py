@@ -8,7 +8,7 @@ from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import words
 from memory_core.relay.jobs import Facts, Turn
-from memory_core.store import turns
+from memory_core.store import folder_secrets, turns
 from memory_core.store.turns import Conversation, Turns, conversation
 
 _SAID_KEPT = 60
@@ -18,6 +18,7 @@ _SESSIONS_KEPT = 40
 def note_turn(workspace: Workspace, facts: Facts, event: Turn) -> None:
     """What a program sent is nobody's words, and we keep none that Claude Code does not."""
     if facts.is_a_persons(workspace):
+        folder_secrets.know(workspace.folder)
         said = words.said_in(event, workspace.session, workspace.transcript) if facts.is_kept else []
         count_turn(workspace, said)
     else:

@@ -38,8 +38,6 @@ def require_still_said(exchanges: Sequence[Exchange]) -> None:
 def exchange_of(
     turn: Turn, session: str, *, was_held_back: bool, is_a_persons: bool = True, transcript: Path | None = None
 ) -> Exchange:
-    replies = (f"{reply.error} {reply.answers or ''}" for reply in turn.replies)
-    secrets.learn(*turn.typed, *replies, turn.answer, turn.previous_answer, *(call.command for call in turn.calls))
     said = words.said_in(turn, session, transcript)
     rows = {each.row for each in said}
     occasions = [row for reply in turn.replies if reply.row in rows for row in _occasions(reply)]

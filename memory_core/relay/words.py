@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from memory_core.base import failures
+from memory_core.base import failures, secrets
 from memory_core.claude import said
 from memory_core.claude.quotes import Said
 from memory_core.claude.said import Answers, Words
@@ -15,6 +15,9 @@ from memory_core.relay.jobs import Reply, Turn
 
 
 def said_in(turn: Turn, session: str, transcript: Path | None = None) -> list[Said]:
+    """With secrets masked. Any part of the turn may give one away, and from here on it is known."""
+    replies = (f"{reply.error} {reply.answers or ''}" for reply in turn.replies)
+    secrets.learn(*turn.typed, *replies, turn.answer, turn.previous_answer, *(call.command for call in turn.calls))
     found: list[Said] = []
     for text, row in zip_longest(turn.typed, turn.prompt_ids, fillvalue=""):
         if not said.is_plumbing(text):

@@ -6,7 +6,7 @@ import pytest
 
 from memory_core.base import secrets, state
 from memory_core.base.values import now
-from tests.store.scenes import claude_writes
+from tests.store.scenes import claude_writes, holders
 from tests.support.folders import memory, transcript, write
 from tests.support.front_ends import User
 
@@ -78,3 +78,12 @@ def test_given_away_by_a_memory_that_no_model_is_shown(is_seen_before):
     secrets.start_afresh()
     claude_writes(user, "staging", f"Type {VALUE} twice.")
     assert_it_is_nowhere(user)
+
+
+@pytest.mark.parametrize("by", ["the answer", "the folder"])
+def test_a_turn_that_is_only_recorded_for_a_dream(by):
+    user = User()
+    write(user.folder, {"MEMORY.md": "# Notes\n", "db.md": SETTING if by == "the folder" else "Nothing."})
+    answer = SETTING if by == "the answer" else "Done."
+    user.send({"kind": "turn", "at": now(), "typed": [f"The box wants {VALUE}."], "answer": answer})
+    assert holders(f"The box wants {secrets.MASK}", state.directory() / "conversations")
