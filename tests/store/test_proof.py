@@ -19,6 +19,7 @@ from memory_core.store.apply import apply_proposal
 from memory_core.store.disk import Disk
 from memory_core.store.folder import Store
 from tests.support.folders import backups, contents, exactly, fill, memory, read, write
+from tests.support.saved import Saved
 
 PLAN = Plan.model_validate(
     {
@@ -85,19 +86,19 @@ def quick_and_repeatable(monkeypatch):
 
 class Scene:
     def __init__(self, scratch, verb):
-        self.folder, self._start = scratch / "memory", scratch / "start"
-        fill(self._start, a="Alpha.", b="Beta.", c="Gamma.", e="See [[b]] and c.md.")
+        self.folder = fill(scratch / "memory", a="Alpha.", b="Beta.", c="Gamma.", e="See [[b]] and c.md.")
         if verb == "undo":
-            dream(Store(self._start))
+            dream(Store(self.folder))
+        self._start, self._state = Saved(self.folder), state.of_folder(self.folder, "")
         self.act = dream if verb == "apply" else undo.undo
-        self.old, self.runs = exactly(self._start), len(backups(self._start))
+        self.old, self.runs = exactly(self.folder), len(backups(self.folder))
         self.act(Store(self.reset()))
         self.new = contents(self.folder)
 
     def reset(self, source=None):
-        shutil.rmtree(self.folder, ignore_errors=True)
-        shutil.rmtree(state.of_folder(self.folder, ""), ignore_errors=True)
-        return shutil.copytree(source or self._start, self.folder)
+        shutil.rmtree(self._state, ignore_errors=True)
+        (source or self._start).put_back()
+        return self.folder
 
     def each_step(self, fault, act=None, source=None):
         for step in count():
@@ -153,10 +154,10 @@ def test_an_error_at_every_step(scene):
     report(tried, 40)
 
 
-def test_a_kill_at_every_step_and_at_every_step_of_recovery(scene, tmp_path):
+def test_a_kill_at_every_step_and_at_every_step_of_recovery(scene):
     tried = 0
-    for step in scene.each_step(kill):
-        wreck = shutil.copytree(scene.folder, tmp_path / f"wreck-{step}")
+    for _ in scene.each_step(kill):
+        wreck = Saved(scene.folder)
         for _ in scene.each_step(kill, Store.read, wreck):
             Store(scene.folder).read()
             scene.assert_whole()
@@ -179,11 +180,11 @@ def test_an_outside_save_at_every_step(scene, how):
 
 
 @pytest.mark.parametrize("how", ["in place", "by rename"])
-def test_an_outside_save_at_every_step_of_a_rollback(scene, tmp_path, how):
+def test_an_outside_save_at_every_step_of_a_rollback(scene, how):
     wreck = None
     for _ in scene.each_step(kill):
         if len(backups(scene.folder)) == scene.runs and contents(scene.folder) == scene.new:
-            wreck = wreck or shutil.copytree(scene.folder, tmp_path / "wreck")
+            wreck = wreck or Saved(scene.folder)
     tried = 0
     for name in TOUCHED:
         for step in scene.each_step(lambda *_, name=name: save(scene.folder / name, how), Store.read, wreck):

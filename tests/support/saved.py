@@ -15,7 +15,7 @@ class Saved:
     def put_back(self):
         whole = set()
         for path in _below(self._top):
-            if path in self._entries and _describe(path) == self._entries[path]:
+            if not _has_a_second_name(path) and _describe(path) == self._entries.get(path):
                 whole.add(path)
             elif os.path.isdir(path):
                 shutil.rmtree(path)
@@ -38,6 +38,12 @@ def _below(top):
     for parent, directories, files in os.walk(top):
         for name in directories + files:
             yield os.path.join(parent, name)
+
+
+def _has_a_second_name(path):
+    """Kept, it would stay linked to a file that the last try happened to leave."""
+    status = os.stat(path)
+    return stat.S_ISREG(status.st_mode) and status.st_nlink > 1
 
 
 def _describe(path):
