@@ -3,12 +3,14 @@
 import type { EngineInterface, On } from 'claude-code'
 
 import { skipOldCalls } from './calls'
+import { lookForNewRules } from './rules'
 import type { State } from './state'
 
 type News = { items: { id: string; session: string; text: string }[] }
 
 export function followPrompts(on: On, state: State): void {
   on('prompt.submit', async ($, e, next) => {
+    lookForNewRules($, state)
     const before = { isTold: state.isTold, lastNews: state.lastNews }
     const context = [...(await aboutSaving($, state)), ...(await aboutChanges($, state))]
     const entered = await next(context.length > 0 ? { ...e, context: [...(e.context ?? []), ...context] } : e)

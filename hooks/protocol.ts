@@ -136,6 +136,7 @@ export type Sieve = {
   kind: "shell" | "file" | "other"
   matches: Array<Clue>
   having: Array<Clue>
+  with_directory: Array<Clue>
   quiet_in: Array<string>
 }
 

@@ -4,7 +4,7 @@ import type { EngineInterface, On } from 'claude-code'
 
 import { start } from './job'
 import type { Checked, Failure } from './protocol'
-import { sift } from './sieve'
+import { needsDirectory, sift } from './sieve'
 import type { Input } from './sieve'
 import type { State } from './state'
 
@@ -26,14 +26,18 @@ export function watchCalls(on: On, state: State): void {
     }
 
     const call = { id: e.tool_use_id, tool: e.tool, input: e.input as Input, agentId: e.agentId }
-    const [verdict, cwd] = await Promise.all([next(e), $.session.cwd(), learnOfNewRules($, state)])
+    const verdict = await next(e)
     const last = stoppedBlindly.get(e.agentId)
     stoppedBlindly.delete(e.agentId)
+    await (state.watch ? state.lookedForRules : state.greeted)
 
-    if (verdict.decision === 'deny' || !(await concernsARule($, state, call, cwd))) {
+    if (verdict.decision === 'deny' || !(await concernsARule($, state, call))) {
+      lookForNewRules($, state)
+
       return verdict
     }
 
+    const cwd = await $.session.cwd()
     const earlier = (await readConversation($, call)) ?? { just_failed: last ? [last] : [] }
     const event = shortened({ id: call.id, tool: call.tool, input: call.input, agent: e.agentId, cwd, ...earlier })
     const ruling = await start($, state, { kind: 'check', ...event }, ['ruling']).heard
@@ -48,19 +52,26 @@ export function watchCalls(on: On, state: State): void {
   }).catch(($, e, next) => next(e))
 }
 
-/** A rule may have been switched on in a shell, or in another conversation. Python named the files that would show it. */
-async function learnOfNewRules($: EngineInterface, state: State): Promise<void> {
-  state.watch || (await state.greeted)
-  const { files = [], as_of_ms = 0 } = state.watch ?? {}
-  const stats = await Promise.all(files.map(file => $.fs.stat(file).catch(() => undefined)))
+/**
+ * A rule may have been switched on in a shell, or in another conversation. Python named the files that would show it.
+ * Looking takes a millisecond or two, so it is done while the model thinks or a tool runs, for the call after that.
+ */
+export function lookForNewRules($: EngineInterface, state: State): void {
+  const look = async () => {
+    const { files = [], as_of_ms = 0 } = state.watch ?? {}
+    const stats = await Promise.all(files.map(file => $.fs.stat(file).catch(() => undefined)))
 
-  if (stats.some(stat => stat !== undefined && stat.mtimeMs > as_of_ms)) {
-    await start($, state, { kind: 'rules-changed' }, ['watch']).heard
+    if (!state.broken && stats.some(stat => stat !== undefined && stat.mtimeMs > as_of_ms)) {
+      await start($, state, { kind: 'rules-changed' }, ['watch']).heard
+    }
   }
+
+  state.lookedForRules = Promise.resolve(state.lookedForRules).then(look).catch(() => {})
 }
 
-async function concernsARule($: EngineInterface, state: State, call: Call, cwd: string): Promise<boolean> {
+async function concernsARule($: EngineInterface, state: State, call: Call): Promise<boolean> {
   const { sieves = [], top = '' } = state.watch ?? {}
+  const cwd = needsDirectory(sieves, call.tool, call.input) ? await $.session.cwd() : ''
   const passed = sift(sieves, call.tool, call.input, cwd.startsWith(top) ? cwd.slice(top.length) : cwd)
 
   if (passed.length === 0) {

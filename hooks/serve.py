@@ -123,6 +123,8 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*rules.watch(workspace.for_dreams()))
         case _:
             assert_never(event)
+    if facts.is_attended and not isinstance(event, Prompted | Checked | RulesChanged | Command):
+        wire.send(*rules.news(workspace.for_dreams()))
 
 
 def _hello(workspace: Workspace, facts: Facts, wire: Wire) -> None:
@@ -158,7 +160,7 @@ def _command(workspace: Workspace, facts: Facts, wire: Wire, event: Command) -> 
         result = dream.answer(workspace.for_dreams(), facts, wire, event.arguments)
     # Before the result, so that the next prompt finds them.
     with suppress(DreamPassError, OSError):
-        wire.send(*rules.watch(workspace.for_dreams()), orders(workspace, facts))
+        wire.send(*rules.news(workspace.for_dreams()), *rules.watch(workspace.for_dreams()), orders(workspace, facts))
     wire.send(_shown(facts, result))
 
 

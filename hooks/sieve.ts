@@ -13,14 +13,23 @@ export function sift(sieves: Sieve[], tool: string, input: Input, directory = ''
   const command = searchable(() => `${directory} ${withAndWithoutQuotes(String(input.command))}`)
   const path = searchable(() => String(input.file_path ?? input.notebook_path))
   const subjects = { shell: [command, command], file: [path, whole], other: [whole, whole] } as const
-  const name = tool.toLowerCase()
-  const isNamed = (each: string) => each === name || (each.endsWith('*') && name.startsWith(each.slice(0, -1)))
 
   return sieves.filter(({ tools, kind, matches, having }) => {
     const [subject, rest] = subjects[kind]
 
-    return tools.some(isNamed) && matches.some(subject) && (having.length === 0 || having.some(rest))
+    return isAmong(tool, tools) && matches.some(subject) && (having.length === 0 || having.some(rest))
   })
+}
+
+/** Asking the host where a call runs takes time, and few commands need it. */
+export function needsDirectory(sieves: Sieve[], tool: string, input: Input): boolean {
+  const command = searchable(() => withAndWithoutQuotes(String(input.command)))
+
+  return sieves.some(({ tools, with_directory }) => with_directory.length > 0 && isAmong(tool, tools) && with_directory.some(command))
+}
+
+function isAmong(tool: string, tools: string[]): boolean {
+  return tools.some(each => each === tool || (each.endsWith('*') && tool.toLowerCase().startsWith(each.slice(0, -1))))
 }
 
 /** Whether a text has a clue. The text is made, and split, only when the first clue needs that. */

@@ -26,6 +26,8 @@ export type State = {
   broken?: string
   orders?: Orders
   watch?: Watch
+  // Settles when the latest look for new rules is over.
+  lookedForRules?: Promise<unknown>
   // Settles when the first job has given its orders, or will be a while.
   greeted: Promise<unknown>
   // Whether Claude believes that memory is written for it. Unknown until the conversation's first prompt.

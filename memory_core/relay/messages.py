@@ -72,12 +72,14 @@ class Clue(Value):
 
 
 class Sieve(Value):
-    # In lower case. One that ends in `*` is the start of a name.
+    # One that ends in `*` is the start of a name, in lower case.
     tools: tuple[str, ...]
     kind: Literal["shell", "file", "other"]
     # The command, the path or the input has one of these, and the whole input has one of `having`, if any.
     matches: tuple[Clue, ...]
     having: tuple[Clue, ...]
+    # For a command that has one of these, the directory that it runs in is searched too.
+    with_directory: tuple[Clue, ...]
     # The sessions and conversations in which its rule is quiet.
     quiet_in: tuple[str, ...]
 

@@ -124,14 +124,14 @@ def test_calls_made_in_one_breath_are_all_stopped(host, api, ran):
 
 
 @posix_only
-def test_a_rule_from_a_shell_holds_in_the_middle_of_a_turn_until_it_is_paused(host, api, ran):
-    def after_adding(_):
-        add_rule(host, "--action", "ask")
-        return bash("npm install b")
-
+def test_a_rule_from_a_shell_holds_from_the_next_prompt_until_it_is_paused(host, api, ran):
     talk = host.conversation(*ALLOWED)
-    api.on(MAIN, bash("npm install a"), after_adding, "Done.")
+    api.on(MAIN, bash("npm install a"), "Done.", bash("npm install b"), "Done.")
     talk.say("Install.")
+    assert "No rule is on" in talk.say("/dream rule list")
+    host.wait_for_jobs()
+    add_rule(host, "--action", "ask")
+    talk.say("Another.")
     assert "is quiet" in talk.say(f"/dream rule pause {listed(host)[0]['id']}")
     api.on(MAIN, bash("npm install c"), "Done.")
     talk.say("Again.")

@@ -79,6 +79,16 @@ def switching_back(user, **more):
     return user.say(f"Note that {said}.")
 
 
+def test_a_save_that_changes_what_it_is_about_suspends_it_and_says_so_once(user, rule):
+    shown = switching_back(user)
+    assert f"Rule {rule} (Bash `npm install`) is suspended" in shown.text and "Still stop" in shown.text
+    assert user.ruling() is None and user.rules == []
+    assert [(each["id"], each["suspended"]) for each in user.offers] == [(rule, True)]
+    assert "suspended" not in user.shell("list").text and "suspended" in user.shell("rule", "list").text
+    assert f"Rule {rule} (Bash `npm install`) holds again" in user.slash("undo", command="memory-fork").text
+    assert user.ruling() and user.offers == []
+
+
 def test_a_save_may_say_that_it_stands(user, rule):
     assert "suspended" not in switching_back(user, rules_stand=["pnpm.md"]).text
     assert "Always use npm." in user.ruling().reason
@@ -159,6 +169,23 @@ def test_a_duplicate_that_a_dream_removes_hands_it_on(user, rule, other, stands,
     assert not (user.folder / "pnpm.md").exists()
     assert where(user) == [(rule, "tools.md")] * (state == "on")
     assert [each["memory"] for each in user.offers] == ["tools.md"] * (state == "suspended")
+
+
+def test_it_does_not_end_in_silence(user, rule, front_end):
+    if front_end == "button":
+        shown = user.send(
+            {"kind": "press", "press": {"folder": str(user.folder), "deed": "archive", "file": "pnpm.md"}}
+        )
+    else:
+        shown = user.do(front_end, shell="archive pnpm", slash="archive pnpm", buttons=None)
+    assert f"Rule {rule} (Bash `npm install`) has ended" in shown.text
+    assert "has ended" not in user.slash("list").text
+
+
+def test_the_next_conversation_that_someone_sees_tells_of_a_deletion(user, rule):
+    (user.folder / "pnpm.md").unlink()
+    assert "has ended" not in user.send({"kind": "hello"}, is_interactive=False).text
+    assert "has ended" in user.send({"kind": "hello"}).text
 
 
 def test_forget_leaves_nothing_of_it(user, rule, home):

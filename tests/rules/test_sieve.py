@@ -15,7 +15,9 @@ from tests.support.tools import NODE, ROOT
 _SIFT = """
 const relay = require(process.argv[1])
 const calls = JSON.parse(require('fs').readFileSync(0, 'utf8'))
-console.log(JSON.stringify(calls.map(([sieves, tool, input]) => relay.sift(sieves, tool, input).length > 0)))
+const passes = ([sieves, tool, input]) =>
+  relay.sift(sieves, tool, input, relay.needsDirectory(sieves, tool, input) ? process.argv[2] : "").length > 0
+console.log(JSON.stringify(calls.map(passes)))
 """
 
 
@@ -29,19 +31,28 @@ def compiled(tmp_path_factory):
     return sources / "sieve.js"
 
 
-def passing(compiled, examples):
+def passing(compiled, examples, directory=""):
     calls = []
     for pattern, call in examples:
         rule = Rule(id="r1", memory="a.md", pattern=Pattern.model_validate(pattern))
         made = call_of(rule.pattern, call)
         calls.append([[each.model_dump() for each in sieves.of(rule)], made.tool, made.input])
-    command = ["node", "-e", _SIFT, compiled]
+    command = ["node", "-e", _SIFT, compiled, directory]
     done = subprocess.run(command, input=json.dumps(calls), capture_output=True, text=True, check=True)
     return [example for example, passes in zip(examples, json.loads(done.stdout), strict=True) if passes]
 
 
 def test_every_call_that_is_caught_passes(compiled):
     assert passing(compiled, CAUGHT) == CAUGHT
+
+
+def test_a_path_may_be_in_the_directory_that_a_command_runs_in(compiled):
+    examples = [
+        ({"tool": "Edit", "match": "data/raw/"}, "sed -i 1d a.csv"),
+        ({"tool": "Bash", "match": "rm", "with": ["data/raw/*"]}, "rm a.csv"),
+        ({"tool": "Bash", "match": "mogrify*data/*"}, "mogrify a.jpg"),
+    ]
+    assert (passing(compiled, examples, "/data/raw"), passing(compiled, examples, "/src")) == (examples, [])
 
 
 def test_a_call_without_the_words_does_not_pass(compiled):
