@@ -1,15 +1,16 @@
-"""What a dream reads: every memory once, and after that what has changed and what that may have outdated."""
+"""What a dream reads: every memory once, and after that what has changed, in the folder or in the code."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 from dream_pass import budget
 from dream_pass.briefing import Part
+from dream_pass.checking import Checking
 from dream_pass.related import Related, fitting
 from memory_core.base.text import size
 from memory_core.base.values import now
-from memory_core.claude.stale import stale
 from memory_core.claude.workspace import Workspace
+from memory_core.code.stale import Outdated
 from memory_core.folder import findings
 from memory_core.folder.findings import Finding
 from memory_core.folder.names import INDEX
@@ -31,10 +32,15 @@ class Agenda:
         self.readable = [note for note in by_need if budget.is_readable(note)]
         self._memory_bytes = budget.weight(self.readable)
         self._index_bytes = size(snapshot.notes[INDEX].text)
-        self.due = [note for note in self.readable if is_deep or not seen.has_read(note)]
+        outdated = Outdated(snapshot, workspace)
+        self.checking = Checking(outdated, snapshot, seen, is_deep)
+        unread = [note for note in self.readable if is_deep or not seen.has_read(note)]
+        to_check = self.checking.among([note for note in self.readable if seen.has_read(note) and not is_deep])
+        self.due = [*unread, *to_check]
         self.looked_over = by_need if is_deep else by_need[:_LOOKED_OVER]
         # That git failed is for the user to mend, and says nothing of a memory.
-        self.outdated = [each for each in stale(self.looked_over, snapshot, workspace) if each.kind != "git-failed"]
+        found = outdated.findings([*self.looked_over, *snapshot.indexes.values()], seen.is_record)
+        self.outdated = [each for each in found if each.kind != "git-failed"]
         self.findings = [*self.outdated, *findings.structural(snapshot)]
 
     @cached_property
@@ -45,6 +51,8 @@ class Agenda:
     def limit(self) -> int:
         """The size of the first request. The first dream of all may need a large one for the index alone."""
         largest = self._seen.request_limit or budget.LARGEST_REQUEST
+        if self.checking.due:
+            largest = min(largest, budget.LARGEST_BEFORE_LOOK_UPS)
         if self._is_deep or not self._seen.read:
             return largest
         return min(largest, budget.for_changes(self.due, len(self._snapshot.memories)))
@@ -66,7 +74,10 @@ class Agenda:
             return Part(notes, limit, may_edit_passages=False)
         names = {note.name for note in notes}
         twins = [name for pair in self._look_alikes if not names.isdisjoint(pair) for name in pair]
-        suspects = [finding.file for finding in self.new_findings if finding.kind in {"missing-path", "past-date"}]
+        suspects = [
+            finding.file for finding in self.new_findings if finding.kind in {"missing-path", "gone", "past-date"}
+        ]
+        suspects = [name for name in suspects if name in self._snapshot.memories]
         wanted = [*asked_for, *(self._snapshot.memories[name] for name in [*twins, *suspects])]
         notes = fitting([*notes, *wanted], room)
         # Passages reach more memories for the same bytes, so they keep half of what is left.

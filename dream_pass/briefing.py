@@ -77,12 +77,12 @@ class Briefing:
             block("catalogue", sorted(catalogue)), block("typed by the user lately", typed)
         )
 
-    def for_plan(self, part: Part, question: str = "") -> tuple[Prompt, list[Note]]:
+    def for_plan(self, part: Part, question: str = "", about_the_code: str = "") -> tuple[Prompt, list[Note]]:
         """The prompt, and the memories of which it shows passages. The `question` is left out if there is no room."""
         total = len(self.snapshot.memories)
         is_whole = len(part.notes) == total
         opening = "These are all the memories" if is_whole else f"These are {len(part.notes)} of {total} memories"
-        prompt = self.with_memories(f"{opening}, oldest first.", part.notes)
+        prompt = self.with_memories(f"{opening}, oldest first.", part.notes).then(about_the_code)
         today = f"Today is {self.workspace.today}."
         if size(prompt.then(question, today).text) <= part.limit - _LEFT_BY_A_QUESTION:
             prompt = prompt.then(question)

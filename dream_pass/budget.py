@@ -12,6 +12,8 @@ from memory_core.llm.model import BYTES_PER_TOKEN
 DREAM_BYTES = limits.REQUEST_BYTES
 # The first of them, which leaves some room for a second look.
 LARGEST_REQUEST = 225_000
+# The same, where the results of look-ups must fit after it.
+LARGEST_BEFORE_LOOK_UPS = 185_000
 # What a few changed memories may cost. A large folder gets more, since more in it can bear on them.
 SMALLEST_REQUEST = 24_500
 _SMALL_REQUEST_IN_A_LARGE_FOLDER = 39_000

@@ -5,15 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from dream_pass import remembering
+from dream_pass.checking import Checking
 from dream_pass.evidence import Evidence
+from dream_pass.looking import Looking
 from dream_pass.plan import Plan
 from dream_pass.planner import Planner, Request
 from memory_core.base import failures
-from memory_core.base.errors import BusyError, FolderError, ModelError
+from memory_core.base.errors import BusyError, FolderError, ModelError, UsageError
 from memory_core.changes.change import Proposal
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Run, Texts
 from memory_core.claude.workspace import Workspace
+from memory_core.code.stale import Outdated
 from memory_core.folder.snapshot import Snapshot
 from memory_core.llm import about_rules
 from memory_core.llm.model import Model
@@ -71,13 +74,24 @@ def metered(workspace: Workspace, model: Model) -> Run:
 def apply(workspace: Workspace, plan: Plan | None, *, is_preview: bool = False) -> Outcome:
     """A plan from a file, with every file counted as shown; or, with none, the repairs that need no model."""
     with opened_for_dream(workspace, is_preview=is_preview) as (store, snapshot):
-        proposal = plan.proposal(snapshot.notes) if plan else Proposal()
+        proposal = _proposed_by(plan, workspace, snapshot) if plan else Proposal()
         said = Evidence(workspace, store.vetoes.load()).said if plan and plan.added else []
         # Whoever hands us a plan means it, even if they undid it before.
         context = check_context(workspace, "dream", said, is_asked_for=True)
         run = Run(kind="dream" if plan else "repair", session=workspace.session)
         outcome = _conclude(store, snapshot, proposal, context, run, is_preview, is_asked_for=True)
     return _with_rules(outcome, workspace, plan.rules if plan else ())
+
+
+def _proposed_by(plan: Plan, workspace: Workspace, snapshot: Snapshot) -> Proposal:
+    if plan.look:
+        raise UsageError("A plan from a file cannot ask for look-ups. Give each change its `proof` instead.")
+    proposal = plan.proposal(snapshot.notes)
+    if not any(change.proof for change in proposal.changes):
+        return proposal
+    checking = Checking(Outdated(snapshot, workspace), snapshot, seen.of(snapshot.folder).load())
+    weighed = tuple(map(Looking(checking, snapshot).weighed, proposal.changes))
+    return proposal.model_copy(update={"changes": weighed})
 
 
 def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snapshot) -> Outcome:
@@ -88,7 +102,11 @@ def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snap
             planner.seen, planner.agenda, planner.read, planner.declared, snapshot, run, texts
         )
         seen.of(store.folder).update(lambda stored: updated.keeping_news(planner.seen, stored))
-    due = [note for note in planner.agenda.due if note.name not in planner.read and not planner.seen.has_read(note)]
+        made = {changed.file for changed in run.files if planner.checked.issuperset(changed.sources or [""])}
+        after = snapshot.with_texts({name: new for name, (_, new) in texts.items()})
+        planner.agenda.checking.note_checked(planner.checked | made, after)
+    due = {note.name for note in planner.agenda.due if not planner.seen.has_read(note)} - planner.read
+    due |= {note.name for note in planner.agenda.checking.due} - planner.checked
     if not due:
         return outcome
     return replace(outcome, due=len(due), cost_of_deep=planner.agenda.cost_of_everything)

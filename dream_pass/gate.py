@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from dream_pass import budget, evidence
+from dream_pass.checking import Checking
 from memory_core.base.errors import ReplyError
 from memory_core.base.secrets import mask
 from memory_core.base.text import one_line, within
 from memory_core.claude.quotes import Said
-from memory_core.claude.stale import stale
 from memory_core.claude.workspace import Workspace
+from memory_core.code.stale import Outdated
 from memory_core.folder import findings
 from memory_core.folder.findings import Finding
 from memory_core.folder.names import INDEX
@@ -31,7 +32,10 @@ _BACKLOG_BYTES = 20_000
 def wakes(model: Model, workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> bool:
     if has_backlog(snapshot, seen) or _new(findings.structural(snapshot), snapshot, seen):
         return True
-    verdict = re.match(r"\W*(yes|no)\b", model.quick(_prompt(workspace, snapshot, seen, said)), re.IGNORECASE)
+    outdated = Outdated(snapshot, workspace)
+    if Checking(outdated, snapshot, seen).has_news:
+        return True
+    verdict = re.match(r"\W*(yes|no)\b", model.quick(_prompt(outdated, snapshot, seen, said)), re.IGNORECASE)
     if verdict is None:
         raise ReplyError("haiku: answered neither YES nor NO")
     return verdict[1].lower() == "yes"
@@ -42,14 +46,14 @@ def has_backlog(snapshot: Snapshot, seen: Seen) -> bool:
     return budget.weight(due) > _BACKLOG_BYTES
 
 
-def _prompt(workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> Prompt:
+def _prompt(code: Outdated, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> Prompt:
     notes = seen.by_need(snapshot.memories.values())
     catalogue = within(_CATALOGUE_BYTES, map(catalogue_line, notes))
     listed = notes[: len(catalogue)]
     openings = (
         f"{note.name}: {one_line(mask(note.body), _OPENING_CHARACTERS)}" for note in listed if not seen.has_read(note)
     )
-    outdated = [each for each in _new(stale(listed, snapshot, workspace), snapshot, seen) if each.severity != "note"]
+    outdated = [each for each in _new(code.findings(listed, seen.is_record), snapshot, seen) if each.severity != "note"]
     typed = evidence.excerpt(said, _SAID_BYTES)
     return Prompt.load(__file__, "gate").then(
         block(INDEX, bearing_on("\n".join(typed), snapshot.notes[INDEX].text, _INDEX_BYTES)),

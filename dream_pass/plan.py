@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from memory_core.base import limits
 from memory_core.base.errors import DreamPassError, ReplyError, UsageError
 from memory_core.changes.change import Change, Conflict, Edit, Piece, Proposal
 from memory_core.changes.declarations import Declaration, Declarations, verified
+from memory_core.changes.proof import UNVERIFIED, Proof
+from memory_core.code.look_ups import LookUp
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
 from memory_core.llm import replies
@@ -18,7 +20,17 @@ from memory_core.llm.replies import Name, Part, Reply
 from memory_core.rules.proposed import ProposedRules
 
 
-class _Merged(Part):
+class _Proved(Part):
+    proof: tuple[Proof, ...] = ()
+
+    @field_validator("proof")
+    @classmethod
+    def _unverified(cls, proof: tuple[Proof, ...]) -> tuple[Proof, ...]:
+        """Whatever the plan says of that."""
+        return tuple(each.with_fault(UNVERIFIED) for each in proof)
+
+
+class _Merged(_Proved):
     into: Name
     sources: tuple[Name, ...] = Field(alias="from", min_length=1)
     content: str
@@ -31,7 +43,7 @@ class _Merged(Part):
         return Change.model_validate(dict(self) | {"kind": kind, "file": self.into, "sources": sources})
 
 
-class _Rewritten(Part):
+class _Rewritten(_Proved):
     file: Name
     content: str | None = None
     edits: tuple[Edit, ...] = ()
@@ -45,13 +57,13 @@ class _Rewritten(Part):
         return self
 
 
-class _Removed(Part):
+class _Removed(_Proved):
     file: Name
     dropped: tuple[str, ...] = ()
     why: str = ""
 
 
-class _Added(Part):
+class _Added(_Proved):
     file: Name
     content: str
     quotes: tuple[str, ...] = ()
@@ -83,7 +95,7 @@ class _Split(Part):
         return Change(kind="split", file=self.file, pieces=pieces, dropped=self.dropped, why=self.why)
 
 
-class _IndexEdit(Part):
+class _IndexEdit(_Proved):
     old: str
     new: str
     dropped: tuple[str, ...] = ()
@@ -91,7 +103,9 @@ class _IndexEdit(Part):
 
     def change(self) -> Change:
         edits = (Edit(old=self.old, new=self.new),)
-        return Change(kind="index_edited", file=INDEX, edits=edits, dropped=self.dropped, why=self.why)
+        return Change(
+            kind="index_edited", file=INDEX, edits=edits, dropped=self.dropped, why=self.why, proof=self.proof
+        )
 
 
 class _Entry(Part):
@@ -101,6 +115,8 @@ class _Entry(Part):
 
 
 class Plan(Reply):
+    # With these, the rest of the reply is not yet the plan.
+    look: tuple[LookUp, ...] = ()
     merged: tuple[_Merged, ...] = ()
     rewritten: tuple[_Rewritten, ...] = ()
     removed: tuple[_Removed, ...] = ()

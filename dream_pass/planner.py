@@ -1,13 +1,14 @@
 """The part of a dream that talks to the model: its requests, and what it proposes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from dream_pass import budget, second_look
+from dream_pass import budget, leftovers, looking, second_look
 from dream_pass.agenda import Agenda
 from dream_pass.briefing import Briefing, Part, about_rivals
 from dream_pass.evidence import Evidence
+from dream_pass.looking import Looking
 from dream_pass.plan import Plan
 from dream_pass.related import Related
 from dream_pass.survey import Survey
@@ -66,6 +67,8 @@ class Planner:
         # The memories that the model has read in full, and why others that it should have read were not.
         self.read: set[str] = set()
         self.unread: list[Notice] = []
+        # Those that it has had its chance to check against the code.
+        self.checked: set[str] = set()
         self.rules: list[Proposed | Malformed] = []
         self.declared: list[Declaration] = []
         # Asked until a dream has answered it for the promoted preferences as they now stand.
@@ -110,7 +113,7 @@ class Planner:
         number = 1
         while True:
             part = self.agenda.part(waiting, limit, asked_for)
-            prompt, glimpsed = self._briefing.for_plan(part, self._about_rivals)
+            prompt, glimpsed = self._briefing.for_plan(part, self._about_rivals, self._about_the_code(part))
             self._request.progress(self._progress(part, number, len(waiting)))
             written = self._model.tokens.output
             try:
@@ -154,15 +157,29 @@ class Planner:
             return "dreaming …"
         return f"reading {_memories(len(part.notes))} …"
 
+    def _about_the_code(self, part: Part) -> str:
+        checking = self.agenda.checking
+        return looking.paragraph(checking.among(part.notes)) if checking.checkout else ""
+
     def _plan(self, part: Part, prompt: Prompt, glimpsed: Sequence[Note]) -> Proposal:
         is_only_request = not self._request.is_deep or len(part.notes) == len(self.agenda.due)
         # Each fork of a deep dream would carry the whole conversation again.
         may_fork = is_only_request and self._may_fork(prompt)
         can_halve = _smaller(part, prompt, CutOffError) is not None
-        plan = self._model.draft(
-            prompt, Plan, context=self._request.context, may_fork=may_fork, can_ask_for_less=can_halve
-        )
+        to_check = self.agenda.checking.among(part.notes)
+
+        def ask(asked: Prompt, faults_of: Callable[[Plan], list[str]]) -> Plan:
+            context = self._request.context
+            return self._model.draft(
+                asked, Plan, context=context, may_fork=may_fork, can_ask_for_less=can_halve, faults_of=faults_of
+            )
+
+        code = Looking(self.agenda.checking, self._snapshot, self._request.progress)
+        plan = code.plan(replace(prompt, is_cached=bool(to_check)), ask)
         self._bytes_sent += size(prompt.text)
+        # A model that saw no need to look would see none the next time either.
+        passed_over = {note.name for note in self.agenda.checking.due} if code.shown is not None else set()
+        self.checked |= {note.name for note in part.notes} - passed_over | {note.name for note in to_check}
         self.rules += plan.rules
         self.declared += plan.declared
         if self._about_rivals and self._about_rivals in prompt.data:
@@ -181,7 +198,21 @@ class Planner:
                 changes.append(change.shown(in_passages))
             else:
                 changes.append(change)
-        return Proposal(changes=self._mended(changes, part, may_fork), conflicts=proposal.conflicts)
+        mended = self._mended([code.weighed(change) for change in changes], part, may_fork)
+        return Proposal(changes=self._finished(mended, part), conflicts=proposal.conflicts)
+
+    def _finished(self, changes: tuple[Change, ...], part: Part) -> tuple[Change, ...]:
+        left = leftovers.of(changes, self._snapshot, self.seen, part.limit)
+        if left is None:
+            return changes
+        self._request.progress("looking for the old values elsewhere …")
+        self._bytes_sent += size(left.prompt.text)
+        try:
+            plan = self._model.draft(left.prompt, Plan, may_fork=False)
+        except ModelError as error:
+            failures.log.warning("The corrections stand as they were first proposed: %s", error)
+            return changes
+        return tuple(left.finished(changes, plan.proposal({}).changes, self._snapshot))
 
     def _note_rivals(self, plan: Plan) -> None:
         pairs = rival_preferences.unanswered(self._workspace, rival_preferences.verified(plan.rivals, self._promoted))

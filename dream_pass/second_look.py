@@ -30,10 +30,16 @@ class SecondLook:
         for change in second:
             is_in_the_way = any(clash(change, each, snapshot) for each in self.sound)
             if not in_question.isdisjoint(change.files) and not is_in_the_way:
-                new.append(change)
+                new.append(self._with_its_evidence(change))
         replaced = {name for change in new for name in change.files}
         unmended = [change for change in self.faulty if replaced.isdisjoint(change.files)]
         return (*self.sound, *new, *unmended)
+
+    def _with_its_evidence(self, change: Change) -> Change:
+        """The model no longer has the look-ups before it, so what it took from them is as it was."""
+        first = next(each for each in self.faulty if not set(each.files).isdisjoint(change.files))
+        copied = first.copied and tuple(words for words in first.copied if words in change.new_text)
+        return change.model_copy(update={"proof": first.proof, "copied": copied})
 
 
 def prepare(briefing: Briefing, changes: Sequence[Change], context: CheckContext, limit: int) -> SecondLook | None:

@@ -36,8 +36,11 @@ def log(call: Call, as_json: bool, run_id: str, limit: int | None, brief: bool) 
 
 def _data(past: Past, texts: Texts) -> dict[str, Any]:
     files = [
-        changed.model_dump(mode="json", exclude={"groups", "mtime_ns", "mode", "new_mode", "personal"}, warnings=False)
+        changed.model_dump(
+            mode="json", exclude={"groups", "mtime_ns", "mode", "new_mode", "personal", "proof"}, warnings=False
+        )
         | {
+            "proof": [each.model_dump(exclude={"fault"}, exclude_defaults=True) for each in changed.proof],
             "undone": changed.file in past.undone,
             "diff": "\n".join(report.hunks(*texts[changed.file])) if texts else None,
         }

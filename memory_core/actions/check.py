@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from memory_core.base import secrets
 from memory_core.base.text import size
-from memory_core.claude.stale import stale
 from memory_core.claude.workspace import Workspace
+from memory_core.code.stale import Outdated
 from memory_core.folder import findings, index, recall
 from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
@@ -48,13 +48,14 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
         require_index(snapshot)
         hiding = findings.structural(snapshot)
     memories = snapshot.memories.values()
+    known = seen.of(store.folder).load()
     return Checked(
         memories=len(memories),
         bytes=sum(size(note.text) for note in memories),
         load=index.measure(snapshot.text(INDEX) or ""),
         findings=[
             *hiding,
-            *stale(memories, snapshot, workspace),
+            *Outdated(snapshot, workspace).findings([*memories, *snapshot.indexes.values()], known.is_record),
             *findings.for_the_user(snapshot),
             *_archived_secrets(store, snapshot),
         ],

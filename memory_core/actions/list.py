@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.base.text import one_line, size
-from memory_core.claude.stale import stale
 from memory_core.claude.workspace import Workspace
+from memory_core.code.stale import Outdated
 from memory_core.folder import findings, resolve
 from memory_core.folder.findings import Finding
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.rules import following
-from memory_core.store import archive, personal, reads
+from memory_core.store import archive, personal, reads, seen
 from memory_core.store.folder import Store
 
 # Looking for secrets and stale facts takes most of a listing's time. `check` has no such limit.
@@ -74,10 +74,11 @@ def one(workspace: Workspace, name: str, *, is_archived: bool = False) -> Listed
 
 def _described(workspace: Workspace, snapshot: Snapshot, notes: Sequence[Note]) -> list[Listed]:
     checked = _within_budget(notes)
+    outdated = Outdated(snapshot, workspace, with_names=False)
     found = defaultdict(list)
     for finding in [
         *findings.structural(snapshot),
-        *stale(checked.values(), snapshot, workspace),
+        *outdated.findings(checked.values(), seen.of(snapshot.folder).load().is_record),
         *findings.for_the_user(replace(snapshot, notes=checked, skipped={})),
     ]:
         found[finding.file].append(finding)

@@ -9,6 +9,7 @@ from memory_core.base.secrets import Masked, mask
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
 from memory_core.changes.declarations import Traits
+from memory_core.changes.proof import Proof
 from memory_core.claude import quotes
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
@@ -54,6 +55,9 @@ class Change(Value):
     bases: dict[str, str] = Field(default_factory=dict)
     # What the model said that those files are, as far as their texts bore it out.
     declared: dict[str, Traits] = Field(default_factory=dict)
+    proof: tuple[Proof, ...] = ()
+    # If the model had looked at the code: the passages of the look-ups that the new text repeats.
+    copied: tuple[Masked, ...] | None = None
     # The memories whose rules the model says still hold after it.
     rules_stand: tuple[str, ...] = ()
     # For another folder's version of a file: its permissions there.

@@ -8,6 +8,7 @@ from memory_core.base.text import new_lines, one_line, plain
 from memory_core.changes import listing, wording
 from memory_core.changes.change import Author, Change
 from memory_core.changes.checks import Verdict
+from memory_core.changes.proof import Proof
 from memory_core.changes.runs import Action, ChangedFile, Quote, Write
 from memory_core.changes.wording import Stamp
 from memory_core.folder import frontmatter, literals, names
@@ -56,6 +57,7 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp
         groups=(group,),
         sources=change.sources,
         quotes=verdict.quotes,
+        proof=_verified(change),
         rules_stand=change.rules_stand,
     )
     if change.kind == "removed":
@@ -71,6 +73,10 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp
     for name in change.sources:
         gone = ChangedFile(file=name, action=action, why=f"now in {change.file}", groups=(group,))
         yield Write(gone, snapshot.notes[name], None)
+
+
+def _verified(change: Change) -> tuple[Proof, ...]:
+    return tuple(each for each in change.proof if not each.fault)
 
 
 def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Author, stamp: Stamp) -> Iterator[Write]:
@@ -132,15 +138,22 @@ def _explained(write: Write, verdicts: Sequence[Verdict], snapshot: Snapshot) ->
     """An index that was edited on purpose is recorded with the reasons and the quotes."""
     reasons = []
     quotes: list[Quote] = []
+    proof: list[Proof] = []
     for verdict in verdicts:
         change = verdict.change
         if change.kind == "index_edited" and wording.index_holding(change.edits[0], snapshot) == write.name:
             reasons.append(change.why)
             quotes += verdict.quotes
+            proof += _verified(change)
     if not reasons:
         return write
     why = one_line("; ".join(dict.fromkeys(filter(None, reasons))).replace(".; ", ". "), 500) or write.changed.why
-    return replace(write, changed=write.changed.model_copy(update={"why": why, "quotes": tuple(quotes)}))
+    return replace(
+        write,
+        changed=write.changed.model_copy(
+            update={"why": why, "quotes": tuple(quotes), "proof": tuple(dict.fromkeys(proof))}
+        ),
+    )
 
 
 def _redirect_links(snapshot: Snapshot, writes: dict[str, Write], changes: Sequence[Change]) -> None:

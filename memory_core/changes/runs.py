@@ -13,6 +13,7 @@ from memory_core.base.secrets import Masked
 from memory_core.base.text import lines
 from memory_core.base.values import Stored, Value, now
 from memory_core.changes.change import Change, Conflict, Unsaved
+from memory_core.changes.proof import Proof
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import Note
 
@@ -106,6 +107,8 @@ class ChangedFile(Value):
     groups: tuple[int, ...] = ()
     sources: tuple[str, ...] = ()
     quotes: tuple[Quote, ...] = ()
+    # What the code showed.
+    proof: tuple[Proof, ...] = ()
     added: int = 0
     removed: int = 0
     # As they were before the run.

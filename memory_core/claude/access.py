@@ -59,6 +59,14 @@ class Access:
             return "ask"
         return None
 
+    @property
+    def has_rules(self) -> bool:
+        return any([*self._denying, *self._asking])
+
+    def is_covered_in_settings(self, path: Path) -> bool:
+        """The quick part of `rule_on`, for going through many files. It follows no link and does not ask the host."""
+        return any(_covers(rules, self._cwd / path) for rules in [*self._denying, *self._asking])
+
     def is_excluded(self, path: Path) -> bool:
         """Whether `claudeMdExcludes` keeps it from being loaded as instructions. Claude may still read it."""
         names = [each.as_posix().split("/") for each in self._spellings(path)]

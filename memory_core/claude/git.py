@@ -5,6 +5,7 @@ A failure is an error. It is never an empty answer, which a caller would take fo
 
 import os
 import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memory_core.base.errors import DreamPassError
@@ -23,6 +24,7 @@ _COMMANDS: dict[str, tuple[str, ...]] = {
     "log": (*_NO_DIFF_PROGRAMS, "--no-show-signature"),
     "ls-files": (),
     "ls-tree": (),
+    "merge-base": (),
     "rev-list": (),
     "rev-parse": (),
 }
@@ -44,6 +46,23 @@ class GitError(DreamPassError):
 
 def ask(directory: Path, command: str, *arguments: str, given: str = "") -> str | None:
     """What git printed, or None if its answer is no: nothing matches, there is no such setting or object."""
+    printed = _run(directory, command, arguments, given)
+    return None if printed is None else printed.decode(errors="replace")
+
+
+def blobs(directory: Path, names: Sequence[str]) -> Iterator[bytes]:
+    """The contents of these objects. One that git does not have is empty."""
+    printed = _run(directory, "cat-file", ["--batch"], "".join(f"{name}\n" for name in names)) or b""
+    at = 0
+    while at < len(printed):
+        start = printed.index(b"\n", at) + 1
+        length = printed[at:start].split()[-1]
+        end = start + int(length) if length.isdigit() else start
+        yield printed[start:end]
+        at = end + length.isdigit()
+
+
+def _run(directory: Path, command: str, arguments: Sequence[str], given: str) -> bytes | None:
     import subprocess  # Most jobs ask git nothing.
 
     environment = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
@@ -60,7 +79,7 @@ def ask(directory: Path, command: str, *arguments: str, given: str = "") -> str 
     except OSError as error:
         raise GitError(f"git would not start ({error.strerror}).") from None
     if done.returncode == 0:
-        return done.stdout.decode(errors="replace")
+        return done.stdout
     if done.returncode == 1:
         return None
     complaint = one_line(done.stderr.decode(errors="replace"), 300) or f"exit status {done.returncode}"

@@ -21,6 +21,7 @@ Kind = Literal[
     "skipped",
     "secret",
     "missing-path",
+    "gone",
     "git-failed",
     "past-date",
     "conflict-markers",

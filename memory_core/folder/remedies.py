@@ -54,6 +54,9 @@ REMEDIES: dict[Kind, Remedy] = {
     "missing-path": Remedy(
         "path that the repository lacks", "paths that the repository lacks", "Correct the path, or let `/dream` do it."
     ),
+    "gone": Remedy(
+        "name that the code no longer has", "names that the code no longer has", "Correct it, or let `/dream` do it."
+    ),
     "git-failed": Remedy(
         "check that git could not make", "checks that git could not make", "Get `git status` to work in the project."
     ),

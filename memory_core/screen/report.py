@@ -112,6 +112,7 @@ def details(run: Run, texts: Texts | None = None) -> str:
     rows = [headline(run)]
     for changed in run.files:
         rows.append(f"  {changed.action:<12} {changed.file}  {tally(changed)}  {changed.why}".rstrip())
+        rows += [f"  {'':<12} proof: {proof}" for proof in changed.proof]
     rows += [f"  {outcome:<12} {notice}" for outcome, notice in notices(run)]
     return "\n".join([*rows, *diffs(texts or {})])
 

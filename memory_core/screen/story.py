@@ -46,6 +46,7 @@ def changes(story: Story, most: int | None = None) -> list[str]:
         if changed.file in past.undone:
             what += " (undone)"
         rows.append(f"  {past.run.id}  {what}  {changed.why}".rstrip())
+        rows += [f"    proof: {proof}" for proof in changed.proof]
     return rows
 
 

@@ -56,6 +56,9 @@ class Seen(Stored):
     def traits(self, note: Note) -> Traits:
         return self.declared.get(note.digest, ())
 
+    def is_record(self, note: Note) -> bool:
+        return "record" in self.traits(note)
+
     def declaring(self, traits: Mapping[str, Traits], present: Snapshot) -> "Seen":
         """`traits` is by digest, and replaces what was said of those texts. Texts that have gone are dropped."""
         digests = {note.digest for note in present.memories.values()}

@@ -50,6 +50,7 @@ FILES = (
     StoredFile("folder", "preview.json", "store.preview:Preview", "The last preview must be made again.", True),
     StoredFile("folder", "quiet.json", "store.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True),
     StoredFile("folder", "news.json", "store.news:News", "Open conversations may have missed a change.", True),
+    StoredFile("folder", "anchors.json", "code.anchors:Anchors", "Dreams will check the memories afresh.", True),
     StoredFile("folder", "watch.json", "store.seen:Seen", "Dreams will read the folder afresh.", True),
     StoredFile("folder", "turns.json", "store.turns:Turns", "A dream may come a little late."),
     StoredFile("folder", "reads.json", "store.reads:Reads", "`list` cannot say when Claude last read a memory.", True),

@@ -6,7 +6,7 @@ in the file of its subject and give it a row here. Beside it stands what a model
 
 from collections.abc import Callable
 
-from memory_core.changes.checks import consent, content, files, losses
+from memory_core.changes.checks import consent, content, files, from_the_code, losses
 from memory_core.changes.checks.case import Case, Remedy
 
 Checks = tuple[tuple[Callable[[Case], str | None], Remedy], ...]
@@ -26,6 +26,7 @@ REFUSALS: Checks = (
     (content.has_bad_edit, "mend"),
     (content.has_bad_content, ""),
     (content.abridges, "mend"),
+    (from_the_code.rewrites_a_record, ""),
     (consent.was_declined, ""),
     (consent.was_forgotten, ""),
 )
@@ -41,6 +42,9 @@ REFUSALS_OF_IMPORTS: Checks = (
 # Such a change may be right, and waits in review for the user to say so.
 HOLDS: Checks = (
     (consent.resembles_the_forgotten, ""),
+    (from_the_code.has_a_false_proof, ""),
+    (from_the_code.alters_what_the_user_asked, ""),
+    (from_the_code.adds_what_no_proof_holds, ""),
     (losses.loses_literals, "mend"),
     (content.may_abridge, "mend"),
     (losses.drops_most, ""),

@@ -5,48 +5,67 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 from memory_core.claude import git
+from memory_core.code.checkout import Checkout
+from memory_core.code.removals import Removal
 from memory_core.folder import names
-
-NO_RECORD = "git has no record of it here"
 
 _COMMITS_SEARCHED = 2_000
 _SUBMODULE_MODE = "160000 "
 
 
+@dataclass(frozen=True)
+class Departure:
+    """The commit that deleted or moved a path."""
+
+    removal: Removal
+    at: datetime
+    day: str
+    moved_to: str
+
+    def __str__(self) -> str:
+        what = f"moved to {self.moved_to}" if self.moved_to else "was deleted"
+        return f"git says that it {what} on {self.day}, in {self.removal}"
+
+
 class Repository:
-    def __init__(self, top: Path) -> None:
-        self._top = top
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._top = checkout.top
         self._ignored: dict[str, bool] = {}
 
     def has(self, path: str) -> bool:
         """By suffix: a memory may name a file from any subfolder."""
-        if os.path.exists(self._top / path) or _ending_with(path, self._present):
+        if _ending_with(path, self._present) or os.path.exists(self._top / path):
             return True
         return any(submodule.has(path) for submodule in self._checked_out)
 
-    def fate(self, path: str) -> str | None:
-        """What became of a missing path. None if nothing ties it to this repository."""
-        if self._is_out_of_sight(path):
-            return None
+    def departure(self, path: str) -> Departure | None:
+        """What became of a missing path, if the trunk once had it."""
         for old in _ending_with(path, self._gone):
-            if self._is_out_of_sight(old):
+            if self._is_out_of_sight(path) or self._is_out_of_sight(old) or not self._checkout.may_read(old):
                 return None
-            day, new = self._changes[old]
+            last = self._changes[old]
             for _ in range(10):  # It may have moved again.
-                if new and not self.has(new) and new in self._changes:
-                    day, new = self._changes[new]
-            return f"git says that it moved to {new} on {day}" if new else f"git says that it was deleted on {day}"
+                if last.moved_to in self._changes and not self.has(last.moved_to):
+                    last = self._changes[last.moved_to]
+            return last
+        return None
+
+    def would_have(self, path: str) -> bool:
+        """Whether a missing path is this repository's all the same: its directory is here, and in git's sight."""
         parent = posixpath.dirname(path.rstrip("/"))
-        if not parent or path.endswith("/"):
-            return None
-        for directory in _ending_with(f"{parent}/", self._present):
-            if self._is_out_of_sight(directory + names.base(path)):
-                return None
-        return NO_RECORD if self.has(f"{parent}/") else None
+        if not parent or path.endswith("/") or not self.has(f"{parent}/") or self._is_out_of_sight(path):
+            return False
+        if _ending_with(path, self._gone):
+            return False
+        directories = _ending_with(f"{parent}/", self._present)
+        return not any(self._is_out_of_sight(directory + names.base(path)) for directory in directories)
 
     def _is_out_of_sight(self, path: str) -> bool:
         """Whether git's list of files says nothing about it: it is in a submodule, behind a link, or ignored."""
@@ -70,7 +89,9 @@ class Repository:
     @cached_property
     def _checked_out(self) -> list["Repository"]:
         tops = [self._top / name for name in self._submodules]
-        return [Repository(top) for top in tops if (top / ".git").exists() and not top.is_symlink()]
+        return [
+            Repository(self._checkout.inside(top)) for top in tops if (top / ".git").exists() and not top.is_symlink()
+        ]
 
     @cached_property
     def _is_partial(self) -> bool:
@@ -87,29 +108,31 @@ class Repository:
         return _by_last_part(self._changes)
 
     @cached_property
-    def _changes(self) -> dict[str, tuple[str, str]]:
-        """The latest deletion or move of each path: its date, and the new path if it has one."""
-        if git.head(self._top) is None:
+    def _changes(self) -> dict[str, Departure]:
+        """The latest deletion or move of each path."""
+        if not self._checkout.settled:
             return {}
         options = [
             # Telling a move from a deletion takes the files' old contents, unless they are equal.
             "-M100%" if self._is_partial else "-M",
             "--diff-filter=DR",
             "--name-status",
-            "--format=%as",
+            "--format=commit %H %ct %as %s",
             f"-n{_COMMITS_SEARCHED}",
         ]
-        fields = iter(git.fields(self._top, "log", *options))
-        changes: dict[str, tuple[str, str]] = {}
-        day = ""
-        for status in (field.strip() for field in fields):
-            if status[:1] not in {"D", "R"}:
-                day = status
+        fields = iter(git.fields(self._top, "log", *options, self._checkout.settled))
+        changes: dict[str, Departure] = {}
+        for status in (field.lstrip("\n") for field in fields):
+            if status.startswith("commit "):
+                _, commit, seconds, day, subject = status.split(" ", 4)
+                removal = Removal.model_construct(commit=commit, subject=subject)
+                at = datetime.fromtimestamp(int(seconds), UTC)
                 continue
-            old, new = next(fields, ""), next(fields, "") if status[0] == "R" else ""
-            changes.setdefault(old, (day, new))
+            old, new = next(fields, ""), next(fields, "") if status.startswith("R") else ""
+            changes.setdefault(old, Departure(removal, at, day, new))
             if "/" in old:
-                changes.setdefault(f"{posixpath.dirname(old)}/", (day, new and f"{posixpath.dirname(new) or '.'}/"))
+                directory = new and f"{posixpath.dirname(new) or '.'}/"
+                changes.setdefault(f"{posixpath.dirname(old)}/", Departure(removal, at, day, directory))
         return changes
 
 

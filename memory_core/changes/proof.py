@@ -1,0 +1,35 @@
+"""Evidence from the code, which a correction carries. `code/proofs.py` verifies it."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from memory_core.base.secrets import Masked
+from memory_core.base.text import one_line
+from memory_core.base.values import Value
+
+UNVERIFIED = "its proof has not been verified"
+
+
+class Proof(Value):
+    """Text that a tracked file holds now, or a name or a path that the code no longer has."""
+
+    path: str = ""
+    text: Masked = ""
+    gone: Masked = ""
+    # Why it proves nothing. Only code clears this.
+    fault: Masked = UNVERIFIED
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.gone) == bool(self.path and self.text):
+            raise ValueError("give either path and text, or gone")
+        return self
+
+    def with_fault(self, fault: str | None) -> "Proof":
+        return self.model_copy(update={"fault": fault or ""})
+
+    def __str__(self) -> str:
+        if self.gone:
+            return f"the code no longer has {one_line(self.gone, 120)}"
+        return f"{self.path} has `{one_line(self.text, 120)}`"

@@ -1,0 +1,74 @@
+"""Which names a source file uses, and which it declares, in any of the common languages and without parsing it."""
+
+import re
+import string
+from collections.abc import Set
+
+# In these, a name is only talked about. A changelog goes on naming what has been removed.
+_NOT_CODE = re.compile(
+    r"\.(?:md|mdx|rst|txt|adoc|lock|map|snap|svg|po|pot|csv|log|min\.js|png|jpe?g|gif|pdf|zip)$|-lock\.(?:json|yaml)$"
+    r"|(?:^|/)(?:CHANGE(?:S|LOG)|HISTORY|NEWS|README|PKG-INFO|LICENSE)[^/]*$|(?:^|/)(?:node_modules|vendor)/"
+)
+_COMMENT = re.compile(r"\s*(?:#(?![\[!a-z])|//|/\*|\*[\s/]|\*$|--\s|<!--|;;)")
+_KEYWORDS = (
+    "def|class|function|func|fn|fun|sub|struct|enum|trait|interface|type|typealias|union|protocol|module|mod|namespace"
+    "|record|object|macro_rules!|define|TABLE|VIEW|EXISTS|table"
+)
+_MODIFIERS = r"(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|static|final|async|readonly)\s+)"
+# What stands before a name where it is declared, and what after.
+_FORMS = [
+    (re.compile(rf"\b(?:{_KEYWORDS})[\s*]+(?:\([^()]*\)\s*)?(?:self\.)?$"), re.compile("")),
+    # A variable counts only at the top of a file. One inside a function is nobody else's concern.
+    (
+        re.compile(rf"^{_MODIFIERS}*(?:(?:const|let|var|val|static)\s+(?:mut\s+)?)?$"),
+        re.compile(r"\s*(?::[^=]+)?=(?!=)"),
+    ),
+    (re.compile(r"\b(?:exports|prototype|self|this)\.$"), re.compile(r"\s*(?::[^=]+)?=(?!=)")),
+    (re.compile(rf"^\s*{_MODIFIERS}+(?:[\w<>\[\],.?]+\s+)*$"), re.compile(r"\s*[(<=:;]")),
+    # A method of JavaScript, and a function of C.
+    (re.compile(r"^\s*(?:(?:get|set)\s+)?$"), re.compile(r"\s*(?:<[^()]*>)?\([^()]*\)\s*(?::[^{=;]+)?\{\s*$")),
+    (re.compile(r"^(?:[A-Za-z_][\w:<>]*[\s*&]+)*$"), re.compile(r"\([^;]*[,{]\s*$")),
+]
+_CONSTANT = re.compile(r"\s*(?:(?:const|val)\s+)?[A-Z][A-Z0-9_]+\s*(?::[^=]+)?=(?!=)")
+_LONGEST_LINE = 400
+_IN_A_NAME = (string.ascii_letters + string.digits + "_").encode()
+_SPACES_BETWEEN = bytes(byte if byte in _IN_A_NAME else 32 for byte in range(256))
+
+
+def is_code(path: str) -> bool:
+    return not _NOT_CODE.search(path)
+
+
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
+
+
+def among(data: bytes, names: Set[bytes]) -> set[bytes]:
+    """Those that stand in the file as whole words. It is the quick test, which every file gets."""
+    return set() if b"\0" in data[:1000] else set(data.translate(_SPACES_BETWEEN).split()).intersection(names)
+
+
+def role_of(name: bytes, data: bytes) -> str:
+    """`declares`, `uses`, or nothing if the name stands only in comments."""
+    role = ""
+    at = data.find(name)
+    while at >= 0:
+        end = at + len(name)
+        if not (data[at - 1 : at] or b" ").strip(_IN_A_NAME) or not (data[end : end + 1] or b" ").strip(_IN_A_NAME):
+            at = data.find(name, end)
+            continue
+        start = data.rfind(b"\n", max(0, at - _LONGEST_LINE), at) + 1 or max(0, at - _LONGEST_LINE)
+        before = data[start:at].decode(errors="replace")
+        after = data[end : end + _LONGEST_LINE].partition(b"\n")[0].decode(errors="replace")
+        if not is_comment(before + name.decode()):
+            role = "uses"
+            if _is_declaration(before, name.decode(), after):
+                return "declares"
+        at = data.find(name, end)
+    return role
+
+
+def _is_declaration(before: str, name: str, after: str) -> bool:
+    if name.isupper() and not before.strip().removeprefix("const").removeprefix("val"):
+        return bool(_CONSTANT.match(before + name + after))
+    return any(ending.match(after) and opening.search(before) for opening, ending in _FORMS)
