@@ -62,15 +62,19 @@ def imported(workspace: Workspace, data: bytes, names: Mapping[str, str], *, is_
 def moved(old_folder: Path, folder: Path, names: Mapping[str, str]) -> list[Rule]:
     """Copy the rules of a project that moved on this machine. The user's answers were given here, so they hold."""
     known = {rule.pattern.key for rule in following.current(folder).rules if not rule.has_ended}
+    ended = {rule.pattern.key for rule in following.current(folder).rules if rule.has_ended}
     new = {}
     for rule in following.current(old_folder).rules:
-        if rule.memory in names and not rule.has_ended and rule.pattern.key not in known:
-            fresh = following.new_rule(folder, names[rule.memory], rule.pattern)
-            new[rule.id] = rule.but(**{name: getattr(fresh, name) for name in _OF_ITS_FOLDER})
+        if rule.pattern.key not in known and not (rule.has_ended and rule.pattern.key in ended):
+            fresh = following.new_rule(folder, names.get(rule.memory, rule.memory), rule.pattern)
+            # Its memory is in the archive, or lost to another of its name. The rule comes back when that text does.
+            if rule.has_ended or fresh.fingerprint != rule.fingerprint:
+                fresh = fresh.but(has_ended=True, fingerprint=rule.fingerprint)
+            new[rule.id] = rule.but(**{name: getattr(fresh, name) for name in (*_OF_ITS_FOLDER, "has_ended")})
     if new:
         book.update(folder, lambda old: old.adding(*new.values()))
         _carry_from(folder, new)
-    return list(new.values())
+    return [rule for rule in new.values() if not rule.has_ended]
 
 
 def _carry_from(folder: Path, copies: Mapping[str, Rule]) -> None:
