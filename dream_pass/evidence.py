@@ -25,7 +25,8 @@ STATES_SOMETHING = re.compile(
     r"\b(?:always|never|no longer|any ?more|from now|instead|prefer|don'?t|do not|stop|remember|forget|actually|wrong"
     r"|moved|switched|changed|renamed|replaced|dropped|removed|deleted|raised|lowered|since|shipped|launched|finished"
     r"|done|now|siempre|nunca|ya no|ahora|desde|toujours|jamais|désormais|immer|nie|nicht mehr|jetzt|seit)\b"
-    r"|以后|不要|不再|总是|改|记住|已经|现在|迁|всегда|никогда|больше не|теперь|вместо|переех|перешл",
+    # One look at a Latin letter spares it from being compared with each of these.
+    r"|(?![ -~])(?:以后|不要|不再|总是|改|记住|已经|现在|迁|всегда|никогда|больше не|теперь|вместо|переех|перешл)",
     re.IGNORECASE,
 )
 

@@ -10,7 +10,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts
 from memory_core.relay.messages import Result
 from memory_core.relay.wire import Wire
-from memory_core.screen import bands, press
+from memory_core.screen import bands
 
 
 def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result:
@@ -30,6 +30,8 @@ def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result
     with suppress(FolderError):  # An inbox that cannot be read must not hide what the verb has to say.
         wire.send(bands.inbox(workspace))
     if output.page and call.has_screen:
+        from memory_core.screen import press  # It brings every page, and every action that a button can ask for.
+
         wire.send(press.page(workspace, output.page))
         return Result()
     return Result(text=output.text, exit_code=output.exit_code)

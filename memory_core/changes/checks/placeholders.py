@@ -32,7 +32,7 @@ _STAYS = (
     r"|tidak berubah"
 )
 _ANY_WORD = rf"(?:{_STAYS}|{_THE_REST}|{_OF_THE_TEXT})"
-_ONLY_SUCH_WORDS = re.compile(rf"(?:{_ANY_WORD} ){{0,11}}{_ANY_WORD}", re.IGNORECASE)
+_ONLY_SUCH_WORDS = re.compile(rf"(?:{_ANY_WORD}(?: |$)){{1,12}}", re.IGNORECASE)
 _NAMES_THE_REST = re.compile(rf"\b(?:{_THE_REST})\b", re.IGNORECASE)
 _SAYS_IT_STAYS = re.compile(rf"\b(?:{_STAYS})\b", re.IGNORECASE)
 _NAMES_TEXT = re.compile(r"\b(?:file|note|text|contents?|sections?|lines|entries|brevity)\b", re.IGNORECASE)
