@@ -13,7 +13,7 @@ from memory_core.code.stale import Outdated
 from memory_core.folder import findings, resolve
 from memory_core.folder.findings import Finding
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.rules import following
+from memory_core.rules import places
 from memory_core.store import archive, personal, reads, seen
 from memory_core.store.folder import Store
 
@@ -112,6 +112,10 @@ def archived(workspace: Workspace) -> Listing:
 
 
 def _rules_by_memory(snapshot: Snapshot) -> Counter[str]:
+    if not places.book(snapshot.folder).exists():
+        return Counter()
+    from memory_core.rules import following
+
     try:
         return Counter(rule.memory for rule in following.standing(snapshot.folder) if rule.is_on)
     except FolderError:  # `rule list` and `doctor` report a damaged book.
