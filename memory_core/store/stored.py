@@ -75,6 +75,7 @@ FILES = (
     StoredFile(
         "machine", "conversations/*-turns.json", "store.turns:Conversation", "A dream may come a little late.", True
     ),
+    StoredFile("machine", "conversations/*-taken-back", "text", "A dream may hear a prompt that you rewound."),
     StoredFile("log", "dream-pass.log*", "text", "Nothing depends on it.", True),
 )
 
