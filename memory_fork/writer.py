@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_core.base import failures, secrets
-from memory_core.base.errors import FolderError
+from memory_core.base.errors import FolderError, ModelError
 from memory_core.changes import checks
 from memory_core.changes.change import Change, Proposal
-from memory_core.changes.checks import CheckContext, Verdict
+from memory_core.changes.checks import CheckContext
 from memory_core.changes.declarations import Declaration, verified
-from memory_core.changes.runs import Notice, Run
+from memory_core.changes.runs import Run
 from memory_core.claude import quotes, transcripts
 from memory_core.claude.workspace import Workspace
-from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.folder.snapshot import Snapshot
 from memory_core.llm.model import Model
 from memory_core.rules import offering
 from memory_core.store import queue, seen
-from memory_core.store.apply import apply_proposal
+from memory_core.store.apply import Rehearsal, apply_rehearsed, rehearse
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
@@ -45,16 +45,19 @@ class Saved:
 class _Draft:
     reply: Save
     briefing: Briefing
-    changes: list[Change]
+    # The folder as the model was shown it.
+    snapshot: Snapshot
+    # False once the model has had its one chance.
+    may_be_mended: bool = True
 
 
-@dataclass(frozen=True)
-class _Checked:
-    verdicts: list[Verdict]
-    # Changes that only a save can know to be wrong, each with the reason.
-    objections: list[Notice]
-    # Memories that the model must be shown, as they are now, before it may change them.
-    unseen: list[str]
+class _SentBackError(Exception):
+    """Nothing was written, since the model can do better: once it is shown these memories, or told these faults."""
+
+    def __init__(self, unseen: Sequence[str] = (), faults: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.unseen = unseen
+        self.faults = faults
 
 
 class Writer:
@@ -69,6 +72,9 @@ class Writer:
         self._store = Store.of(workspace)
         self._is_a_persons = any(each.is_a_persons for each in exchanges)
         self._is_late = any(each.is_late for each in exchanges)
+        # A fork of this conversation shows the turn only if it is this conversation's latest.
+        self._may_fork = not self._is_late
+        self._turns = turns_shown(exchanges, 8_000, 6_000)
         self._began = min(each.at for each in exchanges)
         self._typed = [said for each in exchanges if each.is_a_persons for said in each.said]
         # What was typed since is another turn's, and must not lend its later time to this one.
@@ -98,103 +104,90 @@ class Writer:
             failures.log.warning("What the writer declared was not kept: %s", error)
 
     def _land(self) -> tuple[Run, str, Save]:
-        """Draft until the model has seen each file that it changes, as it is now, and commit.
+        """Each draft goes to the store once, and either lands or is sent back.
 
         Writers draft side by side. One that finds its file changed keeps the others from committing while it
         drafts again, so it cannot be overtaken twice.
         """
         right_of_way = queue.right_of_way(self._workspace.folder)
-        snapshot = self._store.read()
         wanted: list[str] = []
-        rounds = 0
+        draft = self._draft(self._store.read(), wanted)
+        rounds = 1
         with ExitStack() as keeping:
             while True:
-                rounds += 1
-                draft = self._draft(snapshot, wanted)
                 require_still_said(self._exchanges)
-                if draft.reply.is_empty:
-                    return self._run(), self._why_unsaved([], is_known=False), draft.reply
                 with right_of_way:
-                    with self._store.locked():
-                        before, snapshot = snapshot, self._store.read(snapshot)
-                        checked = self._check(draft, snapshot)
-                        if not checked.unseen or rounds == _ROUNDS:
-                            return *self._commit(draft, checked, snapshot), draft.reply
-                    if any(before.text(name) != snapshot.text(name) for name in checked.unseen):
+                    try:
+                        return *self._commit(draft, may_show=rounds < _ROUNDS), draft.reply
+                    except _SentBackError as sent_back:
+                        unseen, faults = sent_back.unseen, sent_back.faults
+                    snapshot = self._store.read(draft.snapshot)
+                    if any(draft.snapshot.text(name) != snapshot.text(name) for name in unseen):
                         keeping.enter_context(right_of_way)
-                wanted = list(dict.fromkeys([*checked.unseen, *wanted]))
+                if unseen:
+                    rounds += 1
+                    wanted = list(dict.fromkeys([*unseen, *wanted]))
+                    draft = self._draft(snapshot, wanted)
+                else:
+                    draft = self._mended(draft, faults)
 
     def _draft(self, snapshot: Snapshot, wanted: Sequence[str]) -> _Draft:
         later = since(self._store, self._began, is_late=self._is_late)
         briefing = brief(snapshot, self._exchanges, self._lesson, wanted, later, self._by_claude)
+        reply = self._model.draft(briefing.prompt, Save, context=self._turns, may_fork=self._may_fork)
+        draft = _Draft(reply, briefing, snapshot)
+        if reply.is_empty and self._lesson.kind == "remember" and not later.quotes:
+            return self._mended(draft, [_ASKED_OUTRIGHT])
+        return draft
 
+    def _mended(self, draft: _Draft, faults: Sequence[str]) -> _Draft:
+        reply = draft.reply
+        try:
+            reply = self._model.mend(draft.briefing.prompt, Save, faults, context=self._turns, may_fork=self._may_fork)
+        except ModelError as error:
+            failures.log.warning("The writer did not mend its draft, so the first one stands: %s", error)
+        return replace(draft, reply=reply, may_be_mended=False)
+
+    def _commit(self, draft: _Draft, *, may_show: bool) -> tuple[Run, str]:
+        if draft.reply.is_empty:
+            return self._run(), self._why_unsaved([], is_known=False)
         # A reason is kept with its change, and would repeat the conversation.
-        why = (
-            self._lesson.text
-            if all(each.is_kept for each in self._exchanges)
-            else "from a conversation that is not kept"
-        )
+        is_kept = all(each.is_kept for each in self._exchanges)
+        why = self._lesson.text if is_kept else "from a conversation that is not kept"
+        changes = [each.shown(draft.briefing.seen) for each in draft.reply.changes(draft.snapshot, why)]
+        why_unsaved = ""
 
-        def drafted(reply: Save) -> _Draft:
-            changes = reply.changes(snapshot, why)
-            return _Draft(reply, briefing, [change.shown(briefing.seen) for change in changes])
+        def rehearsed(snapshot: Snapshot) -> Rehearsal:
+            nonlocal why_unsaved
+            rehearsal = rehearse(snapshot, Proposal(changes=tuple(changes)), context, self._run())
+            wanting = [each.change.file for each in rehearsal.verdicts if each.remedy == "show"]
+            if may_show and (unseen := [name for name in wanting if name in snapshot.memories]):
+                raise _SentBackError(unseen=unseen)
+            if draft.may_be_mended and (faults := checks.mendable(rehearsal.verdicts)):
+                raise _SentBackError(faults=faults)
 
-        def faults_of(reply: Save) -> list[str]:
-            if reply.is_empty:
-                is_owed = self._lesson.kind == "remember" and not later.quotes
-                return [_ASKED_OUTRIGHT] if is_owed else []
-            checked = self._check(drafted(reply), snapshot)
-            if checked.unseen:
-                return []
-            objections = [f"{notice.what}: {notice.why}" for notice in checked.objections if self._is_a_persons]
-            return checks.mendable(checked.verdicts) + objections
+            standing = [each.change for each in rehearsal.verdicts if each.outcome != "refused"]
+            refusals = [each.reason for each in rehearsal.verdicts if each.outcome == "refused"]
+            diagnoses = known.diagnose_all(draft.reply.known, standing, snapshot, self._lesson, self._is_a_persons)
+            why_unsaved = self._why_unsaved(refusals, is_known=bool(standing or diagnoses))
+            # A memory that the index does not reach needs an entry too, which joins the proposal.
+            if entries := [each.mend.shown(snapshot.notes) for each in diagnoses if each.mend]:
+                rehearsal = rehearse(snapshot, Proposal(changes=(*changes, *entries)), context, self._run())
+            applied = [each.change for each in rehearsal.verdicts if each.outcome == "applied"]
+            run = rehearsal.draft.run.but(note=known.note(diagnoses, applied, self._lesson))
+            return replace(rehearsal, draft=replace(rehearsal.draft, run=run))
 
-        # A fork of this conversation shows the turn only if it is this conversation's latest.
-        context = turns_shown(self._exchanges, 8_000, 6_000)
-        may_fork = not self._is_late
-        return drafted(
-            self._model.draft(briefing.prompt, Save, context=context, may_fork=may_fork, faults_of=faults_of)
-        )
+        with self._store.locked():
+            context = replace(self._context(), shown_in_part=draft.briefing.in_part, is_overtaken=self._is_overtaken)
+            run = apply_rehearsed(self._store, rehearsed, context, draft.snapshot)
+            if run.id:
+                queue.note_saved(self._workspace.folder, run.id, self._exchanges)
+        return run, why_unsaved
 
-    def _check(self, draft: _Draft, snapshot: Snapshot) -> _Checked:
-        verdicts = []
-        objections = []
-        for verdict in checks.decide(draft.changes, snapshot, self._context()):
-            if verdict.outcome != "refused" and (reason := self._objection(verdict.change, draft.briefing, snapshot)):
-                objections.append(Notice(what=verdict.change.label, why=reason))
-            else:
-                verdicts.append(verdict)
-        unseen = [each.change.file for each in verdicts if each.remedy == "show"]
-        return _Checked(verdicts, objections, [name for name in unseen if name in snapshot.memories])
-
-    def _objection(self, change: Change, briefing: Briefing, snapshot: Snapshot) -> str | None:
-        notes = [Note(change.file, change.content or ""), snapshot.notes.get(change.file)]
-        if not self._is_a_persons and any(note and note.is_personal for note in notes):
-            # Refused and not held, or a nightly job would fill the inbox.
-            return "it speaks for you, and a program wrote the prompt"
-        if change.file in briefing.in_part and change.content is not None:
-            return f"{change.file} is too long to be written whole, so it can only be edited"
+    def _is_overtaken(self, change: Change, snapshot: Snapshot) -> bool:
         times = [said.at for quote in change.quotes for said in quotes.sources(quote, self._typed)]
         later = since(self._store, max(times, default=self._began), is_late=self._is_late)
-        if later.overwritten_by(change, snapshot):
-            return "it would overwrite what was said or written later"
-        return None
-
-    def _commit(self, draft: _Draft, checked: _Checked, snapshot: Snapshot) -> tuple[Run, str]:
-        standing = [each.change for each in checked.verdicts if each.outcome != "refused"]
-        diagnoses = known.diagnose_all(draft.reply.known, standing, snapshot, self._lesson, self._is_a_persons)
-        mends = [each.mend.shown(snapshot.notes) for each in diagnoses if each.mend]
-        proposal = Proposal(changes=(*(each.change for each in checked.verdicts), *mends))
-        context = self._context()
-        verdicts = checks.decide(proposal.changes, snapshot, context)
-        applied = [each.change for each in verdicts if each.outcome == "applied"]
-        run = self._run().but(refused=tuple(checked.objections), note=known.note(diagnoses, applied, self._lesson))
-        run = apply_proposal(self._store, proposal, context, run, snapshot)
-        if run.id:
-            queue.note_saved(self._workspace.folder, run.id, self._exchanges)
-        refusals = [notice.why for notice in checked.objections]
-        refusals += [each.reason for each in checked.verdicts if each.outcome == "refused"]
-        return run, self._why_unsaved(refusals, is_known=bool(standing or diagnoses))
+        return later.overwritten_by(change, snapshot)
 
     def _why_unsaved(self, refusals: Sequence[str], *, is_known: bool) -> str:
         if refusals and any(secrets.MASK in said.text for said in self._typed):

@@ -1,7 +1,7 @@
 """The model port, and the meter that every call goes through."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import ceil
@@ -78,6 +78,7 @@ class Model:
         self.tokens = Tokens()
         self.by_model: dict[str, Tokens] = {}
         self._drafter = "fork"
+        self._last_draft = ""
 
     def quick(self, prompt: Prompt) -> str:
         return self._complete("haiku", "haiku", prompt).text
@@ -98,26 +99,26 @@ class Model:
         asked for again. Nor is one that only looks cut, if the caller `can_ask_for_less`.
         """
         answer = self._ask(prompt, context, may_fork)
-        first = None
         try:
             first = replies.parse(answer.text, shape, prompt)
-            faults = faults_of(first)
         except ReplyError as error:
             if answer.is_at_limit or (can_ask_for_less and isinstance(error, UnfinishedError)):
                 raise self._cut_off() from None
-            faults = [str(error)]
-        if first is not None and not faults:
+            return self.mend(prompt, shape, [str(error)], context=context, may_fork=may_fork)
+        faults = faults_of(first)
+        if not faults:
+            return first
+        try:
+            return self.mend(prompt, shape, faults, context=context, may_fork=may_fork)
+        except ModelError:
             return first
 
+    def mend(self, prompt: Prompt, shape: type[R], faults: Sequence[str], *, context: str, may_fork: bool) -> R:
+        """Ask again, showing the last reply to this prompt and what is wrong with it."""
         complaint = _MEND.format(faults=block("faults", clip("\n".join(faults), 3_000)))
         room = limits.REQUEST_BYTES - size(prompt.then(context, complaint).text) - 200
-        again = prompt.continued(clip(answer.text, room), complaint)
-        try:
-            return self._parsed(self._ask(again, context, may_fork), shape, prompt)
-        except ModelError:
-            if first is None:
-                raise
-            return first
+        again = prompt.continued(clip(self._last_draft, room), complaint)
+        return self._parsed(self._ask(again, context, may_fork), shape, prompt)
 
     def _parsed(self, answer: Answer, shape: type[R], prompt: Prompt) -> R:
         try:
@@ -133,11 +134,11 @@ class Model:
         return CutOffError(f"{self._drafter}: the reply was cut off")
 
     def _ask(self, prompt: Prompt, context: str, may_fork: bool) -> Answer:
-        if may_fork and (answer := self._fork(prompt)):
-            self._drafter = "fork"
-            return answer
-        self._drafter = self._backend.name
-        return self._complete(self._drafter, "sonnet", prompt.after(context))
+        answer = self._fork(prompt) if may_fork else None
+        self._drafter = "fork" if answer else self._backend.name
+        answer = answer or self._complete(self._drafter, "sonnet", prompt.after(context))
+        self._last_draft = answer.text
+        return answer
 
     def _fork(self, prompt: Prompt) -> Answer | None:
         with self._sending("fork", prompt):

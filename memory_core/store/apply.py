@@ -1,5 +1,6 @@
 """The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory_core.base.text import lines
@@ -76,10 +77,17 @@ def apply_proposal(
     store: Store, proposal: Proposal, context: CheckContext, run: Run, earlier: Snapshot | None = None
 ) -> Run:
     """The checks run under the lock, on the folder as it is by then."""
+    return apply_rehearsed(store, lambda snapshot: rehearse(snapshot, proposal, context, run), context, earlier)
+
+
+def apply_rehearsed(
+    store: Store, rehearsed: Callable[[Snapshot], Rehearsal], context: CheckContext, earlier: Snapshot | None = None
+) -> Run:
+    """For a caller that wants to see the verdicts first. If `rehearsed` raises, nothing of its proposal is written."""
     attempts: list[Rehearsal] = []
 
     def decide(snapshot: Snapshot) -> Draft:
-        attempts.append(rehearse(snapshot, proposal, context, run))
+        attempts.append(rehearsed(snapshot))
         return attempts[-1].draft
 
     with store.locked():

@@ -8,6 +8,7 @@ from benchmarks.generate import generate
 from memory_core.actions.accept import accept
 from memory_core.actions.saving import why_unable
 from memory_core.base.values import now
+from memory_core.changes import checks
 from memory_core.changes.forgotten import tombstones
 from memory_core.changes.runs import ChangedFile, ClaudesWrite, Draft, Run, Write
 from memory_core.changes.vetoes import Vetoes
@@ -289,3 +290,10 @@ def test_a_programs_prompt_backs_no_preference_but_its_findings_are_saved(folder
     assert "a program, not the user, sent" in prompts[0] and "a program wrote" in run.refused[0].why
     assert sorted(contents(folder)) == ["MEMORY.md", "tz.md"] and store.inbox.load().items == ()
     assert not any(changed.quotes for changed in run.files)
+
+
+def test_a_sound_draft_passes_the_checks_once(save, monkeypatch):
+    passes = []
+    decide = checks.decide
+    monkeypatch.setattr(checks, "decide", lambda *arguments: passes.append(arguments) or decide(*arguments))
+    assert save(TABS, UPDATE, writing())[0].files and len(passes) == 1

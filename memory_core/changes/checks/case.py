@@ -1,6 +1,6 @@
 """One proposed change, with all that a check may know about it, and the verdict on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -36,6 +36,10 @@ class CheckContext:
     is_asked_to_forget: bool = False
     # Whether a person wrote the prompts. A program's prompt is not the user's word.
     is_attended: bool = True
+    # The memories that were too long to show whole.
+    shown_in_part: Collection[str] = ()
+    # Whether a change takes out what was said or written after the words behind it.
+    is_overtaken: Callable[[Change, Snapshot], bool] | None = None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,21 @@ def was_forgotten(case: Case) -> str | None:
     return "you had this forgotten, and have not said it since" if case.likeness_to_forgotten == "same" else None
 
 
+def is_a_programs_preference(case: Case) -> str | None:
+    """Refused and not held, or a nightly job would fill the inbox."""
+    if case.context.author != "save" or case.context.is_attended:
+        return None
+    if case.change.kind != "indexed" and any(note.is_personal for note in [*case.results, *case.parts]):
+        return "it speaks for you, and a program wrote the prompt"
+    return None
+
+
+def overwrites_later_words(case: Case) -> str | None:
+    if case.context.is_overtaken and case.context.is_overtaken(case.change, case.snapshot):
+        return "it would overwrite what was said or written later"
+    return None
+
+
 def resembles_the_forgotten(case: Case) -> str | None:
     return "it resembles something that you had forgotten" if case.likeness_to_forgotten else None
 

@@ -99,6 +99,12 @@ def is_unseen(case: Case) -> str | None:
     return None
 
 
+def is_seen_only_in_part(case: Case) -> str | None:
+    if case.change.file in case.context.shown_in_part and case.change.content is not None:
+        return f"{case.change.file} is too long to be written whole, so it can only be edited"
+    return None
+
+
 def is_relied_on(case: Case) -> str | None:
     if case.change.kind == "split" and is_pinned(case.parts[0]):
         return f"{case.change.file} is pinned"

@@ -29,6 +29,9 @@ REFUSALS: Checks = (
     (from_the_code.rewrites_a_record, ""),
     (consent.was_declined, ""),
     (consent.was_forgotten, ""),
+    (consent.is_a_programs_preference, ""),
+    (files.is_seen_only_in_part, "mend"),
+    (consent.overwrites_later_words, "mend"),
 )
 
 # An imported file is the user's own, and its name and text were checked as it arrived.
