@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from dream_pass.evidence import STATES_SOMETHING
 from memory_core.base import secrets, sentences
-from memory_core.base.text import plain, size
+from memory_core.base.text import size
 from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note
 
@@ -59,7 +59,7 @@ def bearing_on(texts: Iterable[str], others: Sequence[Note], room: int) -> dict[
 def passages_of(text: str) -> Iterator[str]:
     """Paragraphs and list items, with long ones cut between sentences."""
     # A secret that was cut in two would no longer be recognised.
-    for paragraph in _BREAK.split(secrets.mask(plain(text))):
+    for paragraph in _BREAK.split(secrets.mask(text)):
         ends = sentences.ends(paragraph)
         start = 0
         while start < len(paragraph):

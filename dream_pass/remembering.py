@@ -23,12 +23,12 @@ def after_dream(
     texts: Texts,
 ) -> Seen:
     """A file that someone else saved meanwhile has not been read, so this goes by `before` and the run's own texts."""
-    after = before.with_texts({name: new for name, (_, new) in texts.items()})
+    after = before.with_saved({name: new for name, (_, new) in texts.items()})
     known = {name for name, note in before.memories.items() if name in read or seen.has_read(note)}
     for name, (old, _) in texts.items():
         if old is None:
             known.add(name)
-        elif old != before.text(name):
+        elif old != before.saved(name):
             known.discard(name)
 
     left = {finding.key(after) for finding in findings.structural(after)}

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from memory_core.base.text import clip, lines, one_line, plain, size, within
+from memory_core.base.text import clip, lines, one_line, size, within
 from memory_core.changes import declarations
 from memory_core.folder import frontmatter, index
 from memory_core.folder.names import INDEX
+from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import Corpus
 from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, memory_block
 from memory_core.rules import proposed
 from memory_core.store.queue_file import Exchange
@@ -97,7 +97,6 @@ def _label(lesson: Lesson) -> str:
 
 def _index_lines(text: str, subject: str) -> list[str]:
     """The lines most like the subject, then prose, whose facts no catalogue shows."""
-    text = plain(text)
     rows = [clip(row.rstrip(), _INDEX_BYTES // 2) for row in lines(text) if row.strip()]
     ranked = Corpus((row, row) for row in rows).search(subject)
     entries = {row.rstrip() for entry in index.entries(text) for row in lines(text[entry.start : entry.end])}
@@ -108,7 +107,7 @@ def _index_lines(text: str, subject: str) -> list[str]:
 
 def _excerpt(note: Note, subject: str) -> str:
     """Its header, the lines on the subject, and its end, where an addition can go."""
-    text = plain(note.text)
+    text = note.text
     body = frontmatter.split(text).body
     header = clip(text.removesuffix(body), _END_BYTES)
     end = body.encode()[-_END_BYTES:].decode(errors="ignore")

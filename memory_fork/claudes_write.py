@@ -2,7 +2,7 @@
 
 from memory_core.base import secrets
 from memory_core.base.errors import BusyError, UsageError
-from memory_core.base.text import one_line, plain, styled_like
+from memory_core.base.text import one_line, plain
 from memory_core.base.values import now
 from memory_core.changes.change import Change, Proposal
 from memory_core.changes.runs import ClaudesWrite, Run
@@ -80,8 +80,6 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
         raise UsageError(f"Not saved: {name} is left alone because {snapshot.skipped[name]}. Tell the user.")
     before = snapshot.text(name)
     content = _content(call, before)
-    if before:
-        content = styled_like(before, content)
     change = Change.of_claudes_write(name, content, snapshot.notes)
 
     folder_secrets.know(store.folder)
@@ -99,7 +97,7 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
     started = Run(kind="save", session=workspace.session, by_claude=by_claude)
     run = apply_proposal(store, Proposal(changes=(change,)), context, started, snapshot)
 
-    messages = [_result(run, name, before, store.read(snapshot).text(name))]
+    messages = [_result(run, name, snapshot.saved(name), store.read(snapshot).saved(name))]
     if run.files or run.notices:
         messages += [bands.outcome(store.folder, run), bands.inbox(workspace)]
     return messages
@@ -116,7 +114,7 @@ def _content(call: FileWrite, before: str | None) -> str:
     """All that the file is to hold. Claude sees every file with plain line ends, and writes them so."""
     if call.content is not None:
         return call.content
-    text, old, new = plain(before or ""), plain(call.old), plain(call.new)
+    text, old, new = before or "", plain(call.old), plain(call.new)
     if not old and not text.strip():
         return new
     if not old or old not in text:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from functools import cached_property
 
-from memory_core.base.text import lines
+from memory_core.base.text import lines, plain
 from memory_core.folder import index, names
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
@@ -23,7 +23,7 @@ class Reach:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._links = Links(snapshot)
-        self.loaded = loaded(snapshot.text(INDEX) or "")
+        self.loaded = plain(loaded(snapshot.saved(INDEX) or ""))
 
     @cached_property
     def listed(self) -> set[str]:

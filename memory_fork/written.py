@@ -11,7 +11,7 @@ from memory_core.base.text import clip, lines
 from memory_core.changes.change import Change
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import frontmatter
+from memory_core.folder.snapshot import Note
 from memory_core.relay.jobs import ToolCall
 from memory_core.store.folder import Store
 from memory_core.store.queue_file import Exchange
@@ -67,12 +67,12 @@ def _added(workspace: Workspace, exchanges: Sequence[Exchange]) -> Iterator[str]
     store = Store.of(workspace)
     for item in store.inbox.load().items:
         if item.by_claude and item.session in sessions and item.at >= began and isinstance(item.subject, Change):
-            added = frontmatter.split(item.subject.new_text).body.strip()
+            added = Note("", item.subject.new_text).body.strip()
             yield f"{item.subject.file} (waits for review): {clip(added, _FILE_BYTES)}"
     for run in runs_by_claude(workspace, exchanges):
         for name, (before, after) in store.history.texts_if_kept(run).items():
-            old = set(lines(before or ""))
-            new = [line for line in lines(frontmatter.split(after or "").body) if line not in old and line.strip()]
+            old = set(lines(Note(name, before or "").text))
+            new = [line for line in lines(Note(name, after or "").body) if line not in old and line.strip()]
             yield f"{name}: {clip(''.join(new).strip(), _FILE_BYTES) or '(nothing added)'}"
 
 

@@ -23,13 +23,13 @@ def edit(call: Call, file: str) -> Output:
     opened = editing.to_edit(call.workspace, file)
     command = _editor()
     copy = Path(tempfile.mkdtemp(prefix="dream-pass-")) / names.base(opened.name)
-    copy.write_bytes(encode(opened.text))
+    copy.write_bytes(encode(opened.saved))
     try:
         _run([*command, str(copy)])
         text = _read(copy)
-        done = None if text == opened.text else editing.edit(call.workspace, opened, text)
+        done = None if text == opened.saved else editing.edit(call.workspace, opened, text)
     except (DreamPassError, OSError) as error:
-        if copy.is_file() and copy.read_bytes().strip() not in {b"", encode(opened.text).strip()}:
+        if copy.is_file() and copy.read_bytes().strip() not in {b"", encode(opened.saved).strip()}:
             raise FolderError(f"{error} Your text is kept in {copy}") from None
         shutil.rmtree(copy.parent, ignore_errors=True)
         raise
@@ -67,6 +67,6 @@ def _run(command: list[str]) -> None:
 
 def _read(copy: Path) -> str:
     try:
-        return read_note(copy.name, copy).text
+        return read_note(copy.name, copy).saved
     except FolderError as error:
         raise FolderError(f"Nothing was changed, since the new text is no memory: {error}.") from None

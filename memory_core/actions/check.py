@@ -51,8 +51,8 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
     known = seen.of(store.folder).load()
     return Checked(
         memories=len(memories),
-        bytes=sum(size(note.text) for note in memories),
-        load=index.measure(snapshot.text(INDEX) or ""),
+        bytes=sum(size(note.saved) for note in memories),
+        load=index.measure(snapshot.saved(INDEX) or ""),
         findings=[
             *hiding,
             *Outdated(snapshot, workspace).findings([*memories, *snapshot.indexes.values()], known.is_record),

@@ -98,7 +98,7 @@ def _folder(workspace: Workspace) -> Iterator[Diagnosis]:
     if not os.access(workspace.folder, os.W_OK):
         yield False, "The folder is read-only. Make it writable."
     require_index(snapshot)
-    if not index.measure(snapshot.notes[INDEX].text).fits():
+    if not index.measure(snapshot.notes[INDEX].saved).fits():
         yield (
             False,
             "The index is too long for Claude Code to load whole. `/dream` or `dream-pass run` mends that.",

@@ -24,9 +24,10 @@ def to_edit(workspace: Workspace, typed: str) -> Note:
     return naming.in_folder(typed, store, snapshot)
 
 
-def edit(workspace: Workspace, opened: Note, text: str) -> Done:
+def edit(workspace: Workspace, opened: Note, saved: str) -> Done:
     """`opened` is the note as the editor was given it. No lock was held meanwhile, so it may have changed."""
-    if not text.strip("\ufeff \t\r\n"):
+    text = Note(opened.name, saved).text
+    if not text.strip():
         raise FolderError("The text is empty, so nothing was changed. To remove a memory, use `archive` or `forget`.")
     if kind := _new_secret(opened.text, text):
         raise FolderError(f"The new text holds what looks like {kind}, so nothing was changed.")
@@ -34,19 +35,19 @@ def edit(workspace: Workspace, opened: Note, text: str) -> Done:
     def decide(snapshot: Snapshot) -> Draft:
         run = Run(kind="edit", session=workspace.session)
         name = opened.name
-        if text in {opened.text, snapshot.text(name)}:
+        if saved in {opened.saved, snapshot.saved(name)}:
             return Draft(run, [])
-        if snapshot.text(name) != opened.text:
+        if snapshot.saved(name) != opened.saved:
             raise FolderError(
                 f"{name} was changed by something else while you were editing, and stays as that left it."
             )
         if opened.is_index:
             changed = ChangedFile(file=name, action="index", why="you edited it")
-            return Draft(run, [Write(changed, snapshot.notes[name], text)], is_wanted_gone=True)
+            return Draft(run, [Write(changed, snapshot.notes[name], text, like=saved)], is_wanted_gone=True)
         changed = ChangedFile(file=name, action="rewritten", why="you edited it", groups=(0,))
         after = snapshot.with_texts({name: text})
         index_writes = listing.in_step(snapshot, after, _for_the_index(snapshot.notes[name], snapshot), "save")
-        return Draft(run, [Write(changed, snapshot.notes[name], text), *index_writes], is_wanted_gone=True)
+        return Draft(run, [Write(changed, snapshot.notes[name], text, like=saved), *index_writes], is_wanted_gone=True)
 
     return Done(workspace.folder, door.commit(Store.of(workspace), decide))
 

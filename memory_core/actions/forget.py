@@ -180,7 +180,7 @@ def _forget_where_it_was_moved_from(workspace: Workspace, store: Store, reach: "
         for old, note in _left_by_moves(store, reach):
             with old.locked():
                 rules.forget(old.folder, note.name)
-                erased = memory.forget(old, memory.reach_of(old, note.name, old.read(), note.text), workspace.session)
+                erased = memory.forget(old, memory.reach_of(old, note.name, old.read(), note.saved), workspace.session)
             notices += [f"Its copy in {old.folder}, which a move left, went too.", *_about_our_files(old, erased)]
     except (DreamPassError, OSError) as error:
         notices.append(f"The folder that a move left may still hold it: {error}")

@@ -81,7 +81,7 @@ def _erase(workspace: Workspace, run: Run) -> list[Done]:
         for note in _taken_out(store, run):
             snapshot = store.read()
             if note.name in deleted and note.name not in snapshot.notes:
-                reach = memory.reach_of(store, note.name, snapshot, note.text)
+                reach = memory.reach_of(store, note.name, snapshot, note.saved)
             else:
                 reach = memory.reach_of_lines(store, note, snapshot)
             results.append(forget.erase(workspace, store, reach))

@@ -39,7 +39,7 @@ class Listed:
 
     @property
     def bytes(self) -> int:
-        return size(self.note.text)
+        return size(self.note.saved)
 
     @property
     def modified(self) -> datetime:

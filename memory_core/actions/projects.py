@@ -54,10 +54,10 @@ def _glance(place: Place) -> Glance:
     snapshot = store.read()
     load = None
     if INDEX in snapshot.notes:
-        load = index.measure(snapshot.notes[INDEX].text)
+        load = index.measure(snapshot.notes[INDEX].saved)
     return Glance(
         memories=len(snapshot.memories),
-        bytes=sum(size(note.text) for note in snapshot.memories.values()),
+        bytes=sum(size(note.saved) for note in snapshot.memories.values()),
         load=load,
         findings=len(findings.structural(snapshot)) + len(snapshot.skipped),
         dreamt_at=_last_dream(store),

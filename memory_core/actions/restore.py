@@ -13,11 +13,12 @@ from memory_core.changes.archiving import Archived
 from memory_core.changes.change import Change
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import index, names, overflow, resolve, spots
+from memory_core.folder import index, names, resolve
+from memory_core.folder.index import mentions, overflow
+from memory_core.folder.index.mentions import Mention
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-from memory_core.folder.spots import Spot
 from memory_core.store import archive, door
 from memory_core.store.folder import Store
 
@@ -71,14 +72,14 @@ def _memory_back(copy: Archived, snapshot: Snapshot) -> list[Write]:
     why = "" if name == copy.file else f"{copy.file} is in use, so this has another name"
     changed = ChangedFile(file=name, action="restored", why=why, groups=(0,))
     change = Change(kind="added", file=name)
-    after = snapshot.with_texts({name: copy.text})
+    after = snapshot.with_saved({name: copy.text})
     if name == copy.file:
         # A copy that an older version made knows only which index it was.
-        after = spots.put_back(copy.note, copy.spots or [Spot(index=copy.index, content=copy.entry)], after)
+        after = mentions.put_back(copy.note, copy.spots or [Mention(index=copy.index, content=copy.entry)], after)
         for entry in index.entries(copy.entry):
             change = Change(kind="indexed", file=name, title=entry.title, hook=entry.hook)
     index_writes = listing.in_step(snapshot, after, [change], "save")
-    return [Write(changed, None, copy.text, copy.mtime_ns, copy.mode), *index_writes]
+    return [Write(changed, None, copy.note.text, copy.mtime_ns, copy.mode, like=copy.text), *index_writes]
 
 
 def _free_name(name: str, snapshot: Snapshot) -> str:

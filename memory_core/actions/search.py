@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from memory_core.base import secrets
-from memory_core.base.text import plain
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter, index, links
 from memory_core.folder.links import Links
@@ -68,7 +67,7 @@ def _texts(snapshot: Snapshot) -> list[Text]:
 
 def _matching_line(query: Query, text: Text) -> tuple[int | None, str]:
     """From the body if it has one, then from the description, then from the index."""
-    whole = plain(text.note.text)
+    whole = text.note.text
     lines = dict(enumerate(whole.split("\n"), 1))
     header_lines = whole.count("\n") - frontmatter.split(whole).body.count("\n")
     number = query.best_line({number: line for number, line in lines.items() if number > header_lines})

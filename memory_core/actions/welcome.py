@@ -28,11 +28,11 @@ def first_look(workspace: Workspace, *, has_recall: bool = False) -> Found | Non
     snapshot = store.read()
     mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     mark.touch(mode=0o600)
-    found = Found(len(snapshot.memories), sum(size(note.text) for note in snapshot.memories.values()))
+    found = Found(len(snapshot.memories), sum(size(note.saved) for note in snapshot.memories.values()))
     if has_recall:  # Claude Code then loads no index, so its faults hide nothing.
         return found
     return replace(
         found,
-        is_index_cut=not index.measure(snapshot.text(INDEX) or "").fits(),
+        is_index_cut=not index.measure(snapshot.saved(INDEX) or "").fits(),
         out_of_reach=len(snapshot.memories.keys() - Links(snapshot).reachable()),
     )

@@ -1,11 +1,18 @@
-"""Measuring, shortening and taming text."""
+"""Measuring, shortening and taming text.
+
+The BOM and line endings come off where text is read (`plain`), and go back on where it is written (`saved_like`).
+All code between the two sees no BOM, and LF alone. The text as it is in its file is called `saved`.
+"""
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 # C0 and C1 controls but tab and newline, the marks that reorder a line, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BOM = "\ufeff"
+_ENDING = re.compile(r"(?<!\r)(\r*\n)")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -28,23 +35,34 @@ def lines(text: str) -> list[str]:
 
 def new_lines(text: str, earlier: Iterable[str]) -> list[str]:
     """The lines of `text` that none of the earlier texts has."""
-    known = {line.strip() for each in earlier for line in lines(plain(each))}
-    return [line.rstrip() for line in lines(plain(text)) if line.strip() and line.strip() not in known]
+    known = {line.strip() for each in earlier for line in lines(each)}
+    return [line.rstrip() for line in lines(text) if line.strip() and line.strip() not in known]
 
 
-def newline_of(text: str) -> str:
-    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+def plain(saved: str) -> str:
+    text = saved.lstrip(_BOM)
+    return _ENDING.sub("\n", text) if "\r" in text else text
 
 
-def plain(text: str) -> str:
-    """The text without its BOM and CRLFs."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+def saved_like(original: str, text: str) -> str:
+    """`text` with the BOM of `original`. Each line that was there keeps its own ending, and the rest get the usual."""
+    text = plain(text)
+    body = original.lstrip(_BOM)
+    bom = original[: len(original) - len(body)]
+    if "\r" not in body:
+        return bom + text
+    pieces = _ENDING.split(body)
+    usual = "\r\n" if body.count("\r\n") * 2 > body.count("\n") else "\n"
+    endings: dict[str, list[str]] = defaultdict(list)
+    for line, ending in reversed(list(zip(pieces[::2], pieces[1::2], strict=False))):
+        endings[line].append(ending)
+    *closed, last = text.split("\n")
+    return bom + "".join(line + (endings[line].pop() if endings[line] else usual) for line in closed) + last
 
 
-def styled_like(original: str, text: str) -> str:
-    """`text`, with the BOM and the line endings of `original`."""
-    bom = "\ufeff" if original.startswith("\ufeff") else ""
-    return bom + plain(text).replace("\n", newline_of(original))
+def is_text(saved: str) -> bool:
+    """Whether it can be edited by line. UTF-16 has NULs, and the old Mac OS ended its lines with a bare CR."""
+    return "\0" not in saved and ("\n" in saved or "\r" not in saved)
 
 
 def one_line(text: str, characters: int = 10_000) -> str:

@@ -14,13 +14,14 @@ from collections.abc import Iterator, Sequence
 from pydantic import AwareDatetime, Field
 
 from memory_core.base.secrets import Masked
-from memory_core.base.text import digest, new_lines, plain, size
+from memory_core.base.text import digest, new_lines, size
 from memory_core.base.values import Stored, now
 from memory_core.changes.runs import Draft, Write
-from memory_core.folder import index, links, spots
+from memory_core.folder import index, links
+from memory_core.folder.index import mentions
+from memory_core.folder.index.mentions import Mention
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.spots import Spot
 from memory_core.folder.words import share, terms
 
 # Below this, a rewrite is a correction, and the history is record enough.
@@ -32,12 +33,12 @@ class Archived(Stored):
 
     # For words of an index: the file that they were about, or else that index.
     file: str
-    # The whole file. None for words of an index.
+    # The whole file, as it was saved. None for words of an index.
     text: str | None = None
     # Its lines in the index, and which index that was.
     entry: str = ""
     index: str = ""
-    spots: tuple[Spot, ...] = ()
+    spots: tuple[Mention, ...] = ()
     why: Masked = ""
     at: AwareDatetime = Field(default_factory=now)
     mtime_ns: int | None = None
@@ -58,7 +59,7 @@ class Archived(Stored):
 
     def is_back_in(self, snapshot: Snapshot) -> bool:
         if self.text is not None:
-            return snapshot.text(self.file) == self.text
+            return snapshot.saved(self.file) == self.text
         return not new_lines(self.entry, [note.text for note in snapshot.indexes.values()])
 
 
@@ -74,12 +75,12 @@ def taken_out(before: Snapshot, draft: Draft) -> list[Archived]:
         if write.before and write.before.text not in arrived and _loses_text(write, draft)
     ]
     known = Links(before)
-    spots_of = spots.of({old.name for old, write in going if write.after is None}, known)
+    mentions_of = mentions.of({old.name for old, write in going if write.after is None}, known)
     entries = _entries(known) if going else {}
     found = []
     for old, write in going:
         source, entry = entries.get(old.name, ("", ""))
-        place = {"entry": entry, "index": source, "spots": tuple(spots_of.get(old.name, ()))}
+        place = {"entry": entry, "index": source, "spots": tuple(mentions_of.get(old.name, ()))}
         found.append(_copy_of(old, _why(write, draft)).model_copy(update=place))
     if any(write.changed.action == "index" for write in writes) and _keeps_index_lines(draft):
         after = before.with_texts({write.name: write.after for write in writes})
@@ -92,7 +93,7 @@ def not_taken(draft: Draft) -> list[Archived]:
 
 
 def _copy_of(note: Note, why: str) -> Archived:
-    return Archived(file=note.name, text=note.text, why=why, mtime_ns=note.mtime_ns or None, mode=note.mode)
+    return Archived(file=note.name, text=note.saved, why=why, mtime_ns=note.mtime_ns or None, mode=note.mode)
 
 
 def _loses_text(write: Write, draft: Draft) -> bool:
@@ -130,17 +131,19 @@ def _entries(known: Links) -> dict[str, tuple[str, str]]:
     found: dict[str, tuple[str, str]] = {}
     for source, note in known.snapshot.indexes.items():
         for name, entry in index.listed(note.text, source, known).items():
-            found.setdefault(name, (source, plain(note.text[entry.start : entry.end])))
+            found.setdefault(name, (source, note.text[entry.start : entry.end]))
     return found
 
 
 def _dropped_words(before: Snapshot, after: Snapshot, kept: Sequence[str]) -> Iterator[Archived]:
     """Lines that are gone from the indexes. One that was only reworded, or lost only its link, is not."""
     texts = [note.text for note in after.indexes.values()]
-    arrived = [line for text in texts for line in new_lines(text, [note.text for note in before.indexes.values()])]
+    arrived = new_lines("\n".join(texts), [note.text for note in before.indexes.values()])
     new_words = terms("\n".join(arrived))
     known, known_after = Links(before), Links(after)
     for source, note in before.indexes.items():
+        if note.text == after.text(source):
+            continue
         still_listed = index.listed(after.text(source) or "", source, known_after)
         for line in new_lines(note.text, [*texts, *kept]):
             words = terms(links.LINK.sub(r"\g<title>", line))

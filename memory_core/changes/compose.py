@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from memory_core.base.text import new_lines, one_line, plain
+from memory_core.base.text import new_lines, one_line
 from memory_core.changes import listing, wording
 from memory_core.changes.change import Author, Change
 from memory_core.changes.checks import Verdict
@@ -64,7 +64,7 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp
         yield Write(changed, old, None)
     elif change.kind == "renamed":
         source = snapshot.notes[change.sources[0]]
-        yield Write(changed, None, source.text, source.mtime_ns, source.mode)
+        yield Write(changed, None, source.text, source.mtime_ns, source.mode, like=source.saved)
     elif change.kind == "split":
         yield from _split(snapshot, change, changed)
     else:
@@ -83,7 +83,7 @@ def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Au
     old = snapshot.notes.get(change.file)
     text = wording.results(change, snapshot, author)[change.file]
     if author == "import":  # With a stamp of ours it would differ from the other machine's again.
-        yield Write(changed, old, text, mode=change.mode)
+        yield Write(changed, old, text, like=change.content, mode=change.mode)
         return
     if old and not change.sources and _is_same(text, old.text, author):
         return
@@ -104,7 +104,7 @@ def _worded(snapshot: Snapshot, change: Change, changed: ChangedFile, author: Au
 def _is_same(text: str, old: str, author: Author) -> bool:
     if author == "claude":
         return text == old
-    return plain(text).strip() == plain(old).strip()
+    return text.strip() == old.strip()
 
 
 def _only_points_elsewhere(old: Note, new: Note, snapshot: Snapshot) -> bool:
@@ -131,7 +131,7 @@ def _split(snapshot: Snapshot, change: Change, changed: ChangedFile) -> Iterator
     for name, text in texts.items():
         why = f"split from {source.name}"
         piece = ChangedFile(file=name, action="added", why=why, groups=changed.groups, sources=(source.name,))
-        yield Write(piece, None, text, source.mtime_ns, source.mode)
+        yield Write(piece, None, text, source.mtime_ns, source.mode, like=source.saved)
 
 
 def _explained(write: Write, verdicts: Sequence[Verdict], snapshot: Snapshot) -> Write:

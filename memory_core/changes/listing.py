@@ -4,18 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
-from memory_core.base import secrets
+from memory_core.base import limits, secrets
 from memory_core.base.errors import FolderError
 from memory_core.base.text import count, lines, one_line
 from memory_core.changes.change import Author, Change
 from memory_core.changes.runs import ChangedFile, Write
-from memory_core.folder import index, literals, names, overflow, placement
-from memory_core.folder.index import Entry
+from memory_core.folder import index, links, literals, names
+from memory_core.folder.index import Entry, NewEntry, overflow, placement
+from memory_core.folder.index.placement import Placement
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.folder.words import share, terms
+
+_LONGEST_COPIED_HOOK = 1_000
 
 
 @dataclass(frozen=True)
@@ -47,9 +52,9 @@ def in_step(before: Snapshot, after: Snapshot, changes: Sequence[Change], author
     if author == "claude":
         after = _with(after, _without_our_doubles(before, after))
         # What Claude takes out of the index stays out.
-        after = _with(after, _completed(after, after, written))
+        after = after.with_texts(_completed(after, after, written))
     else:
-        after = _with(after, _completed(before, after, written))
+        after = after.with_texts(_completed(before, after, written))
     if author == "dream":
         after = _with(after, _tidied(after))
     elif author == "save":
@@ -63,12 +68,12 @@ def writes_for(before: Snapshot, after: Snapshot) -> list[Write]:
         old, new = before.text(name), after.text(name)
         if old != new:
             changed = ChangedFile(file=name, action="index", why=_describe(name, old or "", new or ""))
-            writes.append(Write(changed, before.notes.get(name), new))
+            writes.append(Write(changed, before.notes.get(name), new, like=after.saved(name)))
     return writes
 
 
 def _with(snapshot: Snapshot, texts: Mapping[str, str]) -> Snapshot:
-    """An index that has conflict markers is never written."""
+    """No line of an index that has conflict markers is changed. It only gains entries, at its end."""
     conflicted = {name for name, note in snapshot.indexes.items() if note.has_conflict_markers}
     return snapshot.with_texts({name: text for name, text in texts.items() if name not in conflicted})
 
@@ -127,10 +132,10 @@ def _reworded(before: Snapshot, after: Snapshot, written: Mapping[str, _Written]
             heir_of = _part_that_had(entry, written[name], before, source)
             # A record's entry spoke of one day, and the file no longer does.
             if heir_of and heir_of.name in written[name].records:
-                title, hook = title or _title(new), hook or secrets.mask(new.description)
+                title, hook = title or _title(new), hook or _hook(new, entry.title, entry.pointer.target)
             old = heir_of or old
             if not hook and _needs_new_hook(entry, written[name], old, new, before.text(source) or "", author):
-                hook = secrets.mask(new.description)
+                hook = _hook(new, entry.title, entry.pointer.target)
             if not title and written[name].beside and old is None:
                 title = _title(new)
             if (title or entry.title, hook or entry.hook) != (entry.title, entry.hook):
@@ -213,18 +218,23 @@ def _completed(before: Snapshot, after: Snapshot, written: Mapping[str, _Written
     pointed_at = {name for source in after.indexes for name in known.targets(source)}
     unreached = after.memories.keys() - known.reachable()
     was_reached = Links(before).reachable() if unreached else set()
-    texts = {}
+    places = Placement(known)
+    # Those of one subfolder and type stay together.
+    new: dict[str, dict[tuple[str, str], list[NewEntry]]] = defaultdict(lambda: defaultdict(list))
     for name, note in after.memories.items():
         wanted = written.get(name, _Written())
         is_stranded = name in unreached and (name in written or name in was_reached)
         if not is_stranded and not (wanted.wants_entry and name not in pointed_at):
             continue
-        if source := placement.index_for(name, known):
-            neighbour = placement.neighbour(note, source, known, wanted.beside)
-            title, hook = wanted.title or _title(note), wanted.hook or secrets.mask(note.description)
-            texts[source] = index.added(known.snapshot.text(source) or "", source, name, title, hook, neighbour)
-            known = Links(after.with_texts(texts))
-    return texts
+        if source := places.index_for(name):
+            target, title = links.address(name, source), wanted.title or _title(note)
+            hook = wanted.hook or _hook(note, title, target)
+            entry = NewEntry(target, title, hook, places.neighbour(note, source, wanted.beside))
+            new[source][names.directory(name), note.type].append(entry)
+    return {
+        source: index.added(after.text(source) or "", chain.from_iterable(groups.values()))
+        for source, groups in new.items()
+    }
 
 
 def within_reach(snapshot: Snapshot, some: Collection[str]) -> dict[str, str]:
@@ -237,13 +247,16 @@ def within_reach(snapshot: Snapshot, some: Collection[str]) -> dict[str, str]:
 def _tidied(after: Snapshot) -> dict[str, str]:
     known = Links(after)
 
+    @cache
+    def everything() -> literals.Text:
+        return literals.Text("\n".join(note.text for note in after.memories.values()))
+
     def holds_a_fact(entry: Entry) -> bool:
         """A dead entry's hook may be the only copy of one. One that only says what the file was about is not."""
-        texts = [note.text for note in after.memories.values()]
-        if literals.lost(entry.hook, "\n".join([entry.pointer.target, *texts])):
+        if any(not everything().holds(each) for each in literals.lost(entry.hook, entry.pointer.target)):
             return True
         own = terms(entry.hook) - terms(f"{entry.title} {entry.pointer.target}")
-        return len(own) >= 2 and not any(share(own, terms(text)) >= 0.8 for text in texts)
+        return len(own) >= 2 and not any(share(own, terms(note.text)) >= 0.8 for note in after.memories.values())
 
     return {name: index.tidied(note.text, name, known, holds_a_fact) for name, note in after.indexes.items()}
 
@@ -266,7 +279,18 @@ def _promoted(after: Snapshot, written: Collection[str]) -> dict[str, str]:
 
 def _title(note: Note) -> str:
     words = one_line(re.sub(r"[-_]", " ", secrets.mask(note.header.get("name", "")) or names.stem(note.name)))
-    return words[:1].upper() + words[1:]
+    return index.shortened(words[:1].upper() + words[1:], 60)
+
+
+def _hook(note: Note, title: str, target: str) -> str:
+    """For a memory that nobody gave one: its description, as far as the line has room and its last detail."""
+    description = secrets.mask(note.description)
+    room = max(40, limits.ENTRY_CHARACTERS - len(f"- [{title}]({target}) — "))
+    while room < _LONGEST_COPIED_HOOK and literals.lost(
+        description[:_LONGEST_COPIED_HOOK], index.shortened(description, room)
+    ):
+        room += 20
+    return index.shortened(description, room)
 
 
 def _describe(name: str, before: str, after: str) -> str:

@@ -36,7 +36,9 @@ def as_draft(differences: Mapping[str, Difference], claudes_session: str | None)
         elif name in renamed_away:
             action = "renamed away"
         changed = ChangedFile(file=name, action=action, why=why, groups=(groups[name],), sources=sources)
-        writes.append(Write(changed, difference.before, difference.after.text if difference.after else None))
+        after = difference.after
+        text, saved = (after.text, after.saved) if after else (None, None)
+        writes.append(Write(changed, difference.before, text, like=saved))
     return Draft(run, writes, is_wanted_gone=claudes_session is None)
 
 

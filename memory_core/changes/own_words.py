@@ -45,7 +45,7 @@ def _takes_an_answer(note: Note) -> bool:
 
 
 def _with_line(note: Note, line: str) -> str:
-    text = plain(note.text)
+    text = note.text
     if size(text + line) < _SHOWN_BYTES:
         return f"{text.rstrip()}\n\n{line}\n"
     body = frontmatter.split(text).body

@@ -7,7 +7,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from memory_core.base.text import digest, lines, newline_of, one_line, plain
+from memory_core.base.text import digest, lines, one_line, plain, saved_like
 
 # Claude Code loads the file into every conversation.
 MAX_ITEMS = 40
@@ -18,7 +18,7 @@ HEADING = (
     "<!-- `dream-pass promote` adds to this list, and `dream-pass demote` takes from it. Your edits are kept. -->\n\n"
 )
 
-_BULLET = re.compile(r"\ufeff?[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
+_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
 _FENCE = re.compile(r"[ \t]+(`{3,}(?=[^`]*$)|~{3,})")
 _ID = re.compile(r"(?<!`)<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
 
@@ -79,29 +79,30 @@ def find(text: str, item_id: str) -> Item | None:
     return next((item for item in items(text) if item.id == item_id), None)
 
 
-def with_item(text: str, source: str, place: int | None = None) -> str:
+def with_item(saved: str, source: str, place: int | None = None) -> str:
     """At the end, or where it was before, unless that is now inside something else."""
-    if not plain(text).strip():
+    text = plain(saved)
+    if not text.strip():
         text += HEADING
-    bom, rows, newline = _split(text)
-    new = [line + newline for line in source.split("\n")]
+    rows = lines(text)
+    new = [line + "\n" for line in source.split("\n")]
     if place not in {item.place for item in items(text)} | {_end_of(item) for item in items(text)}:
         place = None
     if place is None or place >= len(rows):
         place = len(rows)
         if not rows[-1].endswith("\n"):
-            rows[-1] += newline
-            new[-1] = new[-1].removesuffix(newline)
-    return bom + "".join([*rows[:place], *new, *rows[place:]])
+            rows[-1] += "\n"
+            new[-1] = new[-1].removesuffix("\n")
+    return saved_like(saved, "".join([*rows[:place], *new, *rows[place:]]))
 
 
-def without_item(text: str, item: Item) -> str:
+def without_item(saved: str, item: Item) -> str:
     """Empty if nothing but our own heading would be left."""
-    bom, rows, newline = _split(text)
-    rest = bom + "".join([*rows[: item.place], *rows[_end_of(item) :]])
-    if _end_of(item) == len(rows) and not text.endswith("\n"):
-        rest = rest.removesuffix(newline)
-    return "" if plain(rest).strip() == HEADING.strip() else rest
+    rows = lines(plain(saved))
+    rest = "".join([*rows[: item.place], *rows[_end_of(item) :]])
+    if _end_of(item) == len(rows) and not saved.endswith("\n"):
+        rest = rest.removesuffix("\n")
+    return "" if rest.strip() == HEADING.strip() else saved_like(saved, rest)
 
 
 def fits(text: str) -> bool:
@@ -110,11 +111,6 @@ def fits(text: str) -> bool:
 
 def _end_of(item: Item) -> int:
     return item.place + item.source.count("\n") + 1
-
-
-def _split(text: str) -> tuple[str, list[str], str]:
-    body = text.removeprefix("\ufeff")
-    return text[: len(text) - len(body)], lines(body), newline_of(text)
 
 
 def _words(source: str) -> str:

@@ -1,21 +1,18 @@
 """Working out the writes that take a run back, without touching anything saved or edited since."""
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from memory_core.base.text import newline_of, plain
 from memory_core.changes import listing
 from memory_core.changes.runs import Action, ChangedFile, Notice, Texts, Write
-from memory_core.folder import index, links, names, overflow
+from memory_core.folder import index, links, names
+from memory_core.folder.index import Block, merge, overflow
 from memory_core.folder.links import Links, Pointer
 from memory_core.folder.names import INDEX
-from memory_core.folder.snapshot import Snapshot
+from memory_core.folder.snapshot import Note, Snapshot
 
 _SCRUBBED = "`forget` has since erased text that undoing it would need"
-# A list item with the lines that it wraps onto, or else one line.
-_ITEM_OR_LINE = re.compile(rf"{index.BULLET}[^\n]*(?:\n(?!{index.BULLET})[ \t]+\S[^\n]*)*\n?|[^\n]*\n|[^\n]+")
+_WOULD_NOT_LOAD = "put back as it was, it would not load whole, so the lines that do not fit stay in the overflow files"
 
 
 @dataclass(frozen=True)
@@ -53,15 +50,20 @@ def reverse(
                 blocked[changed.file] = _SCRUBBED
         if changed.file in blocked:
             left.append(Notice(what=changed.file, why=blocked[changed.file]))
-        elif before != now.text(changed.file):
+        elif before != now.saved(changed.file):
             writes.append(_back(changed, before, now))
 
-    reverted = now.with_texts({write.name: write.after for write in writes})
+    reverted = now.with_saved({write.name: write.texts[1] for write in writes})
     taken_back = {changed.file for changed in chosen} - blocked.keys()
     staying = {changed.file for changed in changed_files if not changed.is_upkeep} - taken_back
     indexes = [changed for changed in changed_files if changed.action == "index" and changed.file not in now.skipped]
     scope = _Scope(staying, None if only is None or only.action == "index" else taken_back)
-    writes += _index_writes(indexes, texts, now, reverted, scope)
+    final = _with_indexes(indexes, texts, now, reverted, scope)
+    overflowing = overflow.fit(final) if indexes or final.indexes != now.indexes else {}
+    index_writes = _index_writes(indexes, texts, now, final.with_texts(overflowing))
+    writes = list({write.name: write for write in [*writes, *index_writes]}.values())
+    if overflowing and not index.measure(texts.get(INDEX, ("", ""))[0] or "").fits():
+        left.append(Notice(what=INDEX, why=_WOULD_NOT_LOAD))
     if not writes and not left:
         left = [
             Notice(what=changed.file, why="nothing in it is left to take back") for changed in chosen or changed_files
@@ -76,7 +78,7 @@ def _is_chosen(changed: ChangedFile, only: ChangedFile | None) -> bool:
 
 
 def _obstacle(name: str, texts: Texts, now: Snapshot) -> str | None:
-    present = now.text(name)
+    present = now.saved(name)
     if present is None and names.fold(name) in now.spellings:
         return "its name is taken by a file that we leave alone"
     if present in texts[name]:
@@ -84,89 +86,87 @@ def _obstacle(name: str, texts: Texts, now: Snapshot) -> str | None:
     return "it has been deleted since" if present is None else "it has been saved or edited since"
 
 
-def _back(changed: ChangedFile, text: str | None, now: Snapshot) -> Write:
+def _back(changed: ChangedFile, saved: str | None, now: Snapshot) -> Write:
     present = now.notes.get(changed.file)
-    effect: Action = "removed" if text is None else "reverted" if present else "restored"
+    effect: Action = "removed" if saved is None else "reverted" if present else "restored"
     new = ChangedFile(file=changed.file, action=changed.action if changed.is_upkeep else effect, groups=changed.groups)
     # A mode that the user has set since stays.
     is_as_left = present is None or present.mode == changed.new_mode
-    return Write(new, present, text, changed.mtime_ns, changed.mode if is_as_left else None)
+    text = None if saved is None else Note(changed.file, saved).text
+    return Write(new, present, text, changed.mtime_ns, changed.mode if is_as_left else None, like=saved)
 
 
-def _index_writes(
+def _with_indexes(
     indexes: Sequence[ChangedFile], texts: Texts, now: Snapshot, reverted: Snapshot, scope: _Scope
-) -> list[Write]:
-    is_exact = (
-        not scope.staying and scope.only is None and all(now.text(each.file) == texts[each.file][1] for each in indexes)
-    )
-    exact = {changed.file: _back(changed, texts[changed.file][0], now) for changed in indexes if is_exact}
-    final = reverted.with_texts({name: write.after for name, write in exact.items()})
+) -> Snapshot:
+    """Byte for byte if nothing has touched them since, and otherwise merged."""
+    files = [changed.file for changed in indexes]
+    is_exact = not scope.staying and scope.only is None and all(now.saved(name) == texts[name][1] for name in files)
     # Every file that existed before, after or since, so that a line about any of them can be placed.
     ever = Links(now.with_texts({name: "" for name in texts if name not in now.notes}))
-    # Overflow files first: if one that the run made has to stay, so does the line that points to it.
-    for changed in sorted(indexes, key=lambda changed: changed.file == INDEX) if not is_exact else ():
-        text = _unwound(changed.file, texts, final, ever, scope)
-        is_empty = texts[changed.file][0] is None and not text.strip()
-        final = final.with_texts({changed.file: None if is_empty else text})
-        if texts[changed.file][0] is None and not is_empty:
-            scope = _Scope(scope.staying | {changed.file}, scope.only)
+    final = reverted
+    if is_exact:
+        final = final.with_saved({name: texts[name][0] for name in files})
+    for main in () if is_exact else sorted(set(map(merge.main_of, files))):
+        final = final.with_texts(_unwound(main, texts, final, ever, scope))
 
-    deleted = now.notes.keys() - final.notes.keys()
-    for name, note in final.indexes.items() if deleted else ():
-        if name not in exact:
-            final = final.with_texts({name: index.without(note.text, ever.leading_to(deleted, name))})
+    if deleted := now.notes.keys() - final.notes.keys():
+        pointing = {name: note.text for name, note in final.indexes.items() if not (is_exact and name in files)}
+        final = final.with_texts(
+            {name: index.without(text, ever.leading_to(deleted, name)) for name, text in pointing.items()}
+        )
+    to_be_listed = Links(now).reachable() - _listed_by_the_run(texts, now, scope)
     if not is_exact or not indexes:
-        final = final.with_texts(listing.within_reach(final, final.notes.keys() - now.notes.keys()))
-    # An index that did not load before the run is put back as it was. That is what undoing its repair means.
-    if INDEX not in exact and indexes and index.measure(texts.get(INDEX, ("", ""))[0] or "").fits():
-        final = final.with_texts(overflow.fit(final))
-    return [exact.get(write.name, write) for write in listing.writes_for(now, final)]
+        to_be_listed |= final.notes.keys() - now.notes.keys()
+    return final.with_texts(listing.within_reach(final, to_be_listed))
 
 
-def _unwound(source: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scope) -> str:
-    """Today's index without the lines that the run wrote, and with those that it dropped.
+def _listed_by_the_run(texts: Texts, now: Snapshot, scope: _Scope) -> set[str]:
+    """The memories that were there already, and that it brought into reach. To undo that is to unlist them."""
+    found, left = (now.with_saved({name: sides[side] for name, sides in texts.items()}) for side in (0, 1))
+    gained = Links(left).reachable() - Links(found).reachable()
+    return {name for name in gained & found.notes.keys() if scope.covers({name})}
 
-    A wrapped entry counts as one line, since only its first says which file it is about.
-    """
-    present = now.text(source) or ""
-    bom = present[: present.startswith("\ufeff")]
-    before, after = ([line for line, _ in _rows(text or "")] for text in texts[source])
-    rows = _rows(present)
-    ours, dropped = Counter(after) - Counter(before), Counter(before) - Counter(after)
-    as_left = set(after)
-    spoken_for = ever.targets(source, "\n".join(line for line, _ in rows if line not in as_left))
-    rows = [
-        (line, raw) for line, raw in rows if not (line and line in ours and scope.covers(ever.targets(source, line)))
-    ]
+
+def _index_writes(indexes: Sequence[ChangedFile], texts: Texts, now: Snapshot, final: Snapshot) -> list[Write]:
+    """An index that is as it was also gets its time and its mode back."""
+    exact = {
+        changed.file: _back(changed, texts[changed.file][0], now)
+        for changed in indexes
+        if final.saved(changed.file) == texts[changed.file][0] != now.saved(changed.file)
+    }
+    return list(({write.name: write for write in listing.writes_for(now, final)} | exact).values())
+
+
+def _unwound(main: str, texts: Texts, now: Snapshot, ever: Links, scope: _Scope) -> dict[str, str | None]:
+    """Today's index and its overflow files, without the lines that the run wrote, and with those that it dropped."""
+    own = {name: sides for name, sides in texts.items() if merge.main_of(name) == main}
+    found, left = (merge.family({name: Note(name, own[name][side] or "").text for name in own}) for side in (0, 1))
+    today = merge.family({name: note.text for name, note in now.notes.items() if merge.main_of(name) == main})
+    base = merge.keys(left)
+    written_since = [(block, name) for name, some in today.items() for block, key in some if key and key not in base]
+    spoken_for = {target for block, name in written_since for target in ever.targets(name, block.text)}
 
     known = Links(now)
     # A link that was dead before the run returns as it was. One whose file went later must not.
-    alive_then = texts.keys() | {
-        known.missing(pointer, name) for name, (_, left) in texts.items() for pointer in links.pointers(left or "")
+    dead_then = (
+        known.missing(each, name) for name, (_, saved) in texts.items() for each in links.pointers(saved or "")
+    )
+    alive_then = texts.keys() | set(dead_then)
+
+    def may_go(block: Block, source: str) -> bool:
+        return scope.covers(ever.targets(source, block.text))
+
+    def comes_as(block: Block, source: str) -> str:
+        def has_died(pointer: Pointer) -> bool:
+            return (known.missing(pointer, source) or "") in alive_then
+
+        targets = ever.targets(source, block.text)
+        is_outdated = bool(targets) and targets <= spoken_for and not block.entry
+        return index.without(block.text, has_died) if scope.covers(targets) and not is_outdated else ""
+
+    merged = merge.Merge(base, today, found, ever, may_go, comes_as, is_returning=True).result().texts
+    made_by_the_run = {name for name in own if own[name][0] is None}
+    return {
+        name: None if name in made_by_the_run and not (text or "").strip() else text for name, text in merged.items()
     }
-
-    def has_died(pointer: Pointer) -> bool:
-        return (known.missing(pointer, source) or "") in alive_then
-
-    still_there = {line for line, _ in rows}
-    returning: dict[str | None, list[str]] = defaultdict(list)
-    anchor = None
-    for line in before:
-        if line in still_there and line.strip():
-            anchor = line
-        elif line in dropped and line.strip():
-            targets = ever.targets(source, line)
-            if scope.covers(targets) and not (targets and targets <= spoken_for):
-                alive = index.without(f"{line}\n".replace("\n", newline_of(present)), has_died)
-                returning[anchor].append(alive)
-
-    text = returning.pop(None, [])
-    for line, raw in rows:
-        following = returning.pop(line, [])
-        text += [raw + newline_of(present) if following and not raw.endswith("\n") else raw, *following]
-    return bom + "".join(text)
-
-
-def _rows(text: str) -> list[tuple[str, str]]:
-    """Each as it is compared, and as it is written."""
-    return [(plain(raw).rstrip("\n"), raw) for raw in _ITEM_OR_LINE.findall(text.removeprefix("\ufeff"))]

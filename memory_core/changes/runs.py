@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, Field
 
 from memory_core.base.secrets import Masked
-from memory_core.base.text import lines
+from memory_core.base.text import lines, saved_like
 from memory_core.base.values import Stored, Value, now
 from memory_core.changes.change import Change, Conflict, Unsaved
 from memory_core.changes.proof import Proof
@@ -54,7 +54,7 @@ Action = Literal[
     "links",
     "index",
 ]
-# Each file's text before and after a run. None is absence.
+# Each file as it was saved before and after a run. None is absence.
 Texts = Mapping[str, tuple[str | None, str | None]]
 
 
@@ -195,6 +195,8 @@ class Write:
     # The time to show, when the edit must not make a memory look fresh.
     mtime_ns: int | None = None
     mode: int | None = None
+    # The saved text whose BOM and line endings it takes, if not those of `before`. A copy names its original.
+    like: str | None = None
 
     @property
     def name(self) -> str:
@@ -202,12 +204,15 @@ class Write:
 
     @property
     def texts(self) -> tuple[str | None, str | None]:
-        return self.before.text if self.before else None, self.after
+        return self.before.saved if self.before else None, self.note.saved if self.note else None
 
     @cached_property
     def note(self) -> Note | None:
-        """The file afterwards."""
-        return None if self.after is None else Note(self.name, self.after)
+        """The file afterwards. This is where a text gets its BOM and line endings back."""
+        if self.after is None:
+            return None
+        original = self.before.saved if self.before else self.after
+        return Note(self.name, saved_like(original if self.like is None else self.like, self.after))
 
     @property
     def takes_out_a_memory(self) -> bool:

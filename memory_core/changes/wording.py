@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from memory_core.base.text import newline_of, one_line, plain, styled_like
+from memory_core.base.text import one_line, plain
 from memory_core.changes.change import Author, Change, Edit
 from memory_core.folder import frontmatter, names
 from memory_core.folder.names import INDEX
@@ -29,7 +29,7 @@ class Stamp:
 def results(change: Change, snapshot: Snapshot, author: Author) -> dict[str, str]:
     """The new text of each file that the change words."""
     if author in {"claude", "import"} and change.content is not None:
-        return {change.file: change.content}
+        return {change.file: plain(change.content)}
     if change.kind == "index_edited":
         name = index_holding(change.edits[0], snapshot)
         return {name: edited(snapshot.text(name) or "", change.edits[0])}
@@ -50,11 +50,10 @@ def index_holding(edit: Edit, snapshot: Snapshot) -> str:
 
 
 def places(text: str, edit: Edit) -> list[tuple[int, int]]:
-    """Where the text that an edit replaces stands, whatever the line endings."""
+    """Where the text that an edit replaces stands."""
     if not edit.old:
         return []
-    pattern = r"\r?\n".join(map(re.escape, plain(edit.old).split("\n")))
-    return [found.span() for found in re.finditer(pattern, text)]
+    return [found.span() for found in re.finditer(re.escape(plain(edit.old)), text)]
 
 
 def edited(text: str, edit: Edit) -> str:
@@ -63,14 +62,14 @@ def edited(text: str, edit: Edit) -> str:
         where = f"occurs {len(found)} times" if found else "is not in the file"
         raise EditError(f"the text that an edit replaces must occur once, and {edit.old!r} {where}")
     start, end = found[0]
-    return text[:start] + plain(edit.new).replace("\n", newline_of(text)) + text[end:]
+    return text[:start] + plain(edit.new) + text[end:]
 
 
 def with_header(name: str, text: str) -> str:
     if frontmatter.split(text).opening:
         return text
     description = one_line(Note(name, text).description, 150)
-    text = frontmatter.put(newline_of(text) + text, "name", names.stem(name), is_nested=False)
+    text = frontmatter.put("\n" + text, "name", names.stem(name), is_nested=False)
     return frontmatter.put(text, "description", description, is_nested=False)
 
 
@@ -98,14 +97,14 @@ def timestamp(at: datetime) -> str:
 
 
 def _result(change: Change, snapshot: Snapshot) -> str:
-    """The file's new text, in its old line endings and with the header keys that the model left out."""
+    """The file's new text, with the header keys that the model left out."""
     old = snapshot.notes.get(change.file)
     text = snapshot.text(change.file) or ""
     if change.content is None:
         for edit in change.edits:
             text = edited(text, edit)
     else:
-        text = _styled(change.content, text)
+        text = _as_a_file(change.content)
     text = _with_old_keys(text, old)
     for source in change.sources:
         # A memory that its owner keeps without a header does not get one from a merge.
@@ -115,7 +114,7 @@ def _result(change: Change, snapshot: Snapshot) -> str:
 
 
 def _piece(name: str, content: str, source: Note) -> str:
-    text = _styled(content, source.text)
+    text = _as_a_file(content)
     if name == source.name:
         return _with_old_keys(text, source)
     text = _with_old_keys(text, None)
@@ -124,9 +123,8 @@ def _piece(name: str, content: str, source: Note) -> str:
     return frontmatter.carry(source.text, with_header(name, text), but=("name", "description", *_OURS))
 
 
-def _styled(content: str, like: str) -> str:
-    text = plain(content).lstrip("\n")
-    return styled_like(like, text.removesuffix("\n") + "\n")
+def _as_a_file(content: str) -> str:
+    return plain(content).lstrip("\n").removesuffix("\n") + "\n"
 
 
 def _with_old_keys(text: str, old: Note | None) -> str:

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from memory_core.folder import frontmatter
 from memory_core.folder.names import INDEX
-
-if TYPE_CHECKING:
-    from memory_core.folder.snapshot import Note
 
 # Why such a file is left alone. The name of the original follows.
 REASON = "it is a sync tool's conflicted copy of "
@@ -28,24 +25,25 @@ _PLAIN_MARKS = (
 )
 
 
-def among(notes: Mapping[str, "Note"]) -> dict[str, str]:
+def among(texts: Mapping[str, str]) -> dict[str, str]:
     """The name of each conflicted copy, with the name of the file that it is a copy of."""
     found = {}
-    for name, note in notes.items():
+    for name in texts:
         if not re.search(r"[ (（\[]|onflict|-DESKTOP-|-LAPTOP-|MacBook", name):
             continue
         if marked := re.fullmatch(rf"(.+?)(?:{'|'.join(_MARKS)})(\.md)", name, re.IGNORECASE):
             found[name] = marked[1] + marked[2]
         elif marked := re.fullmatch(rf"(.+?)(?:{_PLAIN_MARKS})(\.md)", name):
-            original = notes.get(marked[1] + marked[2])
-            if original and _is_the_same_memory(original, note):
-                found[name] = original.name
+            original = marked[1] + marked[2]
+            if original in texts and _is_the_same_memory(original, name, texts):
+                found[name] = original
     return found
 
 
-def _is_the_same_memory(original: "Note", other: "Note") -> bool:
-    if other.name in original.text.replace("%20", " "):  # Its owner links to it, and so meant it.
+def _is_the_same_memory(original: str, other: str, texts: Mapping[str, str]) -> bool:
+    if other in texts[original].replace("%20", " "):  # Its owner links to it, and so meant it.
         return False
-    if original.name == INDEX or original.text == other.text:
+    if original == INDEX or texts[original] == texts[other]:
         return True
-    return "name" in original.header and original.header["name"] == other.header.get("name")
+    stated = frontmatter.read(texts[original]).get("name")
+    return stated is not None and stated == frontmatter.read(texts[other]).get("name")

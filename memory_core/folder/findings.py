@@ -75,7 +75,7 @@ def for_the_user(snapshot: Snapshot) -> list[Finding]:
 def _structural(snapshot: Snapshot) -> Iterator[Finding]:
     known = Links(snapshot)
     text = snapshot.notes[INDEX].text
-    load = index.measure(text)
+    load = index.measure(snapshot.notes[INDEX].saved)
     if not load.fits():
         message = (
             f"has {load.lines:,} lines and {load.units:,} characters, and Claude Code loads only "

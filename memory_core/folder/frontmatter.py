@@ -9,18 +9,16 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 
-from memory_core.base.text import lines, newline_of
+from memory_core.base.text import lines
 
-_HEADER = re.compile(r"(\ufeff?\s*+---[ \t]*\r?\n)((?:[^\n]*\n){0,500}?)(---[ \t]*(?:\r?\n|\Z))")
+_HEADER = re.compile(r"(\s*+---[ \t]*\n)((?:[^\n]*\n){0,500}?)(---[ \t]*(?:\n|\Z))")
 _KEY = re.compile(r"""([ \t]*)["']?([^\W\d][\w. -]{0,60}?)["']?[ \t]*:(?!//)(.*)""")
 _FLOW_PAIR = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|[^,])+""")
 _NEEDS_QUOTES = re.compile(r""": | #|^[\s!&*?|>%@`"'#,\[\]{}-]|[\s:]$|^$|\n""")
 _METADATA = "metadata"
 # Nearly every header has one value to a line. Such a one is read in a fifth of the time, which a large folder notices.
 _USUAL_LINE = r"(?!(?i:metadata))[A-Za-z]\w{0,59}: [^\s>|][^\n]*\n"
-_USUAL_HEADER = re.compile(
-    rf"---\r?\n(?:{_USUAL_LINE}){{1,99}}(?:metadata: ?\r?\n(?:  {_USUAL_LINE}){{0,99}})?---\r?\n"
-)
+_USUAL_HEADER = re.compile(rf"---\n(?:{_USUAL_LINE}){{1,99}}(?:metadata: ?\n(?:  {_USUAL_LINE}){{0,99}})?---\n")
 _USUAL_FIELD = re.compile(r"^ *(\w+): (\S[^\n]*)", re.MULTILINE)
 
 
@@ -74,7 +72,7 @@ def is_true(value: str | None) -> bool:
 def put(text: str, key: str, value: str, *, is_nested: bool = True) -> str:
     """Set a key where it stands, or add it: under `metadata`, unless told otherwise."""
     written = json.dumps(value, ensure_ascii=False) if _NEEDS_QUOTES.search(value) else value
-    line = f"{key}: {written}{newline_of(text)}"
+    line = f"{key}: {written}\n"
     document = split(text)
     for field in reversed(document.fields()):
         if field.key == key.lower():
@@ -105,17 +103,15 @@ def carry(source: str, text: str, *, but: Container[str] = ()) -> str:
             continue
         own = document.header[field.start : field.end]
         margin = _indent(own[0])
-        copied = [line.removeprefix(margin).rstrip("\r\n") + newline_of(text) for line in own]
+        copied = [line.removeprefix(margin) for line in own]
         text = _added(text, copied, is_nested=field.is_nested)
     return text
 
 
 def _added(text: str, new: list[str], *, is_nested: bool) -> str:
-    newline = newline_of(text)
     document = split(text)
     if not document.opening:
-        body = text.removeprefix("\ufeff")
-        document = Document(f"{text.removesuffix(body)}---{newline}", (), f"---{newline}", body)
+        document = Document("---\n", (), "---\n", text)
     fields = document.fields()
     parent = next((field for field in fields if field.key == _METADATA), None)
     end = len(document.header)
@@ -127,7 +123,7 @@ def _added(text: str, new: list[str], *, is_nested: bool) -> str:
     nested = [margin + line for line in new]
     if parent:
         return document.spliced(parent.end, parent.end, nested)
-    return document.spliced(end, end, [f"{_METADATA}:{newline}", *nested])
+    return document.spliced(end, end, [f"{_METADATA}:\n", *nested])
 
 
 def _unfolded(header: list[str]) -> tuple[str, ...]:
@@ -136,9 +132,8 @@ def _unfolded(header: list[str]) -> tuple[str, ...]:
     for line in header:
         key, _, value = map(str.strip, line.partition(":"))
         if value.startswith("{") and value.endswith("}") and key.lower() == _METADATA:
-            newline = newline_of(line)
-            unfolded.append(f"{key}:{newline}")
-            unfolded += [f"  {pair.strip()}{newline}" for pair in _FLOW_PAIR.findall(value[1:-1].strip())]
+            unfolded.append(f"{key}:\n")
+            unfolded += [f"  {pair.strip()}\n" for pair in _FLOW_PAIR.findall(value[1:-1].strip())]
         else:
             unfolded.append(line)
     return tuple(unfolded)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 from urllib.parse import unquote
 
 from memory_core.folder import names
@@ -13,7 +13,7 @@ from memory_core.folder.names import INDEX, fold
 from memory_core.folder.snapshot import Snapshot
 from memory_core.folder.words import UNSPACED
 
-FENCE = r"^\ufeff?[ \t]*(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)"
+FENCE = r"^[ \t]*(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
 _HIDDEN = re.compile(rf"{FENCE}|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)[^\n]{1,2000}?(?<!`)\1(?!`)")
 LINK = re.compile(
@@ -24,9 +24,10 @@ LINK = re.compile(
 _WIKI = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
 _NAME = re.compile(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.[A-Za-z])")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
-# A run asks about each index many times, and the largest folder has some fifty of them.
-TEXTS_CACHED = 128
+_LARGE_TEXT = 100_000
 _LONGEST_UNSPACED_NAME = 24
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,13 @@ def visible(text: str) -> str:
     return _HIDDEN.sub(_blank, text) if "```" in text or "~~~" in text or "<!--" in text else text
 
 
-@lru_cache(maxsize=TEXTS_CACHED)
+def cached_by_text(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """A run asks about each index many times, and may have a hundred. Of huge ones, there is room for only a few."""
+    small, large = lru_cache(maxsize=128)(parse), lru_cache(maxsize=2)(parse)
+    return lambda text: large(text) if len(text) > _LARGE_TEXT else small(text)
+
+
+@cached_by_text
 def pointers(text: str) -> tuple[Pointer, ...]:
     if ".md" not in text.lower() and "[[" not in text:
         return ()

@@ -43,11 +43,11 @@ def _is_vague(note: Note) -> bool:
 
 
 def _cut_short(note: Note) -> Finding | None:
-    data = encode(note.text)
+    data = encode(note.saved)
     if len(data) <= SHOWN_BYTES:
         return None
     shown = data[:SHOWN_BYTES].decode(errors="ignore")
-    rest = note.text[len(shown) :]
+    rest = note.saved[len(shown) :]
     only_in_the_rest = terms(rest) - terms(Note(note.name, shown).body)
     message = f"has {len(data) / 1024:,.1f} KB, and recall shows only the first 4"
     severity: Severity = "note"

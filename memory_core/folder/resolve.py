@@ -20,7 +20,7 @@ Labels = Mapping[str, Sequence[str]]
 _CANDIDATES_NAMED = 8
 # Two letters swapped in a word of five are just near enough.
 _NEAR = 0.8
-_HEADING = re.compile(r"[\ufeff\s]*#{1,6}[ \t]+([^\n]+)")
+_HEADING = re.compile(r"\s*#{1,6}[ \t]+([^\n]+)")
 _SEPARATORS = re.compile(r"[\s_/\\-]+")
 _MARKUP = str.maketrans("", "", "*`\"'“”‘’«»")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory_core.base import limits
 from memory_core.base.errors import FolderError
-from memory_core.base.text import digest, one_line
+from memory_core.base.text import digest, is_text, one_line, plain, saved_like
 from memory_core.folder import copies, frontmatter, names
 from memory_core.folder.names import INDEX
 
@@ -18,7 +18,7 @@ _INDEX_NAME = re.compile(r"memory([-_.].*)?|(.*[-_])?index([-_].*)?", re.IGNOREC
 _LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[^\n\[]*\[[^\n\]]*\]\(", re.MULTILINE)
 # A line of equals signs alone also underlines a heading, so all three markers must be there.
 _CONFLICT = re.compile(
-    r"^\ufeff?<{7}(?: [^\n]*)?\r?\n(?:(?!<{7}|={7}\r?$)[^\n]*\n)*+={7}\r?\n(?:(?![<>]{7})[^\n]*\n)*+>{7}[^\n]*\n?",
+    r"^<{7}(?: [^\n]*)?\n(?:(?!<{7}|={7}$)[^\n]*\n)*+={7}\n(?:(?![<>]{7})[^\n]*\n)*+>{7}[^\n]*\n?",
     re.MULTILINE,
 )
 _FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
@@ -27,12 +27,17 @@ _ABOUT_CONFLICTS = re.compile(r"conflict|konflikt|conflit|конфликт|冲�
 
 @dataclass(frozen=True)
 class Note:
-    """One Markdown file. `text` keeps its BOM and line endings, so it encodes to the same bytes."""
+    """One Markdown file."""
 
     name: str
-    text: str
+    # With its BOM and line endings, so that it encodes to the file's bytes. It is for copying, and `text` for reading.
+    saved: str
     mtime_ns: int = 0
     mode: int | None = None
+
+    @cached_property
+    def text(self) -> str:
+        return plain(self.saved)
 
     @cached_property
     def header(self) -> dict[str, str]:
@@ -40,7 +45,7 @@ class Note:
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.text)
+        return digest(self.saved)
 
     @property
     def body(self) -> str:
@@ -50,7 +55,7 @@ class Note:
     def description(self) -> str:
         """The header's description, or else the first line."""
         stated = self.header.get("description")
-        return one_line(stated or self.body.lstrip("\ufeff# \t\r\n").partition("\n")[0])
+        return one_line(stated or self.body.lstrip("# \t\n").partition("\n")[0])
 
     @property
     def type(self) -> str:
@@ -145,14 +150,23 @@ class Snapshot:
     def text(self, name: str) -> str | None:
         return self.notes[name].text if name in self.notes else None
 
+    def saved(self, name: str) -> str | None:
+        return self.notes[name].saved if name in self.notes else None
+
     def with_texts(self, texts: Mapping[str, str | None]) -> "Snapshot":
         """The folder as it would be with these files written, or deleted where the text is None."""
+        return self.with_saved(
+            {name: None if text is None else saved_like(self.saved(name) or text, text) for name, text in texts.items()}
+        )
+
+    def with_saved(self, files: Mapping[str, str | None]) -> "Snapshot":
+        """The same, for texts that bring their own BOM and line endings."""
         notes = dict(self.notes)
-        for name, text in texts.items():
-            if text is None:
+        for name, saved in files.items():
+            if saved is None:
                 notes.pop(name, None)
-            elif text != self.text(name):
-                notes[name] = Note(name, text)
+            elif saved != self.saved(name):
+                notes[name] = Note(name, saved)
         return replace(self, notes=notes)
 
 
@@ -172,7 +186,7 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
         else:
             known = earlier.notes.get(name) if earlier else None
             notes[name] = known if known and known == note else note
-    for name, original in copies.among(notes).items():
+    for name, original in copies.among({name: note.text for name, note in notes.items()}).items():
         skipped[name] = copies.REASON + original
         del notes[name]
     return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
@@ -190,18 +204,29 @@ def read_note(name: str, path: Path | str) -> Note:
         raise FolderError("it is a symbolic link" if stat.S_ISLNK(status.st_mode) else "it is not a plain file")
     if not name.isprintable() and any(character < " " or "\ud800" <= character <= "\udfff" for character in name):
         raise FolderError("its name is not text")
-    if status.st_size > limits.FILE_BYTES:
-        raise FolderError("it is over 1 MB")
+    if status.st_size > most_bytes(name):
+        raise FolderError(f"it is over {most_bytes(name) // 1_000_000} MB")
+    with open(path, "rb", buffering=0) as file:
+        return decoded(name, file.readall(), status.st_mtime_ns, status.st_mode & 0o7777)
+
+
+def decoded(name: str, data: bytes, mtime_ns: int = 0, mode: int | None = None) -> Note:
+    """Where bytes become a note. A FolderError says why they cannot."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            text = file.readall().decode()
+        saved = data.decode()
     except UnicodeDecodeError:
         raise FolderError("it is not UTF-8") from None
-    if "\0" in text:
+    if "\0" in saved:
         raise FolderError("it is not UTF-8 text")
-    if "\r" in text and "\n" not in text:
+    if not is_text(saved):
         raise FolderError("its lines end in a bare CR; save it with LF or CRLF")
-    return Note(name, text, status.st_mtime_ns, status.st_mode & 0o7777)
+    if len(data) > limits.FILE_BYTES and saved.count("\n") > limits.INDEX_FILE_LINES:
+        raise FolderError(f"it has over {limits.INDEX_FILE_LINES:,} lines")
+    return Note(name, saved, mtime_ns, mode)
+
+
+def most_bytes(name: str) -> int:
+    return limits.INDEX_FILE_BYTES if name == INDEX else limits.FILE_BYTES
 
 
 def _listing(folder: Path) -> dict[str, os.DirEntry[str]]:

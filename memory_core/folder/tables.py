@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from memory_core.base.text import one_line, plain
+from memory_core.base.text import one_line
 from memory_core.folder import links
 from memory_core.folder.index import BULLET
 from memory_core.folder.words import share, terms
@@ -33,7 +33,7 @@ class Block:
 
 
 def blocks(text: str) -> list[Block]:
-    lines = plain(re.sub(links.FENCE, "", text, flags=re.MULTILINE)).split("\n")
+    lines = re.sub(links.FENCE, "", text, flags=re.MULTILINE).split("\n")
     found = []
     caption = ""
     at = 0

@@ -15,7 +15,6 @@ import unicodedata
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from itertools import chain, pairwise
-from typing import Any
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CHARACTERS = "\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
@@ -143,11 +142,3 @@ def _marks() -> str:
     """Python's `\\w` leaves out combining marks. These are the blocks that have any in a living script."""
     codes = chain(range(0x300, 0x20D0), range(0x2CEF, 0x3100), range(0xA66F, 0xAC00), range(0x11000, 0x11200))
     return "".join(each for each in map(chr, codes) if unicodedata.category(each).startswith("M"))
-
-
-def __getattr__(name: str) -> Any:
-    if name != "Corpus":
-        raise AttributeError(name)
-    from memory_core.folder.ranking import Corpus
-
-    return Corpus

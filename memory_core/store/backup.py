@@ -104,7 +104,7 @@ def texts(directory: Path, run: Run) -> Texts:
 def _members(draft: Draft, snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
     is_whole = draft.run.is_dream
     for note in snapshot.notes.values() if is_whole else (write.before for write in draft.writes if write.before):
-        yield f"before/{note.name}", encode(note.text)
+        yield f"before/{note.name}", encode(note.saved)
     for name in sorted(snapshot.others) if is_whole else ():
         path = snapshot.folder / name
         with suppress(OSError):  # We never change these, so one that cannot be copied is at no risk.
@@ -116,5 +116,5 @@ def _members(draft: Draft, snapshot: Snapshot) -> Iterator[tuple[str, bytes]]:
             ):
                 yield f"before/{name}", path.read_bytes()
     for write in draft.writes:
-        if write.after is not None:
-            yield f"after/{write.name}", encode(write.after)
+        if write.note:
+            yield f"after/{write.name}", encode(write.note.saved)

@@ -119,7 +119,7 @@ class LastSeen:
         outdated = {stamps.pop(name).digest for name in changed if name in stamps}
         for name, note in changed.items():
             if note:
-                data = encode(note.text)
+                data = encode(note.saved)
                 facts = note.mtime_ns, note.mode, note.is_index, _has_secret(note)
                 stamps[name] = Stamp(note.digest, len(data), *facts)
                 if note.digest not in outdated:

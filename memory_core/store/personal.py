@@ -17,6 +17,7 @@ from memory_core.changes.personal_file import Item
 from memory_core.changes.runs import ChangedFile, Draft, PersonalItem, PersonalWrite, Run, Texts
 from memory_core.claude import locate
 from memory_core.claude.workspace import Workspace
+from memory_core.folder.snapshot import decoded
 from memory_core.store import door
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -32,14 +33,13 @@ def read(file: Path) -> str:
     try:
         if file.stat().st_size > limits.FILE_BYTES:
             raise FolderError(f"{file} is over 1 MB, so it is left alone.")
-        text = file.read_bytes().decode()
+        data = file.read_bytes()
     except FileNotFoundError:
         return ""
-    except UnicodeDecodeError:
-        raise FolderError(f"{file} is not UTF-8, so it is left alone.") from None
-    if "\0" in text or ("\r" in text and "\n" not in text):
-        raise FolderError(f"{file} is not UTF-8 text with LF or CRLF line ends, so it is left alone.")
-    return text
+    try:
+        return decoded(file.name, data).saved
+    except FolderError as error:
+        raise FolderError(f"{file} is left alone because {error}.") from None
 
 
 def by_memory(store: Store, text: str) -> dict[str, list[Item]]:

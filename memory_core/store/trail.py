@@ -15,7 +15,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from memory_core.base.errors import FolderError
-from memory_core.base.text import digest, plain
+from memory_core.base.text import digest
 from memory_core.changes.runs import ChangedFile, Run
 from memory_core.folder import names, snapshot
 from memory_core.folder.snapshot import Note
@@ -31,7 +31,7 @@ _NOW = "now"
 
 def fingerprint(text: str) -> str:
     """Of the body, which stays the same when a memory is renamed, locked or stamped. An empty one has none."""
-    body = plain(Note("", text).body).strip()
+    body = Note("", text).body.strip()
     return digest(body) if body else ""
 
 
@@ -80,7 +80,7 @@ class Trail:
         """`note` is the memory's last text. Its history is searched under the other names too."""
         lives = Lives(self._family([note.name, *also_called]))
         self._play(lives, self.runs)
-        lives.own = lives.seen(note.name, note.text, _NOW) if is_in_folder else lives.last_with(note)
+        lives.own = lives.seen(note.name, note.saved, _NOW) if is_in_folder else lives.last_with(note)
         return lives
 
     def follow(self, start: Memory, since: str, about: str, former: Collection[str] = ()) -> tuple[Memory, list[str]]:
@@ -214,10 +214,10 @@ class Lives:
     def last_with(self, note: Note) -> Memory:
         """For a memory that is no longer in the folder."""
         called_so = [each for each in reversed(self.memories) if each.name == note.name]
-        found = [each for each in reversed(self.memories) if (note.name, note.text) in each.copies]
+        found = [each for each in reversed(self.memories) if (note.name, note.saved) in each.copies]
         found += [each for each in called_so if each.text is None and not each.is_in_folder]
         memory = found[0] if found else self._new(note.name)
-        memory.copies.add((note.name, note.text))
+        memory.copies.add((note.name, note.saved))
         return memory
 
     def _written(self, changed: ChangedFile, text: str | None, were: Mapping[str, Memory], run: Run) -> Memory:

@@ -25,9 +25,9 @@ from memory_core.base import damage, machine, notices
 from memory_core.base.damage import DamagedError
 from memory_core.base.files import PRIVATE_FILE, may_be_in_use
 from memory_core.base.records import parse
-from memory_core.base.text import encode, lines
+from memory_core.base.text import encode, plain, saved_like
 from memory_core.changes.runs import PersonalWrite, Write
-from memory_core.folder import index
+from memory_core.folder.index import merge
 from memory_core.folder.names import INDEX
 from memory_core.store import journal as journals
 from memory_core.store import open_files
@@ -287,7 +287,10 @@ def _why_stuck(error: OSError) -> str:
 
 
 def _united(own: bytes, rivals: Sequence[bytes], ours: str) -> bytes:
-    text, *others = (data.decode(errors="surrogateescape") for data in [own, *rivals])
-    known = {line.strip() for line in [*lines(text), *lines(ours)]}
-    new = {line.strip(): line for other in others for line in lines(other) if line.strip() not in known}
-    return index.appended(text, new.values()).encode(errors="surrogateescape")
+    saved, *others = (data.decode(errors="surrogateescape") for data in [own, *rivals])
+    text = plain(saved)
+    written = merge.keys(merge.family({INDEX: plain(ours)}))
+    for other in others:
+        sides = merge.family({INDEX: text}), merge.family({INDEX: plain(other)})
+        text = merge.Merge(written, *sides, may_go=lambda *_: False).result().texts[INDEX] or ""
+    return saved_like(saved, text).encode(errors="surrogateescape")

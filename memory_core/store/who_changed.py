@@ -41,7 +41,7 @@ def _on_record(store: Store, seen_to: str, differences: Mapping[str, Difference]
         texts = store.history.texts_if_kept(past.run) if touched else {}
         for name in touched:
             present = differences[name].after
-            if name in texts and texts[name][1] == (present.text if present else None):
+            if name in texts and texts[name][1] == (present.saved if present else None):
                 found.add(name)
     return found
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from memory_core.base.text import plain
 from memory_core.folder import frontmatter, index
 from memory_core.store import undo
 from tests.support.folders import LIVED_IN, backups, contents, entry, exactly, fill, memory, read, transcript, write
@@ -94,7 +95,7 @@ def test_a_rewrite_keeps_line_endings_the_bom_and_the_keys_that_the_model_left_o
         review.count("\n") == review.count("\r\n")
         and 'description: "Tests first" is the rule, then names\r\n' in review
     )
-    header = frontmatter.read(review)
+    header = frontmatter.read(plain(review))
     assert (header["owner"], header["originsessionid"], "locked" in header) == ("platform", "this-session", False)
     assert read(lived_in, "project_deploy.md").startswith(
         "\ufeff---\nname: deploy\ndescription: Deploy: use the blue slot since PR #12\n"
@@ -150,9 +151,7 @@ def test_a_hook_cannot_add_lines_or_links(folder, apply):
     fill(folder, a="Alpha.")
     apply(index=[{"file": "a.md", "title": "x](y.md)", "hook": "one\n- [two](gone.md) <!-- \x1b[2J" + " word" * 60}])
     [line] = read(folder).splitlines()
-    assert (
-        line.startswith("- [x(y.md)](a.md) — one - two <!- \\x1b[2J") and line.endswith(" word…") and len(line) <= 200
-    )
+    assert line == "- [x(y.md)](a.md) — one - two (gone.md) <\\!-- \\x1b[2J" + " word" * 60
 
 
 def test_a_hook_that_a_rewrite_made_false_is_reworded(folder, apply):
@@ -191,8 +190,10 @@ def crowded(folder, projects=230, hook="a hook"):
 
 
 @pytest.mark.parametrize(("projects", "hook"), [(230, "a hook"), (100, "😀" * 100), (1500, "a hook")])
-def test_overflow_moves_word_for_word_personal_entries_last_and_can_be_undone(folder, store, shell, projects, hook):
-    before = exactly(crowded(folder, projects, hook))
+def test_overflow_moves_word_for_word_personal_entries_last_and_an_undo_still_loads(
+    folder, store, shell, projects, hook
+):
+    crowded(folder, projects, hook)
     lines = set(read(folder).splitlines())
     assert not index.measure(read(folder)).fits()
 
@@ -203,8 +204,9 @@ def test_overflow_moves_word_for_word_personal_entries_last_and_can_be_undone(fo
     assert lines <= {line for path in folder.glob("MEMORY*.md") for line in read(folder, path.name).splitlines()}
     assert "## Projects" in read(folder, "MEMORY-2.md")
     assert shell("check", folder)[0] == 0 and "nothing to change" in shell("run", folder)[1]
-    undo.undo(store)
-    assert exactly(folder) == before
+    assert "would not load whole" in undo.undo(store).left[0].why
+    assert index.measure(read(folder)).fits()
+    assert lines <= {line for path in folder.glob("MEMORY*.md") for line in read(folder, path.name).splitlines()}
 
 
 @pytest.mark.parametrize(
@@ -234,9 +236,10 @@ def test_an_addition_to_a_full_index_loads(folder, apply):
     [
         (b"- [G](gone.md)\rMy prose.\r", "bare CR"),
         ("- [G](gone.md)".encode("utf-16"), "not UTF-8"),
-        (b"x" * 1_000_001, "over 1 MB"),
+        (b"x" * 10_000_001, "over 10 MB"),
+        (b"x\n" * 500_001, "over 100,000 lines"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_an_index_that_we_could_misread_is_left_alone_and_the_cause_named(folder, shell, data, cause):
     code, printed = shell("run", write(folder, {"MEMORY.md": data}))

@@ -88,7 +88,8 @@ def test_a_dead_entry_keeps_the_fact_that_only_it_has(folder, apply):
 def test_a_retired_index_gets_no_entry(folder, propose):
     write(folder, {"MEMORY.md": "This index is retired. Do not add entries here.\n"})
     before = read(folder)
-    propose("save", Change(kind="added", file="a.md", content=memory("a", "Alpha.")))
+    run = propose("save", Change(kind="added", file="a.md", content=memory("a", "Alpha.")))
+    assert run.files
     assert read(folder) == before and (folder / "a.md").exists()
 
 
@@ -121,7 +122,8 @@ def test_files_with_conflict_markers_are_left_alone(folder, apply, propose, newl
     assert ["conflict markers" in notice.why for notice in run.refused] == [True] * 3 and exactly(folder) == before
 
     run = propose("save", Change(kind="added", file="c.md", content=memory("c", "Gamma.")))
-    assert "list c.md" in run.left[0].why and exactly(folder).items() > before.items()
+    assert contents(folder)["MEMORY.md"].startswith(before["MEMORY.md"][0])
+    assert read(folder).endswith(f"- [C](c.md) — About c{newline}")
 
 
 def test_claude_may_resolve_a_conflict(folder, claude):

@@ -12,7 +12,8 @@ from memory_core.base import secrets
 from memory_core.base.errors import ReplyError
 from memory_core.base.text import printable
 from memory_core.claude import attendance, transcripts
-from memory_core.folder import frontmatter, index, links, overflow
+from memory_core.folder import frontmatter, index, links
+from memory_core.folder.index import overflow
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm import prompts, replies

@@ -2,12 +2,13 @@
 
 import re
 
-from memory_core.base import limits, secrets
-from memory_core.base.text import new_lines, one_line, plain, size
+from memory_core.base import secrets
+from memory_core.base.text import is_text, new_lines, one_line, size
 from memory_core.changes import wording
 from memory_core.changes.checks import placeholders
 from memory_core.changes.checks.case import Case
 from memory_core.folder import links
+from memory_core.folder.snapshot import most_bytes
 from memory_core.folder.words import share, terms
 
 _ROOM_FOR_STAMP = 1_000
@@ -38,10 +39,9 @@ def has_bad_edit(case: Case) -> str | None:
 
 def has_bad_content(case: Case) -> str | None:
     for note in case.results:
-        if not note.is_index and not note.body.strip("\ufeff \t\r\n"):
+        if not note.is_index and not note.body.strip():
             return "its content is empty"
-        is_text = "\0" not in note.text and ("\n" in note.text or "\r" not in note.text)
-        if size(note.text) > limits.FILE_BYTES - _ROOM_FOR_STAMP or not is_text:
+        if size(note.text) > most_bytes(note.name) - _ROOM_FOR_STAMP or not is_text(note.text):
             return "its content is over 1 MB, or is not text"
     return None
 
@@ -54,7 +54,7 @@ def abridges(case: Case) -> str | None:
     ellipses = [line for line in case.new_lines if placeholders.is_ellipsis(line)]
     # In a code block, or where no line has gone, an ellipsis is ordinary writing.
     if ellipses and new_lines(earlier, [case.result_text]):
-        prose = re.sub(links.FENCE, "", plain(case.result_text), flags=re.MULTILINE)
+        prose = re.sub(links.FENCE, "", case.result_text, flags=re.MULTILINE)
         found += [line for line in ellipses if line in map(str.rstrip, prose.splitlines())]
     if not found:
         return None
@@ -66,7 +66,7 @@ def may_abridge(case: Case) -> str | None:
     asides = [line for line in case.new_lines if placeholders.is_in_brackets(line)]
     if not asides or case.change.edits:
         return None
-    prose = re.sub(links.FENCE, "", plain(case.result_text), flags=re.MULTILINE).splitlines()
+    prose = re.sub(links.FENCE, "", case.result_text, flags=re.MULTILINE).splitlines()
     asides = [line for line in asides if line in map(str.rstrip, prose)]
     gone = [line for part in case.parts for line in new_lines(part.body, [case.result_text])]
     if asides and any(share(terms(line), terms(case.result_text)) < 1 / 2 for line in gone if terms(line)):

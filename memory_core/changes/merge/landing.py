@@ -3,9 +3,10 @@
 import os
 from dataclasses import replace
 
-from memory_core.changes.merge.lineage import BLOCK_OF, GONE, NO_LINE, Line
+from memory_core.changes.merge.lineage import GONE, NO_LINE, Line
 from memory_core.changes.merge.sides import Side
 from memory_core.folder import names
+from memory_core.folder.index.merge import BLOCK_OF
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 

@@ -13,13 +13,12 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
-from memory_core.base.text import digest, plain
+from memory_core.base.text import digest
 from memory_core.base.values import Value
+from memory_core.folder.index.merge import BLOCK_OF
 
 GONE = "gone"
 THERE = "there"
-# No path holds this.
-BLOCK_OF = "//"
 
 Version = Annotated[str, StringConstraints(pattern=r"^[a-z0-9]{1,16}\.[0-9]{1,9}$")]
 
@@ -70,9 +69,9 @@ Lines = Mapping[str, Line]
 NO_LINE = Line()
 
 
-def content_of(text: str | None) -> str:
-    """Git and editors change line endings and BOMs, which is no change to a memory."""
-    return GONE if text is None else digest(plain(text))
+def content_of(saved: str | None) -> str:
+    """Git and editors change line endings and BOMs, which is no change to a memory. Users have these on disk."""
+    return GONE if saved is None else digest(saved.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
 def newer(ours: Line, theirs: Line) -> Newer:

@@ -18,20 +18,22 @@ from typing import Literal
 
 from memory_core.base import limits
 from memory_core.base.errors import FolderError
-from memory_core.base.text import plain, size
+from memory_core.base.text import size
 from memory_core.changes import listing
 from memory_core.changes.change import Change
 from memory_core.changes.forgotten import Forgotten
-from memory_core.changes.merge import blocks, landing, sides
+from memory_core.changes.merge import landing, sides
 from memory_core.changes.merge.joining import Joining
 from memory_core.changes.merge.lineage import GONE, Line, Newer, newer
 from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Action, ChangedFile, ForReview, Hold, Notice, Write
 from memory_core.changes.vetoes import Vetoes
-from memory_core.folder import index, overflow
+from memory_core.folder import index
+from memory_core.folder.index import overflow
+from memory_core.folder.index.merge import family_in, main_of
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
-from memory_core.folder.snapshot import Note, Snapshot
+from memory_core.folder.snapshot import Note, Snapshot, most_bytes
 
 Kind = Literal["import", "move"]
 WAS_FORGOTTEN = "you had it forgotten here"
@@ -69,7 +71,7 @@ class _Merge:
         self._elsewhere = _ELSEWHERE[kind]
         self._forgotten = Forgotten(vetoes.forgotten, ours.snapshot)
         self._obstacles = landing.obstacles(self._there, self._here)
-        self._joined = {INDEX} | set(map(blocks.main_of, self._here.indexes.keys() & self._there.indexes.keys()))
+        self._joined = {INDEX} | set(map(main_of, self._here.indexes.keys() & self._there.indexes.keys()))
         self._unsettled: set[str] = set()
         self._merged = Merged()
 
@@ -77,7 +79,7 @@ class _Merge:
         if why := self._here.skipped.get(INDEX) or self._obstacles.get(INDEX):
             raise FolderError(f"{INDEX} cannot be written here ({why}), so nothing was merged.")
         for name in sorted(self._here.notes.keys() | self._there.notes.keys()):
-            if blocks.main_of(name) not in self._joined:
+            if main_of(name) not in self._joined:
                 self._decide(name)
         self._merged.gone_on_both = sorted(
             self._theirs.lines.keys() - self._here.notes.keys() - self._there.notes.keys()
@@ -114,11 +116,11 @@ class _Merge:
 
     def _is_lost(self, other: Note) -> bool:
         """One whose text is here under another name was renamed."""
-        return other.name in self._ours.lost and bool(other.body.strip()) and plain(other.body) not in self._bodies
+        return other.name in self._ours.lost and bool(other.body.strip()) and other.body not in self._bodies
 
     @cached_property
     def _bodies(self) -> set[str]:
-        return {plain(note.body) for note in self._here.notes.values()}
+        return {note.body for note in self._here.notes.values()}
 
     def _is_written_anew(self, name: str, side: Newer) -> bool:
         """They took our deletion, and then gave the name to a memory."""
@@ -134,7 +136,7 @@ class _Merge:
             self._hold(Change(kind="removed", file=own.name), f"it was deleted {self._elsewhere}, and changed here")
 
     def _decide_text(self, own: Note | None, other: Note, side: Newer) -> None:
-        change = Change(kind="rewritten" if own else "added", file=other.name, content=other.text, mode=other.mode)
+        change = Change(kind="rewritten" if own else "added", file=other.name, content=other.saved, mode=other.mode)
         likeness = self._forgotten.in_note(other)
         if likeness == "same":
             self._refuse(other.name, "it says something that you had forgotten here")
@@ -164,7 +166,7 @@ class _Merge:
         if other is None:
             self._merged.writes.append(Write(changed, own, None))
         else:
-            self._merged.writes.append(Write(changed, own, other.text, other.mtime_ns or None, other.mode))
+            self._merged.writes.append(Write(changed, own, other.text, other.mtime_ns or None, other.mode, other.saved))
 
     def _hold(self, change: Change, reason: str) -> None:
         if change.kind != "indexed":
@@ -195,7 +197,7 @@ class _Merge:
         final = merged
         for main in sorted(self._joined & self._there.indexes.keys()):
             for side, where in ((self._here, "here"), (self._there, self._elsewhere)):
-                if any(side.notes[name].has_conflict_markers for name in blocks.family(side, main)):
+                if any(side.notes[name].has_conflict_markers for name in family_in(side, main)):
                     raise FolderError(f"{main} has git conflict markers {where}. Resolve them first.")
             final = final.with_texts(joining.texts(main))
         for file, entry in joining.rivals.items():
@@ -247,9 +249,10 @@ def _is_file(name: str) -> bool:
 
 def _require_room(final: Snapshot) -> None:
     """A folder past its limits could not be read again, not even to undo this."""
-    sizes = [size(note.text) for note in final.notes.values()]
-    files = sum(blocks.main_of(name) != INDEX for name in [*final.notes, *final.skipped])
-    if files > limits.MEMORIES or sum(sizes) > limits.FOLDER_BYTES or max(sizes, default=0) > limits.FILE_BYTES:
+    sizes = {name: size(note.saved) for name, note in final.notes.items()}
+    is_one_too_large = any(sizes[name] > most_bytes(name) for name in sizes)
+    files = sum(main_of(name) != INDEX for name in [*final.notes, *final.skipped])
+    if files > limits.MEMORIES or sum(sizes.values()) > limits.FOLDER_BYTES or is_one_too_large:
         raise FolderError(
             f"Together they pass the limits of {limits.MEMORIES:,} memories, 200 MB in all and 1 MB in a file, "
             "so nothing was merged."

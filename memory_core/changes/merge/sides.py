@@ -1,11 +1,10 @@
 """One side of a merge: a folder's files, and the versions that each has had."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from memory_core.changes.merge import blocks
 from memory_core.changes.merge.lineage import GONE, NO_LINE, THERE, Line, Lines, content_of, file_of
+from memory_core.folder.index import merge
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
 
@@ -28,7 +27,7 @@ class Side:
 def is_wiped(ours: Side, theirs: Lines) -> bool:
     """Whether nine in ten of the memories that we shared are lost. If those are few, the index must have gone too."""
     present = {name for name, line in theirs.items() if line.content != GONE}
-    memories = {name for name in present if file_of(name) == name and blocks.main_of(name) != INDEX}
+    memories = {name for name in present if file_of(name) == name and merge.main_of(name) != INDEX}
     lost = len(memories & ours.lost)
     left = len(memories & ours.snapshot.notes.keys() - ours.lost)
     has_index = any(file_of(name) != name and ours.line(name).content != GONE for name in present)
@@ -48,29 +47,29 @@ def starting_again(ours: Side, files: Collection[str]) -> Side:
 
 def contents(snapshot: Snapshot) -> dict[str, str]:
     """Of each file, and each block of an index."""
-    found = {name: content_of(note.text) for name, note in snapshot.notes.items()}
-    for main in set(map(blocks.main_of, snapshot.indexes)):
-        found |= dict.fromkeys(blocks.keys(blocks.family(snapshot, main)), THERE)
+    found = {name: content_of(note.saved) for name, note in snapshot.notes.items()}
+    for main in set(map(merge.main_of, snapshot.indexes)):
+        found |= dict.fromkeys(merge.keys(merge.family_in(snapshot, main)), THERE)
     return found
 
 
 def contents_of_copy(note: Note) -> dict[str, str]:
     """The same, for one text from the history."""
-    found = {note.name: content_of(note.text)}
+    found = {note.name: content_of(note.saved)}
     if note.is_index:
-        found |= {block.key: THERE for block in blocks.cut(note.name, note.text, Counter()) if block.key}
+        found |= dict.fromkeys(merge.keys(merge.family({note.name: note.text})), THERE)
     return found
 
 
 def observed(lines: Lines, snapshot: Snapshot, earlier: Mapping[str, Collection[str]]) -> dict[str, Line]:
     """The lines brought up to date. A file that cannot be read has not been deleted."""
     present = contents(snapshot)
-    unread = set(map(blocks.main_of, snapshot.skipped))
+    unread = set(map(merge.main_of, snapshot.skipped))
     # Nor has one behind a symbolic link, which we do not follow.
     linked = tuple(f"{name}/" for name in snapshot.others)
     found = dict(lines)
     for name in present.keys() | lines.keys() | earlier.keys():
-        if name in present or not (blocks.main_of(file_of(name)) in unread or name.startswith(linked)):
+        if name in present or not (merge.main_of(file_of(name)) in unread or name.startswith(linked)):
             found[name] = found.get(name, NO_LINE).observing(present.get(name, GONE), earlier.get(name, ()))
     return found
 

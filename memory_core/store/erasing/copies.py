@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from memory_core.base.text import plain, saved_like
 from memory_core.changes.runs import Run
 from memory_core.folder import index
 from memory_core.folder.links import Links
@@ -93,4 +94,4 @@ class FactEraser:
         return self.fact.names.union(then) if then else self.fact.names
 
     def _without_entries(self, text: str, source: str, names: frozenset[str]) -> str:
-        return index.without(text, self._links.leading_to(names, source))
+        return saved_like(text, index.without(plain(text), self._links.leading_to(names, source)))

@@ -93,7 +93,7 @@ class Fact:
         self.names = frozenset(names)
         self._rest = rest
         # Nearly every copy in a dream's backup is one of these, and so needs no search.
-        self.living_texts = {note.text for note in rest.notes.values()}
+        self.living_texts = {note.saved for note in rest.notes.values()}
         own = sentences.split(latest)
         self._latest = _Statements(own)
         past = dict.fromkeys(each for text in earlier for each in sentences.split(text))

@@ -110,7 +110,7 @@ def forget_again(store: Store, name: str, session: str) -> None:
 def is_the_same_memory(reach: Reach, note: Note) -> bool:
     """For a note in another folder: whether most of what it says is what is being forgotten."""
     said = sentences.split(note.body)
-    is_a_copy = reach.own is not None and reach.own.holds(note.name, note.text)
+    is_a_copy = reach.own is not None and reach.own.holds(note.name, note.saved)
     return is_a_copy or sum(map(reach.fact.is_repeated_in, said)) > len(said) / 2
 
 

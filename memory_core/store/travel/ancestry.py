@@ -10,10 +10,11 @@ from pydantic import Field
 from memory_core.base.records import Record
 from memory_core.base.text import new_lines
 from memory_core.base.values import Stored, Value
-from memory_core.changes.merge import blocks, sides
+from memory_core.changes.merge import sides
 from memory_core.changes.merge.lineage import GONE, NO_LINE, Line, content_of, file_of
 from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Run
+from memory_core.folder.index.merge import main_of
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
@@ -63,7 +64,7 @@ def up_to_date(store: Store, snapshot: Snapshot) -> tuple[Side, Ancestry]:
     since = _read_since(store, history, noted.read_to, snapshot)
     for name, note in snapshot.notes.items():
         line = noted.lines.get(name)
-        if line and line.content == GONE and name not in taken_out and not line.has_had(content_of(note.text)):
+        if line and line.content == GONE and name not in taken_out and not line.has_had(content_of(note.saved)):
             since.made_anew.add(name)
     lines = {
         name: line.deletions() if file_of(name) in since.made_anew else line
@@ -94,13 +95,13 @@ def _taken_out_by_verbs(history: Sequence[Past]) -> set[str]:
 
 
 def _without_undone(ancestry: Ancestry, history: Sequence[Past]) -> Ancestry:
-    undone = {past.run.id: set(map(blocks.main_of, past.undone)) for past in history}
+    undone = {past.run.id: set(map(main_of, past.undone)) for past in history}
     lines = dict(ancestry.lines)
     arrivals: list[BeforeImport] = []
     for each in reversed(ancestry.arrivals):
         standing = {}
         for name, line in each.before.items():
-            if blocks.main_of(file_of(name)) in undone.get(each.run, ()):
+            if main_of(file_of(name)) in undone.get(each.run, ()):
                 lines[name] = line
             else:
                 standing[name] = line

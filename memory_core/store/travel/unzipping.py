@@ -20,7 +20,7 @@ from memory_core.changes.archiving import Archived
 from memory_core.changes.runs import Notice
 from memory_core.folder import names
 from memory_core.folder.names import INDEX
-from memory_core.folder.snapshot import Note
+from memory_core.folder.snapshot import Note, decoded
 from memory_core.store.travel import zipping
 from memory_core.store.travel.zipping import MANIFEST, FolderFacts, Manifest, ZippedFolder
 
@@ -238,9 +238,7 @@ def _fault(path: str, data: bytes) -> str | None:
     if _CONTROL.search(path):
         return "its name is not text"
     try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        return "it is not UTF-8"
-    if "\0" in text or ("\r" in text and "\n" not in text):
-        return "it is not text with LF or CRLF line endings"
+        decoded(path, data)
+    except FolderError as error:
+        return str(error)
     return None

@@ -19,7 +19,7 @@ from memory_core.changes.archiving import Archived
 from memory_core.changes.merge.lineage import Line
 from memory_core.claude.machine import Scope
 from memory_core.folder import names
-from memory_core.folder.snapshot import Note
+from memory_core.folder.snapshot import Note, most_bytes
 
 MANIFEST = "dream-pass.json"
 RULES = ".rules.json"
@@ -103,7 +103,7 @@ def limit_of(name: str) -> int:
     parts = name.split("/")
     if parts[-1] == MANIFEST or names.BACKUP in parts or ARCHIVE in parts:
         return MANIFEST_BYTES
-    return limits.FILE_BYTES
+    return most_bytes(parts[-1])
 
 
 def _members(manifest: Manifest, folders: Sequence[ZippedFolder]) -> Iterator[Note]:
@@ -124,7 +124,7 @@ def _members(manifest: Manifest, folders: Sequence[ZippedFolder]) -> Iterator[No
 def _fill(zipped: zipfile.ZipFile, members: Iterable[Note]) -> None:
     total = 0
     for number, each in enumerate(members, 1):
-        data = each.text.encode()
+        data = each.saved.encode()
         total += len(data)
         if number > MOST_FILES or total > MOST_BYTES or len(data) > limit_of(each.name):
             raise FolderError(f"That is more than `import` takes: {TOO_LARGE}. Export the projects one by one.")
