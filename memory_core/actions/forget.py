@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memory_core.actions import Done, naming
 from memory_core.base import limits, sentences
@@ -12,12 +11,11 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import resolve
 from memory_core.folder.names import BACKUP
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import archive, belonging, door, last_seen
+from memory_core.store import archive, belonging, door, last_seen, personal
+from memory_core.store.erasing import memory
+from memory_core.store.erasing.memory import Erased, Reach
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
-
-if TYPE_CHECKING:  # Every job imports this file for its result type, so the rest is imported late.
-    from memory_core.store.erasing.memory import Erased, Reach
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,6 @@ def target(workspace: Workspace, typed: str) -> str:
 
     Forgetting cannot be undone, so it takes a file's name. A part will do for one that the user has had Claude forget.
     """
-    from memory_core.store.erasing import memory
 
     store = Store.of(workspace)
     door.look(store)
@@ -84,7 +81,6 @@ def _told_to_forget(store: Store, snapshot: Snapshot, archived: Collection[str])
 
 def warnings(workspace: Workspace, name: str) -> list[str]:
     """A sentence for each other thing that would go or be cut. Every front end shows them before it asks."""
-    from memory_core.store.erasing import memory
 
     store = Store.of(workspace)
     reach = memory.reach_of(store, name, store.read())
@@ -94,7 +90,6 @@ def warnings(workspace: Workspace, name: str) -> list[str]:
 
 
 def forget(workspace: Workspace, typed: str) -> Forgotten:
-    from memory_core.store.erasing import memory
 
     name = target(workspace, typed)
     store = Store.of(workspace)
@@ -102,10 +97,9 @@ def forget(workspace: Workspace, typed: str) -> Forgotten:
         return erase(workspace, store, memory.reach_of(store, name, store.read()))
 
 
-def erase(workspace: Workspace, store: Store, reach: "Reach") -> Forgotten:
+def erase(workspace: Workspace, store: Store, reach: Reach) -> Forgotten:
     """For one who has held the store's lock since the reach was worked out."""
-    from memory_core.rules import forgetting as rules
-    from memory_core.store.erasing import memory
+    from memory_core.rules import forgetting as rules  # Late, since every button imports this file.
 
     notices = []
     # These find what is the memory's through the history, so they come before it is scrubbed.
@@ -126,7 +120,7 @@ def erase(workspace: Workspace, store: Store, reach: "Reach") -> Forgotten:
     return Forgotten(reach.note.name, Done(store.folder, erased.run), notices, is_whole)
 
 
-def _from_the_archive(reach: "Reach", is_done: bool) -> list[str]:
+def _from_the_archive(reach: Reach, is_done: bool) -> list[str]:
     goes, loses = ("went", "lost") if is_done else ("goes", "loses")
     name = reach.note.name
     said = []
@@ -141,8 +135,7 @@ def _from_the_archive(reach: "Reach", is_done: bool) -> list[str]:
     return list(dict.fromkeys(said))
 
 
-def _demote(workspace: Workspace, store: Store, reach: "Reach") -> list[str]:
-    from memory_core.store import personal
+def _demote(workspace: Workspace, store: Store, reach: Reach) -> list[str]:
 
     file = personal.path(workspace)
     try:
@@ -160,8 +153,7 @@ def _moved_from(store: Store) -> list[Path]:
     return found[1:]
 
 
-def _left_by_moves(store: Store, reach: "Reach") -> Iterator[tuple[Store, Note]]:
-    from memory_core.store.erasing import memory
+def _left_by_moves(store: Store, reach: Reach) -> Iterator[tuple[Store, Note]]:
 
     for old in (Store(folder) for folder in _moved_from(store) if folder.is_dir()):
         present = old.read().notes
@@ -171,9 +163,8 @@ def _left_by_moves(store: Store, reach: "Reach") -> Iterator[tuple[Store, Note]]
                 yield old, note
 
 
-def _forget_where_it_was_moved_from(workspace: Workspace, store: Store, reach: "Reach") -> list[str]:
+def _forget_where_it_was_moved_from(workspace: Workspace, store: Store, reach: Reach) -> list[str]:
     from memory_core.rules import forgetting as rules
-    from memory_core.store.erasing import memory
 
     notices = []
     try:
@@ -187,7 +178,7 @@ def _forget_where_it_was_moved_from(workspace: Workspace, store: Store, reach: "
     return list(dict.fromkeys(notices))
 
 
-def _about_our_files(store: Store, erased: "Erased") -> Iterator[str]:
+def _about_our_files(store: Store, erased: Erased) -> Iterator[str]:
     for path, why in erased.outcome.failed.items():
         yield f"{path} could not be scrubbed ({why}). Run `forget` again."
     for path in erased.deleted:
@@ -198,8 +189,7 @@ def _about_our_files(store: Store, erased: "Erased") -> Iterator[str]:
         yield f"Another machine's unfinished change may hold a copy: {path}"
 
 
-def _where_it_still_stands(workspace: Workspace, store: Store, reach: "Reach") -> Iterator[str]:
-    from memory_core.store.erasing import memory
+def _where_it_still_stands(workspace: Workspace, store: Store, reach: Reach) -> Iterator[str]:
 
     for name in sorted(reach.own.shared) if reach.own else ():
         yield f"The archive or the backups still hold a different memory that was also called {name}."
@@ -216,7 +206,6 @@ def _where_it_still_stands(workspace: Workspace, store: Store, reach: "Reach") -
 
 def _texts_elsewhere(workspace: Workspace, store: Store) -> Iterator[tuple[str, str]]:
     """The personal file, and the folders on either side of a move, each with its path."""
-    from memory_core.store import personal
 
     paths = [personal.path(workspace)]
     for folder in sorted(belonging.kin([store.folder]) - {store.folder.resolve()}):

@@ -12,6 +12,7 @@ from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note
 from memory_core.store import door
+from memory_core.store.erasing import memory
 from memory_core.store.erasing.owed import Owed, offer_id
 from memory_core.store.folder import Store
 
@@ -71,7 +72,6 @@ def _taken_out(store: Store, run: Run) -> list[Note]:
 
 
 def _erase(workspace: Workspace, run: Run) -> list[Done]:
-    from memory_core.store.erasing import memory
 
     store = Store.of(workspace)
     deleted = {each.file for each in run.files if each.action == "removed"}

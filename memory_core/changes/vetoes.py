@@ -6,10 +6,8 @@ from functools import lru_cache
 from pydantic import Field
 
 from memory_core.base.values import Stored
-from memory_core.changes.forgotten import Forgotten, Tombstone, tombstones
+from memory_core.changes.forgotten import Forgotten, Tombstone
 from memory_core.claude.quotes import Said
-
-__all__ = ["Tombstone", "Vetoes", "tombstones"]
 
 _DECLINED_KEPT = 2_000
 

@@ -9,8 +9,8 @@ from memory_core.changes import checks
 from memory_core.changes.change import Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext, Verdict
 from memory_core.changes.compose import compose
+from memory_core.changes.forgotten import Tombstone, tombstones
 from memory_core.changes.runs import Draft, ForReview, Mark, Notice, Quote, Run, Write
-from memory_core.changes.vetoes import Tombstone, tombstones
 from memory_core.changes.wording import Stamp
 from memory_core.claude.quotes import Said
 from memory_core.folder.names import INDEX
