@@ -21,14 +21,17 @@ _MOST_CONVERSATIONS = 20
 _TRANSCRIPT_BYTES = 100_000_000
 _ORIGINS_READ = 100
 
-STATES_SOMETHING = re.compile(
+_STATES_SOMETHING = re.compile(
     r"\b(?:always|never|no longer|any ?more|from now|instead|prefer|don'?t|do not|stop|remember|forget|actually|wrong"
     r"|moved|switched|changed|renamed|replaced|dropped|removed|deleted|raised|lowered|since|shipped|launched|finished"
     r"|done|now|siempre|nunca|ya no|ahora|desde|toujours|jamais|désormais|immer|nie|nicht mehr|jetzt|seit)\b"
     # One look at a Latin letter spares it from being compared with each of these.
-    r"|(?![ -~])(?:以后|不要|不再|总是|改|记住|已经|现在|迁|всегда|никогда|больше не|теперь|вместо|переех|перешл)",
-    re.IGNORECASE,
+    r"|(?![ -~])(?:以后|不要|不再|总是|改|记住|已经|现在|迁|всегда|никогда|больше не|теперь|вместо|переех|перешл)"
 )
+
+
+def states_something(text: str) -> bool:
+    return bool(_STATES_SOMETHING.search(text.lower()))  # A third of the time that re.IGNORECASE takes.
 
 
 class Evidence:
@@ -74,7 +77,7 @@ def excerpt(messages: Sequence[Said], budget: int, last_dream: datetime | None =
 
     def rank(place: int) -> tuple[bool, bool, int]:
         said = messages[place]
-        return not _is_after(said, last_dream), not STATES_SOMETHING.search(said.text), -place
+        return not _is_after(said, last_dream), not states_something(said.text), -place
 
     ranked = sorted(range(len(messages)), key=rank)
     taken = within(budget, (said_line(messages[place], min(600, budget // 2)) for place in ranked))

@@ -8,7 +8,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from dream_pass.evidence import STATES_SOMETHING
+from dream_pass.evidence import states_something
 from memory_core.base import secrets, sentences
 from memory_core.base.text import size
 from memory_core.folder.ranking import Corpus
@@ -78,7 +78,7 @@ def _scores(texts: Iterable[str], passages: Mapping[str, str]) -> dict[str, floa
     for text in texts:
         for query in passages_of(text):
             matches = corpus.matches(query)
-            weight = _STATES_SOMETHING_WEIGHT if STATES_SOMETHING.search(query) else 1
+            weight = _STATES_SOMETHING_WEIGHT if matches and states_something(query) else 1
             for key in sorted(matches, key=matches.__getitem__, reverse=True)[:_MATCHES_PER_PASSAGE]:
                 score = matches[key] * weight
                 if _DIGIT.search(query) and _DIGIT.search(passages[key]):

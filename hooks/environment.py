@@ -26,7 +26,7 @@ WITH_THE_SDK = Path(__file__).with_name("requirements.txt")
 
 # In an environment, this file describes the Python under which it last worked.
 _STAMP = "works-with.json"
-_TRIAL = "import filelock, json, platformdirs, psutil, pydantic.main, sys; print(json.dumps(sys._base_executable))"
+_TRIAL = "import json, platformdirs, psutil, pydantic.main, sys; print(json.dumps(sys._base_executable))"
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 
@@ -131,7 +131,7 @@ def _build(home: Path, requirements: Path, recipes: list[installers.Recipe], pro
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """filelock is among the things that are not installed yet. Closing the file lets go."""
+    """The core, which has our other locks, may not import under this Python. Closing the file lets go."""
     with path.open("ab") as file:
         if sys.platform == "win32":
             import msvcrt

@@ -36,7 +36,6 @@ from memory_core.relay.jobs import (
 from memory_core.relay.messages import Orders, Result, Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
-from memory_fork import events as saves
 from memory_fork import telling
 
 _UPDATED = "dream-pass was updated while this conversation was open. Type /reload-plugins to go on."
@@ -75,12 +74,8 @@ def record(job: Job, workspace: Workspace) -> None:
 
                 retention.drop_gone_projects(workspace)
                 retention.drop_gone_conversations(workspace)
-        case Prompted():
-            saves.at_prompt(workspace, job.facts, job.event)
-        case Turn():
-            saves.at_turn_end(workspace, job.facts, job.event)
-        case TakenBack():
-            saves.at_taking_back(workspace, job.event)
+        case Prompted() | Turn() | TakenBack():
+            _queue(workspace, job.facts, job.event)
 
 
 def tidying_up(job: Job, workspace: Workspace) -> AbstractContextManager[None]:
@@ -90,6 +85,18 @@ def tidying_up(job: Job, workspace: Workspace) -> AbstractContextManager[None]:
     from memory_core.actions import retention
 
     return retention.leaving_no_words(workspace, job.event.at)
+
+
+def _queue(workspace: Workspace, facts: Facts, event: Prompted | Turn | TakenBack) -> None:
+    from memory_fork import events as saves
+
+    match event:
+        case Prompted():
+            saves.at_prompt(workspace, facts, event)
+        case Turn():
+            saves.at_turn_end(workspace, facts, event)
+        case TakenBack():
+            saves.at_taking_back(workspace, event)
 
 
 def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
@@ -102,6 +109,8 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
         case Turn():
             _turn(workspace, _with_permissions(facts, workspace, wire), wire, event)
         case TakenBack():
+            from memory_fork import events as saves
+
             saves.after_taking_back(workspace, wire, event)
         case Compaction():
             _compaction(workspace.for_dreams(), facts, wire, event)

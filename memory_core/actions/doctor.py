@@ -31,7 +31,7 @@ from memory_core.store.timeline import timeline
 
 OLDEST_HOST = (2, 1, 337)
 _LISTED = 10
-_DEPENDENCIES = ("pydantic", "filelock", "platformdirs", "psutil")
+_DEPENDENCIES = ("pydantic", "platformdirs", "psutil")
 
 # Whether all is well, and the sentence that says so or says what to do.
 Diagnosis = tuple[bool, str]

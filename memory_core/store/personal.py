@@ -18,7 +18,6 @@ from memory_core.changes.runs import ChangedFile, Draft, PersonalItem, PersonalW
 from memory_core.claude import locate
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import decoded
-from memory_core.store import door
 from memory_core.store.folder import Store
 from memory_core.store.history import Past
 from memory_core.store.trail import Memory, Trail
@@ -169,4 +168,6 @@ def _locked(store: Store) -> Iterator[None]:
 def _commit(store: Store, file: Path, before: str, after: str, run: Run) -> Run:
     if file.exists() and not file.stat().st_mode & 0o200:
         raise FolderError(f"{file} is read-only, so nothing was changed.")
+    from memory_core.store import door  # Late, since `list` only reads the file.
+
     return door.commit(store, lambda _: Draft(run, [], personal=PersonalWrite(file, before, after)))

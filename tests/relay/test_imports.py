@@ -1,0 +1,46 @@
+"""Most of a light job's time goes on its imports, so these tests name what each must do without.
+
+If one fails, import the module in the function that needs it. `python -X importtime` shows who brought it in.
+"""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.folders import fill
+from tests.support.front_ends import User
+from tests.support.tools import ROOT
+
+NEVER = ["anthropic", "asyncio", "email", "filelock", "importlib.metadata", "logging.handlers", "psutil", "socket"]
+OF_A_CHANGE = ["dream_pass.dream", "memory_core.changes.checks", "memory_core.store.apply", "memory_fork.writer"]
+OF_RULES = ["memory_core.rules.book", "memory_core.rules.matching"]
+JOBS = {
+    "where": (
+        "from dream_pass import cli; assert cli.main(['where']) == 0",
+        ["memory_core.actions", "memory_core.changes", "memory_core.screen", "memory_core.store", *OF_RULES],
+    ),
+    "list": (
+        "from dream_pass import cli; assert cli.main(['list']) == 0",
+        ["memory_core.llm.model", "memory_core.relay", "memory_core.store.door", *OF_A_CHANGE, *OF_RULES],
+    ),
+    "a turn that saves nothing": (
+        "from tests.support.front_ends import User; user = User(); user.say('Why is it so?'); assert user.prompts",
+        ["memory_core.actions.promote", "memory_core.actions.review", *OF_A_CHANGE, *OF_RULES],
+    ),
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_light_job_imports_nothing_heavy(job):
+    fill(User().folder, a="Alpha.", b="Beta.")
+    code, heavy = JOBS[job]
+    script = f"from memory_core.base import process; process.begin(); {code}; import sys; print(*sys.modules)"
+    paths = os.pathsep.join([str(ROOT), str(ROOT / "hooks")])
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": paths}, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
+    imported = done.stdout.splitlines()[-1].split()
+    assert "pydantic" in imported and [name for name in [*NEVER, *heavy] if name in imported] == []
