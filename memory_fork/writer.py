@@ -14,7 +14,9 @@ from memory_core.changes.runs import Run
 from memory_core.claude import quotes, transcripts
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Snapshot
+from memory_core.llm import about_rules
 from memory_core.llm.model import Model
+from memory_core.llm.prompts import Prompt
 from memory_core.rules import offering
 from memory_core.store import queue, seen
 from memory_core.store.apply import Rehearsal, apply_rehearsed, rehearse
@@ -87,7 +89,11 @@ class Writer:
             self._keep(reply.declared)
         if not (reply.rules and self._is_a_persons):
             return Saved(run, why_unsaved)
-        offered = offering.offer(self._workspace, reply.rules, run)
+        # After the commit, so that the memory does not wait for it.
+        rules = about_rules.after_second_look(
+            reply.rules, self._workspace, self._model, Prompt.load(__file__, "writer")
+        )
+        offered = offering.offer(self._workspace, rules, run)
         for notice in offered.refused:
             failures.log.warning("Not offering %s: %s", notice.what, notice.why)
         if offered.offers:
@@ -134,6 +140,8 @@ class Writer:
     def _draft(self, snapshot: Snapshot, wanted: Sequence[str]) -> _Draft:
         later = since(self._store, self._began, is_late=self._is_late)
         briefing = brief(snapshot, self._exchanges, self._lesson, wanted, later, self._by_claude)
+        rules = about_rules.shown(about_rules.switched_on(self._workspace), briefing.seen)
+        briefing = replace(briefing, prompt=briefing.prompt.then(*rules))
         reply = self._model.draft(briefing.prompt, Save, context=self._turns, may_fork=self._may_fork)
         draft = _Draft(reply, briefing, snapshot)
         if reply.is_empty and self._lesson.kind == "remember" and not later.quotes:

@@ -81,6 +81,7 @@ def switching_back(user, **more):
 
 def test_a_save_that_changes_what_it_is_about_suspends_it_and_says_so_once(user, rule):
     shown = switching_back(user)
+    assert "rules that are on" in user.prompts[-1] and '"match":"npm install"' in user.prompts[-1]
     assert f"Rule {rule} (Bash `npm install`) is suspended" in shown.text and "Still stop" in shown.text
     assert user.ruling() is None and user.rules == []
     assert [(each["id"], each["suspended"]) for each in user.offers] == [(rule, True)]

@@ -16,6 +16,14 @@ def correcting(user, *replies):
     return shown
 
 
+@pytest.mark.parametrize("faulty", [FAULTY, NPM | {"match": ["npm", 7]}])
+def test_the_writer_has_a_second_look_at_a_proposal_that_fails(user, faulty):
+    yarn = NPM | {"match": "yarn", "catches": ["yarn add a"]}
+    correcting(user, [faulty, yarn], [NPM, yarn | {"memory": "shop.md", "match": "yarn add"}])
+    assert [offer["match"] for offer in user.offers] == ["yarn", "npm"]
+    assert "FAULT: it " in user.prompts[-1] and "yarn" not in user.prompts[-1] and len(user.prompts[-1]) < 3_000
+
+
 def test_a_dream_has_one_too_and_only_one(user):
     user.replies["[dream-pass]"] = {"rules": [FAULTY]}
     assert "misses its own example" in user.slash("").text and user.offers == []
@@ -25,6 +33,12 @@ def test_a_dream_has_one_too_and_only_one(user):
 def test_a_dreams_mended_proposal_is_offered(user):
     user.replies["[dream-pass]"] = lambda prompt: {"rules": [NPM if "FAULT" in prompt else FAULTY]}
     assert "misses its own example" not in user.slash("").text and len(user.offers) == 1
+
+
+@pytest.mark.parametrize(("changed", "offers"), [({"catches": ["npm i", "yarn"]}, 1), ({"spares": ["npm ci"]}, 0)])
+def test_after_a_second_look_it_may_miss_an_example_but_may_stop_none_that_it_should_spare(user, changed, offers):
+    correcting(user, [NPM | changed], [NPM | changed])
+    assert len(user.offers) == offers
 
 
 def test_a_rule_that_missed_a_call_is_offered_wider_and_gives_way_to_that(user):
