@@ -156,7 +156,7 @@ def _exported(here: Workspace, place: Place, name: str, shown_in: str) -> Export
     notes = {file: note for file, note in snapshot.notes.items() if unzipping.can_name(file)}
     archived = list(filter(unzipping.can_hold, whole.archived))
     facts: dict[str, object] = {
-        "lines": {key: line for key, line in sorted(side.lines.items()) if unzipping.can_name(file_of(key))},
+        "lines": {key: lineage for key, lineage in sorted(side.lineages.items()) if unzipping.can_name(file_of(key))},
         "forgotten": tuple(sorted(filter(unzipping.can_name, side.forgotten))),
         "mtimes_ns": {file: note.mtime_ns for file, note in notes.items()},
     }

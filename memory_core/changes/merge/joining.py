@@ -69,4 +69,4 @@ class Joining:
         return self.may_replace and self._newer(main) is Newer.THEIRS
 
     def _newer(self, name: str) -> Newer:
-        return newer(self.ours.line(name), self.theirs.line(name))
+        return newer(self.ours.lineage(name), self.theirs.lineage(name))

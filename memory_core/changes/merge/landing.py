@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from memory_core.changes.merge.lineage import GONE, NO_LINE, Line
+from memory_core.changes.merge.lineage import GONE, NO_LINEAGE, Lineage
 from memory_core.changes.merge.sides import Side
 from memory_core.folder import names
 from memory_core.folder.index.merge import BLOCK_OF
@@ -18,20 +18,20 @@ def spelt_like(theirs: Side, here: Snapshot) -> Side:
     """A name that differs from one here only by case is the same file, as it is on macOS and Windows."""
     spellings = {names.fold(INDEX): INDEX} | here.spellings
     notes = dict(theirs.snapshot.notes)
-    lines = dict(theirs.lines)
+    lineages = dict(theirs.lineages)
     for name in theirs.snapshot.notes:
         ours = spellings.get(names.fold(name), name)
         if ours in notes or name in here.notes:
             continue
         notes[ours] = replace(notes.pop(name), name=ours)
         # If they changed the name's case, the old name's deletion is none.
-        former = [each for each in lines.get(ours, NO_LINE).versions if not each.startswith(GONE)]
-        lines[ours] = lines.pop(name).after(Line(versions=tuple(former)))
-    for name in theirs.lines.keys() - theirs.snapshot.notes.keys():
+        former = [each for each in lineages.get(ours, NO_LINEAGE).versions if not each.startswith(GONE)]
+        lineages[ours] = lineages.pop(name).after(Lineage(versions=tuple(former)))
+    for name in theirs.lineages.keys() - theirs.snapshot.notes.keys():
         ours = spellings.get(names.fold(name), name)
-        if BLOCK_OF not in name and ours not in lines:
-            lines[ours] = lines.pop(name)
-    return replace(theirs, snapshot=replace(theirs.snapshot, notes=notes), lines=lines)
+        if BLOCK_OF not in name and ours not in lineages:
+            lineages[ours] = lineages.pop(name)
+    return replace(theirs, snapshot=replace(theirs.snapshot, notes=notes), lineages=lineages)
 
 
 def obstacles(theirs: Snapshot, here: Snapshot) -> dict[str, str]:

@@ -30,7 +30,7 @@ class Newer(Enum):
     BOTH = "each has changed, or nothing says which has"
 
 
-class Line(Value):
+class Lineage(Value):
     """The versions of one file. The last is the present one, and the others are its ancestors."""
 
     versions: tuple[Version, ...] = ()
@@ -42,31 +42,31 @@ class Line(Value):
     def has_had(self, content: str) -> bool:
         return any(_content(version) == content for version in self.versions)
 
-    def deletions(self) -> "Line":
+    def deletions(self) -> "Lineage":
         """All that a file which is written afresh has in common with the last one of its name."""
-        return Line(versions=tuple(version for version in self.versions if _content(version) == GONE))
+        return Lineage(versions=tuple(version for version in self.versions if _content(version) == GONE))
 
-    def observing(self, content: str, earlier: Iterable[str] = ()) -> "Line":
+    def observing(self, content: str, earlier: Iterable[str] = ()) -> "Lineage":
         """With the file as it is now. `earlier` are contents that it is known to have had meanwhile."""
         missed = [f"{each}.0" for each in sorted(earlier) if each != content and f"{each}.0" not in self.versions]
         if content == self.content and (self.versions or not missed):
-            return Line(versions=(*missed, *self.versions)) if missed else self
+            return Lineage(versions=(*missed, *self.versions)) if missed else self
         numbers = [_number(version) for version in self.versions if _content(version) == content]
-        return Line(versions=(*self.versions, *missed, f"{content}.{max(numbers, default=-1) + 1}"))
+        return Lineage(versions=(*self.versions, *missed, f"{content}.{max(numbers, default=-1) + 1}"))
 
-    def after(self, other: "Line") -> "Line":
+    def after(self, other: "Lineage") -> "Lineage":
         """With the other's versions among its ancestors."""
-        return Line(versions=(*(each for each in other.versions if each not in self.versions), *self.versions))
+        return Lineage(versions=(*(each for each in other.versions if each not in self.versions), *self.versions))
 
-    def united(self, other: "Line") -> "Line":
+    def united(self, other: "Lineage") -> "Lineage":
         """For when the file here has the other's content."""
         versions = other.after(self).versions
         latest = max((each for each in versions if _content(each) == other.content), key=_number)
-        return Line(versions=(*sorted(each for each in versions if each != latest), latest))
+        return Lineage(versions=(*sorted(each for each in versions if each != latest), latest))
 
 
-Lines = Mapping[str, Line]
-NO_LINE = Line()
+Lineages = Mapping[str, Lineage]
+NO_LINEAGE = Lineage()
 
 
 def content_of(saved: str | None) -> str:
@@ -74,7 +74,7 @@ def content_of(saved: str | None) -> str:
     return GONE if saved is None else digest(saved.removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
-def newer(ours: Line, theirs: Line) -> Newer:
+def newer(ours: Lineage, theirs: Lineage) -> Newer:
     if ours.content == theirs.content:
         return Newer.NEITHER
     if not theirs.versions:

@@ -24,7 +24,7 @@ from memory_core.changes.change import Change
 from memory_core.changes.forgotten import Forgotten
 from memory_core.changes.merge import landing, sides
 from memory_core.changes.merge.joining import Joining
-from memory_core.changes.merge.lineage import GONE, Line, Newer, newer
+from memory_core.changes.merge.lineage import GONE, Lineage, Newer, newer
 from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Action, ChangedFile, ForReview, Hold, Notice, Write
 from memory_core.changes.vetoes import Vetoes
@@ -54,7 +54,7 @@ class Merged:
     deleted_here: list[str] = field(default_factory=list)
     declined: list[str] = field(default_factory=list)
     # The lineage as it is once the writes are made.
-    lines: dict[str, Line] = field(default_factory=dict)
+    lineages: dict[str, Lineage] = field(default_factory=dict)
 
 
 def merge(ours: Side, theirs: Side, vetoes: Vetoes, kind: Kind, holds: Mapping[str, Hold]) -> Merged:
@@ -82,7 +82,7 @@ class _Merge:
             if main_of(name) not in self._joined:
                 self._decide(name)
         self._merged.gone_on_both = sorted(
-            self._theirs.lines.keys() - self._here.notes.keys() - self._there.notes.keys()
+            self._theirs.lineages.keys() - self._here.notes.keys() - self._there.notes.keys()
         )
         merged = self._here.with_texts({write.name: write.after for write in self._merged.writes})
         final = self._with_indexes(merged)
@@ -90,12 +90,12 @@ class _Merge:
         indexes = self._here.indexes | final.indexes
         self._merged.writes = [write for write in self._merged.writes if write.name not in indexes]
         self._merged.writes += listing.writes_for(self._here, final)
-        self._merged.lines = self._learnt(final)
+        self._merged.lineages = self._learnt(final)
         return self._merged
 
     def _decide(self, name: str) -> None:
         own, other = self._here.notes.get(name), self._there.notes.get(name)
-        side = newer(self._ours.line(name), self._theirs.line(name))
+        side = newer(self._ours.lineage(name), self._theirs.lineage(name))
         if other is None:
             if own and self._kind == "import":
                 self._decide_deletion(own, side)
@@ -124,7 +124,7 @@ class _Merge:
 
     def _is_written_anew(self, name: str, side: Newer) -> bool:
         """They took our deletion, and then gave the name to a memory."""
-        return side is Newer.THEIRS and bool(self._ours.line(name).versions)
+        return side is Newer.THEIRS and bool(self._ours.lineage(name).versions)
 
     def _decide_deletion(self, own: Note, side: Newer) -> None:
         how = "forgotten" if own.name in self._theirs.forgotten else "deleted"
@@ -187,7 +187,7 @@ class _Merge:
 
     def _with_indexes(self, merged: Snapshot) -> Snapshot:
         once_there = {
-            name for name in [*self._ours.lines, *self._theirs.lines, *self._ours.forgotten] if _is_file(name)
+            name for name in [*self._ours.lineages, *self._theirs.lineages, *self._ours.forgotten] if _is_file(name)
         }
         stand_ins = {name: Note(name, "") for name in once_there}
         ever = Links(replace(merged, notes={**stand_ins, **self._here.notes, **self._there.notes}))
@@ -221,24 +221,24 @@ class _Merge:
         arrived = final.notes.keys() - self._here.notes.keys()
         return (arrived & reached_there) | (Links(self._here).reachable() - unlisted_there)
 
-    def _learnt(self, final: Snapshot) -> dict[str, Line]:
+    def _learnt(self, final: Snapshot) -> dict[str, Lineage]:
         """Their versions become our ancestors wherever we now have what they have. What waits is not yet ours."""
         present = sides.contents(final)
-        lines = dict(self._our_past.lines)
-        for name, theirs in self._theirs.lines.items():
+        lineages = dict(self._our_past.lineages)
+        for name, theirs in self._theirs.lineages.items():
             if name in final.others:
                 continue
             if present.get(name, GONE) == theirs.content:
-                lines[name] = self._our_past.line(name).united(theirs)
+                lineages[name] = self._our_past.lineage(name).united(theirs)
             elif name in self._joined and name in present:
-                lines[name] = self._our_past.line(name).observing(present[name]).after(theirs)
-        return sides.observed(lines, final, {})
+                lineages[name] = self._our_past.lineage(name).observing(present[name]).after(theirs)
+        return sides.observed(lineages, final, {})
 
 
 def _after_a_wipe(ours: Side, theirs: Side) -> Side:
     """What a wipe took was not deleted. What a verb took out before it still was."""
     indexes = theirs.snapshot.indexes.keys()
-    if sides.is_wiped(ours, theirs.lines):
+    if sides.is_wiped(ours, theirs.lineages):
         return sides.starting_again(ours, ours.lost | ours.snapshot.notes.keys() | indexes)
     return sides.starting_again(ours, ours.lost & {INDEX})
 

@@ -11,7 +11,7 @@ from memory_core.base.records import Record
 from memory_core.base.text import new_lines
 from memory_core.base.values import Stored, Value
 from memory_core.changes.merge import sides
-from memory_core.changes.merge.lineage import GONE, NO_LINE, Line, content_of, file_of
+from memory_core.changes.merge.lineage import GONE, NO_LINEAGE, Lineage, content_of, file_of
 from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Run
 from memory_core.folder.index.merge import main_of
@@ -31,25 +31,25 @@ class BeforeImport(Value):
     """
 
     run: str
-    before: dict[str, Line]
+    before: dict[str, Lineage]
 
 
 class Ancestry(Stored):
-    lines: dict[str, Line] = Field(default_factory=dict)
+    lines: dict[str, Lineage] = Field(default_factory=dict)
     arrivals: tuple[BeforeImport, ...] = ()
     # The newest run whose copies have been looked at.
     read_to: str = ""
     # Memories that this folder has had, and that were forgotten where an import came from.
     forgotten_elsewhere: frozenset[str] = frozenset()
 
-    def after(self, run: Run, lines: dict[str, Line]) -> "Ancestry":
+    def after(self, run: Run, lineages: dict[str, Lineage]) -> "Ancestry":
         """Once a merge has left the folder with these versions."""
         if not run.id:
-            return self.model_copy(update={"lines": lines})
-        were = {name: self.lines.get(name, NO_LINE) for name in lines}
-        before = {name: line for name, line in were.items() if line.content != lines[name].content}
+            return self.model_copy(update={"lines": lineages})
+        were = {name: self.lines.get(name, NO_LINEAGE) for name in lineages}
+        before = {name: lineage for name, lineage in were.items() if lineage.content != lineages[name].content}
         arrivals = (*self.arrivals, BeforeImport(run=run.id, before=before))[-_IMPORTS_KEPT:]
-        return self.model_copy(update={"lines": lines, "arrivals": arrivals, "read_to": run.id})
+        return self.model_copy(update={"lines": lineages, "arrivals": arrivals, "read_to": run.id})
 
 
 def of(store: Store) -> Record[Ancestry]:
@@ -63,20 +63,27 @@ def up_to_date(store: Store, snapshot: Snapshot) -> tuple[Side, Ancestry]:
     taken_out = _taken_out_by_verbs(history)
     since = _read_since(store, history, noted.read_to, snapshot)
     for name, note in snapshot.notes.items():
-        line = noted.lines.get(name)
-        if line and line.content == GONE and name not in taken_out and not line.has_had(content_of(note.saved)):
+        lineage = noted.lines.get(name)
+        if (
+            lineage
+            and lineage.content == GONE
+            and name not in taken_out
+            and not lineage.has_had(content_of(note.saved))
+        ):
             since.made_anew.add(name)
-    lines = {
-        name: line.deletions() if file_of(name) in since.made_anew else line
-        for name, line in noted.lines.items()
+    lineages = {
+        name: lineage.deletions() if file_of(name) in since.made_anew else lineage
+        for name, lineage in noted.lines.items()
         if name in snapshot.notes or file_of(name) not in since.made_anew
     }
-    lines = sides.observed(lines, snapshot, since.contents)
+    lineages = sides.observed(lineages, snapshot, since.contents)
     forgotten = forgotten_in(history)
-    missing = {name for name, line in lines.items() if line.content == GONE and file_of(name) == name} - taken_out
+    missing = {
+        name for name, lineage in lineages.items() if lineage.content == GONE and file_of(name) == name
+    } - taken_out
     emptied = {name for name, note in snapshot.notes.items() if not note.body.strip()}
-    side = Side(snapshot, lines, frozenset(forgotten), lost=frozenset(missing - forgotten | emptied))
-    return side, noted.model_copy(update={"lines": lines, "read_to": history[0].run.id if history else ""})
+    side = Side(snapshot, lineages, frozenset(forgotten), lost=frozenset(missing - forgotten | emptied))
+    return side, noted.model_copy(update={"lines": lineages, "read_to": history[0].run.id if history else ""})
 
 
 def forgotten_in(history: Iterable[Past]) -> set[str]:
@@ -96,18 +103,18 @@ def _taken_out_by_verbs(history: Sequence[Past]) -> set[str]:
 
 def _without_undone(ancestry: Ancestry, history: Sequence[Past]) -> Ancestry:
     undone = {past.run.id: set(map(main_of, past.undone)) for past in history}
-    lines = dict(ancestry.lines)
+    lineages = dict(ancestry.lines)
     arrivals: list[BeforeImport] = []
     for each in reversed(ancestry.arrivals):
         standing = {}
-        for name, line in each.before.items():
+        for name, lineage in each.before.items():
             if main_of(file_of(name)) in undone.get(each.run, ()):
-                lines[name] = line
+                lineages[name] = lineage
             else:
-                standing[name] = line
+                standing[name] = lineage
         arrivals.insert(0, BeforeImport(run=each.run, before=standing))
-    lines = {name: line for name, line in lines.items() if line != NO_LINE}
-    return ancestry.model_copy(update={"lines": lines, "arrivals": tuple(arrivals)})
+    lineages = {name: lineage for name, lineage in lineages.items() if lineage != NO_LINEAGE}
+    return ancestry.model_copy(update={"lines": lineages, "arrivals": tuple(arrivals)})
 
 
 @dataclass

@@ -67,7 +67,7 @@ def make(store: Store, theirs: OtherFolder, kind: Kind, session: str) -> Outcome
         done = door.commit(store, decision.decide)
         close_directories(store.folder, theirs.directory_modes)  # The run may have made some.
         outcome = decision.outcome(done)
-        noted = decision.ancestry.after(done, decision.merged.lines)
+        noted = decision.ancestry.after(done, decision.merged.lineages)
         elsewhere = noted.forgotten_elsewhere | outcome.forgotten_there
         ancestry.of(store).update(lambda _: noted.model_copy(update={"forgotten_elsewhere": elsewhere}))
         review.put(store, decision.items, instead_of=_outdated(waiting, decision.merged))
@@ -123,7 +123,7 @@ class _Decision:
         if self._kind == "move":  # Its history comes along, and says so.
             return frozenset()
         heard_of = self.ours.forgotten | self.ancestry.forgotten_elsewhere
-        return theirs.forgotten.difference(heard_of, theirs.snapshot.notes).intersection(self.ours.lines)
+        return theirs.forgotten.difference(heard_of, theirs.snapshot.notes).intersection(self.ours.lineages)
 
     def _holding(self, holds: Mapping[str, Hold]) -> Draft:
         merged = merging.merge(self.ours, self._theirs.side, self._store.vetoes.load(), self._kind, holds)

@@ -16,7 +16,7 @@ from memory_core.base.errors import FolderError
 from memory_core.base.files import PRIVATE_FILE, flush_to_disk
 from memory_core.base.values import Stored, Value
 from memory_core.changes.archiving import Archived
-from memory_core.changes.merge.lineage import Line
+from memory_core.changes.merge.lineage import Lineage
 from memory_core.claude.machine import Scope
 from memory_core.folder import names
 from memory_core.folder.snapshot import Note, most_bytes
@@ -48,7 +48,7 @@ class FolderFacts(Value):
     slug: str = ""
     agent: str = ""
     scope: Scope | None = None
-    lines: dict[str, Line] = Field(default_factory=dict)
+    lines: dict[str, Lineage] = Field(default_factory=dict)
     forgotten: tuple[str, ...] = ()
     # Each file, and its time. A zip's own times are local, and good to two seconds.
     mtimes_ns: dict[str, int] = Field(default_factory=dict)
