@@ -21,7 +21,7 @@ REMEDIES: dict[Kind, Remedy] = {
     "conflict-markers": Remedy(
         "file with git conflict markers",
         "files with git conflict markers",
-        "Resolve the conflict, or ask Claude to. Until then, dreams and saves leave the file alone.",
+        "Resolve the conflict, or ask Claude to. Until then, dreams and saves change none of its lines.",
     ),
     "secret": Remedy(
         "file with a secret", "files with secrets", "Take the secret out of the file, and replace it where it is used."

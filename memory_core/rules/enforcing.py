@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memory_core.base import secrets
-from memory_core.base.text import clip, lines, one_line, plain, printable, size, within
+from memory_core.base.text import clip, lines, one_line, printable, size, within
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.words import terms
 from memory_core.rules import book, everywhere, following, matching
@@ -41,7 +41,7 @@ class Placed:
         note = following.note_of(self.folder, self.rule.memory)
         if self.promoted_words or note is None:
             return printable(secrets.mask(self.promoted_words or ""))
-        body = secrets.mask(plain(note.body).strip() or note.description)
+        body = secrets.mask(note.body.strip() or note.description)
         if size(body) > _WORDS_BYTES:
             wanted = terms(self.rule.pattern.words)
             bearing = [row.strip() for row in lines(body) if wanted.intersection(terms(row))] or [body]

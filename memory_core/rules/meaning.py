@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from memory_core.base import sentences
-from memory_core.base.text import digest, plain
+from memory_core.base.text import digest
 from memory_core.changes.runs import ChangedFile
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
@@ -98,7 +98,7 @@ def _naming(pattern: Pattern, text: str) -> list[list[str]]:
     """The sentences that name one of the pattern's words. Each is given as its words, so that layout does not count."""
     note, named = Note("", text), terms(pattern.words)
     found, lead_in = [], ""
-    for sentence in sentences.split(_WRAPPED.sub(" ", plain(note.body).strip() or note.description)):
+    for sentence in sentences.split(_WRAPPED.sub(" ", note.body.strip() or note.description)):
         is_item = _LIST_ITEM.match(sentence)
         if named & terms(sentence):
             # Under "Never use:", an item means the opposite of what it does under "Always use:".

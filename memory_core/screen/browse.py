@@ -7,7 +7,7 @@ from memory_core.actions import list as listing
 from memory_core.actions.list import Listed
 from memory_core.base import secrets
 from memory_core.base.errors import UsageError
-from memory_core.base.text import count, plain
+from memory_core.base.text import count
 from memory_core.base.values import now
 from memory_core.claude.workspace import Workspace
 from memory_core.screen import columns, story
@@ -151,7 +151,7 @@ def _about(listed: Listed) -> str:
 
 
 def _text_rows(listed: Listed) -> list[Row]:
-    body = plain(secrets.mask(listed.note.body)).strip().expandtabs(4)
+    body = secrets.mask(listed.note.body).strip().expandtabs(4)
     rows = [line(listed.description, "suggestion")] if "description" in listed.note.header else []
     rows.append(line(body[:_TEXT_CHARACTERS] or "It has no text."))
     if len(body) > _TEXT_CHARACTERS:

@@ -177,7 +177,7 @@ def _text_first(name: str, before: str | None, after: str | None) -> list[Row]:
     if before is None or after is None:
         note = new if before is None else old
         header = " · ".join(f"{key}: {value}" for key, value in _unstamped(note).items())
-        rows = panes.diff_rows(old.body.lstrip("\r\n"), new.body.lstrip("\r\n"))
+        rows = panes.diff_rows(old.body.lstrip("\n"), new.body.lstrip("\n"))
         return [*rows, line(secrets.mask(header), is_dim=True)] if header else rows
     if old.body != new.body and _unstamped(old) == _unstamped(new):
         return panes.diff_rows(before, before.removesuffix(old.body) + new.body)

@@ -13,6 +13,8 @@ from memory_core.changes.forgotten import Tombstone, tombstones
 from memory_core.changes.runs import Draft, ForReview, Mark, Notice, Quote, Run, Write
 from memory_core.changes.wording import Stamp
 from memory_core.claude.quotes import Said
+from memory_core.folder.index import placement
+from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store import door, inbox, review
@@ -65,12 +67,15 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
 
 
 def _unlisted(snapshot: Snapshot, writes: list[Write]) -> list[Notice]:
-    """A new memory cannot be listed in an index that has conflict markers, and the user must know."""
-    new = [write.name for write in writes if write.changed.action == "added"]
+    """The owner of a retired index has asked that nothing be added to it. They must know what that leaves out."""
     main = snapshot.notes.get(INDEX)
-    if not new or not main or not main.has_conflict_markers:
+    new = {write.name for write in writes if write.changed.action == "added"}
+    if not new or not main or not placement.is_retired(main):
         return []
-    return [Notice(what=INDEX, why=f"it has git conflict markers. Resolve them, then list {', '.join(new)} there")]
+    after = snapshot.with_texts({write.name: write.after for write in writes})
+    unlisted = ", ".join(sorted(new - Links(after).reachable()))
+    why = f"it says that it is retired, and links to no other index, so nothing leads Claude to {unlisted}"
+    return [Notice(what=INDEX, why=why)] if unlisted else []
 
 
 def apply_proposal(

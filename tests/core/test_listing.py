@@ -89,7 +89,7 @@ def test_a_retired_index_gets_no_entry(folder, propose):
     write(folder, {"MEMORY.md": "This index is retired. Do not add entries here.\n"})
     before = read(folder)
     run = propose("save", Change(kind="added", file="a.md", content=memory("a", "Alpha.")))
-    assert run.files
+    assert "nothing leads Claude to a.md" in run.left[0].why
     assert read(folder) == before and (folder / "a.md").exists()
 
 
@@ -122,7 +122,7 @@ def test_files_with_conflict_markers_are_left_alone(folder, apply, propose, newl
     assert ["conflict markers" in notice.why for notice in run.refused] == [True] * 3 and exactly(folder) == before
 
     run = propose("save", Change(kind="added", file="c.md", content=memory("c", "Gamma.")))
-    assert contents(folder)["MEMORY.md"].startswith(before["MEMORY.md"][0])
+    assert not run.left and contents(folder)["MEMORY.md"].startswith(before["MEMORY.md"][0])
     assert read(folder).endswith(f"- [C](c.md) — About c{newline}")
 
 

@@ -22,12 +22,13 @@ from memory_core.base.text import size
 from memory_core.changes.forgotten import is_echo
 from memory_core.claude.quotes import flatten
 from memory_core.folder.snapshot import Snapshot
-from memory_core.folder.words import CJK, terms
+from memory_core.folder.words import letter, terms
 
 GAP = "[forgotten]"
 
-_FILE_OR_WORD = re.compile(rf"(?P<file>[\w./-]{{1,200}}\.md\b)|[^\W{CJK}]+")
+
 _YEAR = re.compile(r"(19|20)\d\d")
+_MOST_SEARCHES = 30
 _SHORTEST_WORD = 4
 _SHORTEST_REPEAT_BYTES = 12
 
@@ -119,6 +120,7 @@ class Fact:
         self._exact = set(own)
         self._ever = _Statements(self.statements)
         self._words, self._proper = _words_only_in(self.statements, vocabulary)
+        self._searches = 0
         self._is_living = cache(self._is_in_the_folder)
 
     def is_named_in(self, text: str) -> bool:
@@ -150,7 +152,15 @@ class Fact:
         return self._ever.is_restated_by(_Sentence(sentence))
 
     def _is_in_the_folder(self, sentence: str) -> bool:
+        """A search is quickest for a few. A large index can have thousands of lines that resemble the fact."""
+        self._searches += 1
+        if self._searches > _MOST_SEARCHES:
+            return hash(sentence) in self._living_hashes
         return any(sentence in sentences.split(text) for text in self.living_texts if sentence in text)
+
+    @cached_property
+    def _living_hashes(self) -> set[int]:
+        return {hash(each) for text in self.living_texts for each in sentences.split(text)}
 
     def _without_sentences(self, text: str, states_it: Callable[[str], bool]) -> str:
         if text in self.living_texts:
@@ -166,7 +176,12 @@ class Fact:
                 is_gone = found[0].casefold() in words and f"[{found[0]}]" != GAP
             return GAP if is_gone else found[0]
 
-        return _FILE_OR_WORD.sub(replacement, text)
+        return _file_or_word().sub(replacement, text)
+
+
+@cache
+def _file_or_word() -> re.Pattern[str]:
+    return re.compile(rf"(?P<file>[\w./-]{{1,200}}\.md\b)|(?:{letter()}|_)+")
 
 
 def _is_held_by(old: _Sentence, living: _Sentence) -> bool:
@@ -177,7 +192,7 @@ def _words_only_in(statements: Iterable[str], vocabulary: set[str]) -> tuple[set
     """The words that the folder does not have, and those of them that are names or numbers."""
     words, proper = set(), set()
     for sentence in statements:
-        for found in _FILE_OR_WORD.finditer(sentence):
+        for found in _file_or_word().finditer(sentence):
             word = found[0]
             if len(word) >= _SHORTEST_WORD and not _YEAR.fullmatch(word) and terms(word) - vocabulary:
                 words.add(word.casefold())
