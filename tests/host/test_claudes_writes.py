@@ -146,10 +146,11 @@ def test_a_bare_name_is_known_after_a_cd_through_a_link(host, api):
     assert SAVED in api.seen(MAIN)[2].everything and (host.memory / "x.md").exists()
 
 
-def test_only_write_and_edit_reach_the_relay(host, api):
+def test_only_write_and_edit_reach_the_guard(host, api):
     """Each trip costs a millisecond, and the host spares it only for a matcher of literal names."""
     code, log = host.project / "code.py", host.scratch / "debug.log"
     calls = [write_call(code), Tool("Read", {"file_path": str(code)}), Tool("Bash", {"command": "ls"})]
     api.on(MAIN, *calls, "Done.")
     host.say("Go.", "--allowedTools", "Bash,Write", "--debug-file", log, **WAIT)
-    assert re.findall(r"dream-pass@\w+ (tool\.\w+) settled", log.read_text("utf-8")) == ["tool.run"]
+    trips = re.findall(r"dream-pass@\w+ (tool\.\w+) settled", log.read_text("utf-8"))
+    assert [each for each in trips if each != "tool.check"] == ["tool.run"]  # Rules see every call.
