@@ -21,8 +21,9 @@ from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 from memory_core.screen.view import Band
-from memory_core.store import door, reads, running
+from memory_core.store import reads, running
 from memory_core.store.folder import Store
+from memory_core.store.last_seen import LastSeen
 from memory_fork import events as saves
 
 _CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote nothing. /dream starts it again."
@@ -128,6 +129,10 @@ def _look(workspace: Workspace, wire: Wire, turn: Turn | None = None) -> None:
             ShellCall(workspace.session, command, datetime.fromtimestamp(0, UTC), now()) for command in commands
         ]
     for each in workspace.both():
+        if turn and LastSeen(each.folder).finds_no_change():
+            continue
+        from memory_core.store import door
+
         try:
             runs = door.look(Store.of(each), unlogged)
         except DreamPassError:  # The folder is past its limits, or busy. A save or a command says so.

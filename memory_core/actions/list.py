@@ -14,7 +14,7 @@ from memory_core.folder import findings, resolve
 from memory_core.folder.findings import Finding
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.rules import places
-from memory_core.store import archive, personal, reads, seen
+from memory_core.store import personal, reads, seen
 from memory_core.store.folder import Store
 
 # Looking for secrets and stale facts takes most of a listing's time. `check` has no such limit.
@@ -105,6 +105,8 @@ def _described(workspace: Workspace, snapshot: Snapshot, notes: Sequence[Note]) 
 
 def archived(workspace: Workspace) -> Listing:
     store = Store.of(workspace)
+    from memory_core.store import archive
+
     copies = archive.listed(store, store.read())
     descriptions = _masked([copy.note.description for copy in copies])
     listed = [Listed(copy.note, text, archived_at=copy.at) for copy, text in zip(copies, descriptions, strict=True)]

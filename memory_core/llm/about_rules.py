@@ -11,7 +11,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt, block
 from memory_core.llm.replies import Reply
-from memory_core.rules import following, proposed
+from memory_core.rules import places, proposed
 from memory_core.rules.book import Rule
 from memory_core.rules.proposed import Malformed, Proposed, ProposedRules
 
@@ -27,6 +27,10 @@ class _Mended(Reply):
 
 
 def switched_on(workspace: Workspace) -> list[Rule]:
+    if not places.book(workspace.folder).exists():
+        return []
+    from memory_core.rules import following
+
     try:
         return [rule for rule in following.standing(workspace.folder) if rule.is_on]
     except (DreamPassError, OSError):  # `rule list` and the band report a book that cannot be read.

@@ -83,6 +83,16 @@ class LastSeen:
         # Where case is ignored, a file that was renamed to another case still answers to its old name.
         return found | dict.fromkeys(known.keys() - set(names))
 
+    def finds_no_change(self) -> bool:
+        """A look that needs no lock, since it records nothing but its time."""
+        try:
+            if self.at is None or self.changed_files():
+                return False
+            self.take_in({}, self.run)
+        except (FolderError, OSError):  # The door's own look meets the same, and deals with it.
+            return False
+        return True
+
     def differences(self, changed: Mapping[str, Note | None]) -> dict[str, Difference]:
         """Those whose text is not the same. A file whose copy we have lost is being seen for the first time."""
         found = {}

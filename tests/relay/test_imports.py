@@ -27,14 +27,22 @@ JOBS = {
     ),
     "a turn that saves nothing": (
         "from tests.support.front_ends import User; user = User(); user.say('Why is it so?'); assert user.prompts",
-        ["memory_core.actions.promote", "memory_core.actions.review", *OF_A_CHANGE, *OF_RULES],
+        [
+            "memory_core.actions.promote",
+            "memory_core.actions.review",
+            "memory_core.store.door",
+            *OF_A_CHANGE,
+            *OF_RULES,
+        ],
     ),
 }
 
 
 @pytest.mark.parametrize("job", JOBS)
 def test_a_light_job_imports_nothing_heavy(job):
-    fill(User().folder, a="Alpha.", b="Beta.")
+    user = User()
+    fill(user.folder, a="Alpha.", b="Beta.")
+    user.send({"kind": "hello"})
     code, heavy = JOBS[job]
     script = f"from memory_core.base import process; process.begin(); {code}; import sys; print(*sys.modules)"
     paths = os.pathsep.join([str(ROOT), str(ROOT / "hooks")])
