@@ -99,7 +99,7 @@ def forget(workspace: Workspace, typed: str) -> Forgotten:
 
 def erase(workspace: Workspace, store: Store, reach: Reach) -> Forgotten:
     """For one who has held the store's lock since the reach was worked out."""
-    from memory_core.rules import forgetting as rules  # Late, since every button imports this file.
+    from memory_core.actions import rules  # Late, since every button imports this file.
 
     notices = []
     # These find what is the memory's through the history, so they come before it is scrubbed.
@@ -164,7 +164,7 @@ def _left_by_moves(store: Store, reach: Reach) -> Iterator[tuple[Store, Note]]:
 
 
 def _forget_where_it_was_moved_from(workspace: Workspace, store: Store, reach: Reach) -> list[str]:
-    from memory_core.rules import forgetting as rules
+    from memory_core.actions import rules
 
     notices = []
     try:

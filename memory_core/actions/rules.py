@@ -14,7 +14,7 @@ from memory_core.base import damage, failures, notices
 from memory_core.base.errors import DreamPassError, FolderError, UsageError, describe_invalid
 from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
-from memory_core.rules import book, enforcing, following, outcomes, replay, wording
+from memory_core.rules import book, enforcing, everywhere, following, outcomes, replay, wording
 from memory_core.rules.book import Action, Book, Choice, Fired, Replay, Rule
 from memory_core.rules.enforcing import Placed
 from memory_core.rules.pattern import Pattern
@@ -87,6 +87,15 @@ def try_out(workspace: Workspace, rule_id: str) -> tuple[Rule, Replay]:
     """Replay a rule, or an offer, over the project's transcripts as they are today."""
     rule = called(workspace, rule_id).rule
     return rule, replay.replay(workspace, [rule.pattern], _EXAMPLES)[0]
+
+
+def forget(folder: Path, memory: str) -> None:
+    """Erase its rules and the calls that they caught. Call it before the memory goes, while they lead to it."""
+    ids = {rule.id for rule in following.current(folder).rules if rule.memory == memory}
+    if not ids:
+        return
+    everywhere.withdraw(folder, memory)
+    book.update(folder, lambda old: old.without(ids))
 
 
 def tell_of_changes(workspace: Workspace) -> bool:

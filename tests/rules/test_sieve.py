@@ -6,10 +6,15 @@ import subprocess
 
 import pytest
 
+from benchmarks.rules import corrections
+from memory_core.llm import replies
 from memory_core.relay import sieves
+from memory_core.rules import matching
 from memory_core.rules.book import Rule
-from memory_core.rules.pattern import Pattern
-from tests.rules.examples import CAUGHT, call_of
+from memory_core.rules.pattern import Call, Pattern
+from memory_core.rules.proposed import Proposed
+from memory_fork.reply import Save
+from tests.rules.examples import CAUGHT, TOP, call_of
 from tests.support.tools import NODE, ROOT
 
 _SIFT = """
@@ -35,7 +40,7 @@ def passing(compiled, examples, directory=""):
     calls = []
     for pattern, call in examples:
         rule = Rule(id="r1", memory="a.md", pattern=Pattern.model_validate(pattern))
-        made = call_of(rule.pattern, call)
+        made = call if isinstance(call, Call) else call_of(rule.pattern, call)
         calls.append([[each.model_dump() for each in sieves.of(rule)], made.tool, made.input])
     command = ["node", "-e", _SIFT, compiled, directory]
     done = subprocess.run(command, input=json.dumps(calls), capture_output=True, text=True, check=True)
@@ -44,6 +49,18 @@ def passing(compiled, examples, directory=""):
 
 def test_every_call_that_is_caught_passes(compiled):
     assert passing(compiled, CAUGHT) == CAUGHT
+
+
+def test_so_does_every_call_of_the_benchmark_that_a_recorded_proposal_catches(compiled):
+    recorded = json.loads((corrections.HERE / "recordings.json").read_text("utf-8"))
+    examples = []
+    for correction in corrections.load("tuning"):
+        for proposal in replies.parse(recorded[correction.id]["writer-1"]["reply"], Save).rules:
+            if isinstance(proposal, Proposed):
+                pattern = proposal.as_meant(TOP).pattern
+                calls = [Call(each["tool"], each["input"], TOP) for each in correction.breaks]
+                examples += [(pattern, call) for call in calls if matching.catches(pattern, call)]
+    assert len(examples) > 300 and passing(compiled, examples) == examples
 
 
 def test_a_path_may_be_in_the_directory_that_a_command_runs_in(compiled):
