@@ -19,6 +19,8 @@ from memory_core.store.seen import Seen
 
 # Code looks this many memories over for paths that have gone and dates that have passed. The next dream goes on.
 _LOOKED_OVER = 1_000
+# Passages reach more memories for their bytes than whole ones do. They get this much, and half of what is left.
+_KEPT_FOR_PASSAGES = 8_000
 
 
 class Agenda:
@@ -34,9 +36,9 @@ class Agenda:
         self._index_bytes = size(snapshot.notes[INDEX].text)
         outdated = Outdated(snapshot, workspace)
         self.checking = Checking(outdated, snapshot, seen, is_deep)
-        unread = [note for note in self.readable if is_deep or not seen.has_read(note)]
-        to_check = self.checking.among([note for note in self.readable if seen.has_read(note) and not is_deep])
-        self.due = [*unread, *to_check]
+        self._unread = [note for note in self.readable if is_deep or not seen.has_read(note)]
+        self._to_check = self.checking.among([note for note in self.readable if seen.has_read(note) and not is_deep])
+        self.due = [*self._unread, *self._to_check]
         self.looked_over = by_need if is_deep else by_need[:_LOOKED_OVER]
         # That git failed is for the user to mend, and says nothing of a memory.
         found = outdated.findings([*self.looked_over, *snapshot.indexes.values()], seen.is_record)
@@ -55,7 +57,11 @@ class Agenda:
             largest = min(largest, budget.LARGEST_BEFORE_LOOK_UPS)
         if self._is_deep or not self._seen.read:
             return largest
-        return min(largest, budget.for_changes(self.due, len(self._snapshot.memories)))
+        limit = budget.for_changes(self._unread, len(self._snapshot.memories))
+        if self.checking.due:
+            # A memory that is only to be checked says nothing new, and so needs no room for what it bears on.
+            limit = max(limit, budget.to_hold(budget.weight(self.due)) + budget.CHECKING_BYTES)
+        return min(largest, limit)
 
     def holds_everything(self, limit: int) -> bool:
         return budget.holds_everything(limit, self._memory_bytes, self._index_bytes)
@@ -80,8 +86,7 @@ class Agenda:
         suspects = [name for name in suspects if name in self._snapshot.memories]
         wanted = [*asked_for, *(self._snapshot.memories[name] for name in [*twins, *suspects])]
         notes = fitting([*notes, *wanted], room)
-        # Passages reach more memories for the same bytes, so they keep half of what is left.
-        notes += fitting(self._related.around(notes), (room - budget.weight(notes)) // 2)
+        notes += fitting(self._related.around(notes), (room - budget.weight(notes) - _KEPT_FOR_PASSAGES) // 2)
         return Part(notes, limit)
 
     @cached_property

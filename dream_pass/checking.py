@@ -76,11 +76,16 @@ class Checking:
         )
         if has_changed:
             return 3
-        # What says itself that it was written since the last dream was written with the code in sight.
-        is_fresh = own.is_dated and self._seen.has_changed(note)
-        if not self._is_deep and (own.checked or is_fresh):
+        if not self._is_deep and (own.checked or self._is_fresh(note)):
             return 0
         return int(self.anchors.is_about_the_code(note)) * (1 + (not note.is_personal))
+
+    def _is_fresh(self, note: Note) -> bool:
+        """Whether it was written since the last dream, with the code in sight. An old one that is copied in was not."""
+        began_at = self._seen.began_at
+        if began_at is None or not self._seen.has_changed(note):
+            return False
+        return note.name in self._seen.read or anchors.written_at(note)[0] >= began_at
 
     def _gone(self, note: Note) -> list[str]:
         return [each.what for each in self._outdated.gone_from(note)]

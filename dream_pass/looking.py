@@ -9,7 +9,7 @@ from dream_pass.plan import Plan
 from memory_core.base import limits
 from memory_core.base.text import count, size
 from memory_core.changes.change import Change
-from memory_core.code import look_ups
+from memory_core.code import clues, look_ups
 from memory_core.code.look_ups import Looker
 from memory_core.code.proofs import Verifier
 from memory_core.folder import literals
@@ -25,18 +25,30 @@ _WORDS_COPIED = 8
 _PROSE = re.compile(r"[^\W\d_]+")
 
 
-def paragraph(to_check: Sequence[Note]) -> str:
-    text = Prompt.load(__file__, "look").fixed.strip()
+def paragraph(checking: Checking, to_check: Sequence[Note]) -> str:
+    """With no memory to check it is short, and what a proof is comes only with the first results."""
+    if checking.checkout is None:
+        return ""
     if not to_check:
-        return f"{text}\nNo memory is due to be checked. Look only to settle a doubt."
-    label = "check these against the code, the likeliest to be false first"
-    return f"{text}\n{block(label, [note.name for note in to_check])}"
+        return _text("look")
+    changed, lost = clues.since_written(checking.checkout, checking.anchors, to_check)
+    blocks = [
+        block("check these against the code, the likeliest to be false first", [note.name for note in to_check]),
+        block("files changed since these were written, with lines added and removed", changed),
+        block("words of theirs that the code had then, and lacks now", lost),
+    ]
+    return "\n\n".join(filter(None, [_text("look"), _text("check"), _text("proof"), *blocks]))
+
+
+def _text(name: str) -> str:
+    return Prompt.load(__file__, name).fixed.strip()
 
 
 class Looking:
     def __init__(
         self, checking: Checking, snapshot: Snapshot, progress: Callable[[str], None] = lambda _: None
     ) -> None:
+        self._checking = checking
         self._checkout = checking.checkout
         self._verifier = Verifier(checking.checkout, checking.anchors)
         self._snapshot = snapshot
@@ -55,9 +67,21 @@ class Looking:
             results = self._results(looker, plan) if looker and not looker.is_spent else []
             is_told_to_stop = looker is None or looker.is_spent
             reply = plan.model_dump_json(include={"look"}, exclude_defaults=True, by_alias=True)
-            prompt = prompt.continued(reply, *results, _what_is_left(looker))
+            of_proofs = _text("proof") if results and _text("proof") not in prompt.text else ""
+            prompt = prompt.continued(reply, *results, of_proofs, _what_is_left(looker))
             plan = ask(prompt, faults_of)
         return plan.model_copy(update={"declared": plan.declared or first.declared})
+
+    def checked(self, shown: Sequence[Note], plan: Plan) -> set[str]:
+        """Which of a request's memories need not be checked again until the code moves."""
+        names = {note.name for note in shown}
+        # A model that saw no need to look would see none the next time either.
+        if self.shown is None:
+            return names
+        asked = [note.name for note in self._checking.among(shown)]
+        # Every request finishes one at least, or the same would be paid for again and again.
+        finished = set(asked) - set(plan.unchecked) or set(asked[:1])
+        return names - {note.name for note in self._checking.due} | finished
 
     def _results(self, looker: Looker, plan: Plan) -> list[str]:
         self._progress(f"looking at the code, {count(len(plan.look), 'look-up')} …")

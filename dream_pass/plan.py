@@ -117,6 +117,8 @@ class _Entry(Part):
 class Plan(Reply):
     # With these, the rest of the reply is not yet the plan.
     look: tuple[LookUp, ...] = ()
+    # Memories that the look-ups did not suffice for.
+    unchecked: tuple[Name, ...] = ()
     merged: tuple[_Merged, ...] = ()
     rewritten: tuple[_Rewritten, ...] = ()
     removed: tuple[_Removed, ...] = ()

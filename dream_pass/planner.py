@@ -159,7 +159,7 @@ class Planner:
 
     def _about_the_code(self, part: Part) -> str:
         checking = self.agenda.checking
-        return looking.paragraph(checking.among(part.notes)) if checking.checkout else ""
+        return looking.paragraph(checking, checking.among(part.notes))
 
     def _plan(self, part: Part, prompt: Prompt, glimpsed: Sequence[Note]) -> Proposal:
         is_only_request = not self._request.is_deep or len(part.notes) == len(self.agenda.due)
@@ -177,9 +177,7 @@ class Planner:
         code = Looking(self.agenda.checking, self._snapshot, self._request.progress)
         plan = code.plan(replace(prompt, is_cached=bool(to_check)), ask)
         self._bytes_sent += size(prompt.text)
-        # A model that saw no need to look would see none the next time either.
-        passed_over = {note.name for note in self.agenda.checking.due} if code.shown is not None else set()
-        self.checked |= {note.name for note in part.notes} - passed_over | {note.name for note in to_check}
+        self.checked |= code.checked(part.notes, plan)
         self.rules += plan.rules
         self.declared += plan.declared
         if self._about_rivals and self._about_rivals in prompt.data:

@@ -11,11 +11,11 @@ from tests.support.tools import ROOT
 
 
 class Product:
-    def __init__(self, plugin, scratch, api_variables, model):
+    def __init__(self, plugin, scratch, api_variables, model, today=TODAY):
         self.folder = scratch / "memory"
         self._project = scratch / "project"
         self._model = model
-        self._clock = noon(TODAY)
+        self._clock = noon(today)
         self.is_release = plugin != ROOT
         self.has_more_to_read = True
         home = dict.fromkeys(["HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(scratch / "home"))
@@ -34,6 +34,9 @@ class Product:
         self.has_more_to_read = "still unread" in printed
         runs = self._json("log", "--brief", "--limit", "0")["runs"]
         return max(runs, key=lambda run: run["at"])
+
+    def findings(self):
+        return self._json("check")["findings"]
 
     def accept_all(self):
         self._run("review", "--accept", "all")
@@ -56,5 +59,5 @@ class Product:
             raise RuntimeError(done.stderr.decode())
         for name in self.texts():
             if (self.folder / name).stat().st_mtime > self._clock.timestamp():
-                set_day(self.folder / name, TODAY)
+                set_day(self.folder / name, self._clock.date())
         return done.stdout.decode()

@@ -1,6 +1,6 @@
 """python -m benchmarks.months.reach [GLOB]: when a correction is saved, is the next dream shown what it outdates?
 
-No model is asked. Every memory counts as read but four: one that holds the correction, and three chosen by chance.
+No model is asked. Every memory counts as read and checked but four: one with the correction, and three by chance.
 """
 
 import os
@@ -15,10 +15,12 @@ from unittest import mock
 
 from benchmarks.months import cases
 from dream_pass import dream
+from dream_pass.checking import Checking
 from dream_pass.planner import Request
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
+from memory_core.code.stale import Outdated
 from memory_core.folder.snapshot import take
 from memory_core.llm.model import Model
 from memory_core.store import seen
@@ -31,7 +33,9 @@ def trials(case, scratch):
     folder = scratch / "memory"
     options = Options(transcriptsDir=str(scratch / "transcripts"))
     workspace = Workspace(Location(folder, "the case"), options, scratch / "project", today=cases.TODAY)
-    memories = take(folder).memories
+    snapshot = take(folder)
+    memories = snapshot.memories
+    Checking(Outdated(snapshot, workspace), snapshot, seen.Seen()).note_checked(memories, snapshot)
     chance = random.Random(case.name)
     for fault in case.labels["faults"]:
         claim = re.compile("|".join(fault.get("absent", ["(?!)"])), re.IGNORECASE | re.MULTILINE)

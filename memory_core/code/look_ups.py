@@ -1,10 +1,11 @@
 """Answering a dream's look-ups: `grep`, `read`, `ls` and `log`, in tracked files that Claude may read."""
 
+import math
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -22,8 +23,11 @@ BYTES = 50_000
 
 _LINES_READ = 40
 _MOST_LINES_READ = 150
-_FILES_SHOWN = 8
-_LINES_OF_A_FILE = 6
+_COMMENT_LINES = 2
+_FILES_SEARCHED = 200
+_HITS = 16
+_LEAST_HITS_OF_A_TEXT = 3
+_HITS_ASIDE = 2
 _PATHS_LISTED = 60
 _LINE_CHARACTERS = 170
 _LEAST_BYTES = 400
@@ -35,6 +39,8 @@ class LookUp(Value):
     where: str = Field("", alias="in")
     read: str = ""
     line: int = 1
+    # Text of the line at which to begin reading, for a model that does not know its number.
+    at: str = ""
     count: int = _LINES_READ
     ls: str | None = None
     log: str = ""
@@ -50,8 +56,19 @@ class LookUp(Value):
         if self.grep:
             return f"grep {self.grep} in {self.where}" if self.where else f"grep {self.grep}"
         if self.read:
-            return f"read {self.read}"
+            return f"read {self.read} at {self.at}" if self.at else f"read {self.read}"
         return f"log {self.log}" if self.log else f"ls {self.ls}"
+
+
+class _Hit(NamedTuple):
+    # The lowest proves most: source before tests and documents, code before comments, a declaration before a use.
+    rank: tuple[bool, bool, bool, int]
+    path: str
+    number: int
+
+    @property
+    def is_aside(self) -> bool:
+        return self.rank[0] or self.rank[1]
 
 
 class Looker:
@@ -92,7 +109,7 @@ class Looker:
             if asked.grep:
                 rows = list(self._grep(asked.grep, _inside(asked.where)))
             elif asked.read:
-                rows = self._read(_inside(asked.read), asked.line, asked.count)
+                rows = self._read(_inside(asked.read), asked)
             elif asked.log:
                 rows = self._log(_inside(asked.log))
             else:
@@ -102,36 +119,49 @@ class Looker:
         return [row if len(row) <= _LINE_CHARACTERS else row[:_LINE_CHARACTERS] + "…" for row in rows]
 
     def _grep(self, wanted: str, where: str) -> Iterator[str]:
-        """Plain text, with `|` between alternatives. Source comes before tests and documents."""
+        """Plain text, with `|` between alternatives. Each gets its share of the lines, or is said to have none."""
         texts = [each.replace("\\", "") for each in wanted.replace("\n", "|").split("|") if each.strip("\\ ")]
         patterns = [word for text in texts for word in ("-e", text)]
         paths = git.fields(self._checkout.top, "grep", "-l", "-I", "-F", *patterns) if texts else []
         paths = sorted((path for path in paths if _is_under(path, where)), key=_by_weight)
-        readable = list(islice(filter(self._checkout.may_read, paths), _PATHS_LISTED))
-        is_empty = True
-        for path in readable[:_FILES_SHOWN]:
-            lines = self._lines(path)
-            numbers = [number for number, line in enumerate(lines, 1) if any(text in line for text in texts)]
-            hits = [(number, _masked(lines, number, 1)[0].strip()) for number in numbers[:_PATHS_LISTED]]
-            # Or a secret could be guessed a letter at a time.
-            hits = [(number, line) for number, line in hits if any(text in line for text in texts)]
-            hits.sort(key=lambda hit: (source.is_comment(hit[1]), not _declares(lines[hit[0] - 1], texts)))
-            if hits:
-                is_empty = False
-                yield f"{path} ({len(numbers)} lines)" if len(numbers) > _LINES_OF_A_FILE else path
-                yield from (f" {number}: {line}" for number, line in sorted(hits[:_LINES_OF_A_FILE]))
-        if more := readable[_FILES_SHOWN:]:
-            yield f"and {count(len(more), 'more file')} at least: {', '.join(more[:6])}"
-        elif is_empty:
+        readable = list(islice(filter(self._checkout.may_read, paths), _FILES_SEARCHED + 1))
+        files = {path: self._lines(path) for path in readable[:_FILES_SEARCHED]}
+        shown: dict[str, dict[int, str]] = {}
+        lacking, more = [], []
+        for text in texts:
+            hits = sorted(hit for path, lines in files.items() for hit in _hits(text, path, lines))
+            some = list(islice(_telling(text, hits, files), max(_HITS // len(texts), _LEAST_HITS_OF_A_TEXT)))
+            for hit, line in some:
+                shown.setdefault(hit.path, {})[hit.number] = line
+            if not some:
+                lacking.append(text)
+            elif len(hits) > len(some):
+                more.append(f"{text} ({len(hits)})")
+        if len(readable) > _FILES_SEARCHED:
+            yield f"Only {_FILES_SEARCHED} files were searched, and more match."
+        elif not shown:
             yield "No match."
+        elif lacking:
+            yield from (f"No match for {text}" for text in lacking)
+        if more:
+            yield f"Some of the lines with: {', '.join(more)}"
+        for path in sorted(shown, key=_by_weight):
+            yield path
+            yield from (f" {number}: {line}" for number, line in sorted(shown[path].items()))
 
-    def _read(self, path: str, first: int, many: int) -> list[str]:
+    def _read(self, path: str, asked: LookUp) -> list[str]:
         lines = self._lines(path)
         if not lines:
             return [_NO_FILE]
-        first = max(1, first)
-        rows = enumerate(_masked(lines, first, min(max(many, 1), _MOST_LINES_READ)), first)
-        return [f"(of {count(len(lines), 'line')})", *(f"{number}: {line}" for number, line in rows if line.strip())]
+        first = max(1, asked.line)
+        if asked.at:
+            found = next(_telling(asked.at, sorted(_hits(asked.at, path, lines)), {path: lines}), None)
+            if found is None:
+                return ["No match."]
+            first = found[0].number
+        many = min(max(asked.count, 1), _MOST_LINES_READ)
+        rows = enumerate(_masked(lines, first, many), first)
+        return [f"(of {count(len(lines), 'line')})", *_compact(rows, source.is_code(path))]
 
     def _ls(self, where: str) -> list[str]:
         """A directory's own files and directories, or all that a glob fits."""
@@ -175,8 +205,43 @@ def _masked(lines: Sequence[str], first: int, many: int) -> list[str]:
     return masked[above:]
 
 
-def _declares(line: str, texts: Sequence[str]) -> bool:
-    return any(source.role_of(text.encode(), line.encode()) == "declares" for text in texts if text.isidentifier())
+def _hits(text: str, path: str, lines: Sequence[str]) -> Iterator[_Hit]:
+    """A file's first line with the text ranks above another's second, so that many files are seen."""
+    is_aside = not source.is_code(path) or source.is_aside(path)
+    numbers = (number for number, line in enumerate(lines, 1) if text in line)
+    for place, number in enumerate(numbers):
+        line = lines[number - 1]
+        declares = text.isidentifier() and source.role_of(text.encode(), line.encode()) == "declares"
+        yield _Hit((is_aside, source.is_comment(line), not declares, place), path, number)
+
+
+def _telling(text: str, hits: Sequence[_Hit], files: Mapping[str, Sequence[str]]) -> Iterator[tuple[_Hit, str]]:
+    """Each with its line. Comments, tests and documents get few of them, unless there is nothing else."""
+    has_source = bool(hits) and not hits[0].is_aside
+    asides = 0
+    for hit in hits[:_FILES_SEARCHED]:
+        asides += hit.is_aside
+        if has_source and asides > _HITS_ASIDE:
+            return
+        line = _masked(files[hit.path], hit.number, 1)[0]
+        if text in line:  # Or a secret could be guessed a letter at a time.
+            yield hit, line.strip()
+
+
+def _compact(rows: Iterable[tuple[int, str]], is_code: bool) -> Iterator[str]:
+    """Without blank lines and the rest of a long comment, and with a number on the first line and every tenth."""
+    comments, numbered = 0, None
+    for number, line in rows:
+        text = line.strip()
+        comments = comments + 1 if is_code and source.is_comment(line) else 0
+        if not text or comments > _COMMENT_LINES:
+            continue
+        indent = " " * math.ceil((len(line) - len(line.lstrip())) / 2)
+        if numbered is None or number >= numbered + 10:
+            numbered = number
+            yield f"{number}: {indent}{text}"
+        else:
+            yield indent + text
 
 
 def _inside(typed: str) -> str:
@@ -193,5 +258,4 @@ def _is_under(path: str, where: str) -> bool:
 
 
 def _by_weight(path: str) -> tuple[bool, bool, int, str]:
-    is_aside = any(word in path.lower() for word in ("test", "spec", "example", "migration", "fixture", "dist/"))
-    return not source.is_code(path), is_aside, path.count("/"), path
+    return not source.is_code(path), source.is_aside(path), path.count("/"), path

@@ -9,6 +9,7 @@ _NOT_CODE = re.compile(
     r"\.(?:md|mdx|rst|txt|adoc|lock|map|snap|svg|po|pot|csv|log|min\.js|png|jpe?g|gif|pdf|zip)$|-lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:CHANGE(?:S|LOG)|HISTORY|NEWS|README|PKG-INFO|LICENSE)[^/]*$|(?:^|/)(?:node_modules|vendor)/"
 )
+_ASIDE = re.compile(r"(?:^|[/._-])(?:tests?|specs?|examples?|migrations?|fixtures?|benchmarks?|docs?|dist)[/._-]")
 _COMMENT = re.compile(r"\s*(?:#(?![\[!a-z])|//|/\*|\*[\s/]|\*$|--\s|<!--|;;)")
 _KEYWORDS = (
     "def|class|function|func|fn|fun|sub|struct|enum|trait|interface|type|typealias|union|protocol|module|mod|namespace"
@@ -37,6 +38,11 @@ _SPACES_BETWEEN = bytes(byte if byte in _IN_A_NAME else 32 for byte in range(256
 
 def is_code(path: str) -> bool:
     return not _NOT_CODE.search(path)
+
+
+def is_aside(path: str) -> bool:
+    """Whether it is a test, an example or the like, which says less of how the project works now."""
+    return bool(_ASIDE.search(path.lower()))
 
 
 def is_comment(line: str) -> bool:

@@ -59,18 +59,6 @@ class Corpus:
         holders = _by_term({key: wanted.intersection(own) for key, own in self._terms.items()})
         return best_first(scores((dict.fromkeys(holders[term], 1) for term in sorted(holders)), self._lengths))
 
-    def matches(self, query: str) -> dict[str, float]:
-        """The texts that share two or more uncommon words with the query, each with its score. Quick to ask often."""
-        uncommon, weight = self._uncommon, self._weights.__getitem__
-        wanted = uncommon.keys() & terms(query)
-        shared = Counter(chain.from_iterable(uncommon[term] for term in sorted(wanted)))
-        # Most share one word, so only the others are scored.
-        return {
-            key: _score(map(weight, wanted.intersection(self._terms[key])), self._lengths[key])
-            for key, number in shared.items()
-            if number > 1
-        }
-
     def neighbours(self, key: str, most: int) -> dict[str, float]:
         """The texts that share most rare words with this one, each with its cosine, closest first."""
         cosines = {other: self._cosine(key, other) for other, _ in self._votes(key).most_common(most)}
@@ -107,11 +95,6 @@ class Corpus:
     @cached_property
     def _signers(self) -> dict[str, list[str]]:
         return _by_term(self._signatures)
-
-    @cached_property
-    def _uncommon(self) -> dict[str, list[str]]:
-        """The texts that have each word, unless they are a crowd."""
-        return {term: keys for term, keys in _by_term(self._terms).items() if len(keys) <= _CROWD}
 
     @cached_property
     def _weights(self) -> dict[str, float]:

@@ -306,3 +306,60 @@ def test_a_correction_is_finished_in_the_twin_the_description_and_the_hook(user)
     assert [name for name in ("pay.md", "proxy.md", "MEMORY.md", "rent.md") if "3000" in read(user.folder, name)] == [
         "rent.md"
     ]
+
+
+def test_one_grep_answers_for_each_of_its_texts(user):
+    uses = "".join(f"print(common_name, {number})\n" for number in range(40))
+    commit({"src/a.py": uses, "src/z.py": "def common_name():\n    rare_name()\n", "tests/test_a.py": uses})
+    results = looked_at(user, {"grep": "common_name|rare_name|never_there"})
+    assert "1: def common_name():" in results and "2: rare_name()" in results and "common_name (81)" in results
+    assert "No match for never_there" in results and "tests/" not in results
+
+
+def test_a_read_begins_at_a_declaration_and_skips_the_rest_of_a_long_comment(user):
+    comment = "".join(f"    # remark {number}\n" for number in range(9))
+    commit({"src/long.py": f"refund()\n\n\ndef refund():\n{comment}    return 41\n\n\nLATER = 1\n"})
+    results = looked_at(user, {"read": "src/long.py", "at": "refund", "count": 11})
+    assert "4: def refund():" in results and "remark 1" in results and "return 41" in results
+    assert "remark 2" not in results and "LATER" not in results
+
+
+def test_a_read_cannot_be_used_to_guess_a_secret(user):
+    commit({"src/keys.py": f"needle = '{SECRET}'\n"})
+    assert "No match." in looked_at(user, {"read": "src/keys.py", "at": SECRET[:20]})
+
+
+def test_the_model_is_told_where_the_code_has_changed(user, home):
+    write(home / ".claude", {"settings.json": json.dumps({"permissions": {"deny": ["Read(./private/**)"]}})})
+    commit({"src/options.js": "use({ cacheTime: 5 })\n", "private/a.py": "use(hidden_key)\n"})
+    fill(user.folder, pay=f"{NOTE} Mind `cacheTime`, `hidden_key` and `neverThere`.")
+    replies(user)
+    commit({"src/options.js": "use({ gcTime: 5 })\n", "private/a.py": "pass\n"})
+    moves_on()
+    prompt = replies(user)[1][0]
+    assert "src/pay.py +2 -2\nsrc/options.js +1 -1\n<" in prompt and "pay.md: cacheTime\n" in prompt
+
+
+def test_what_the_look_ups_did_not_suffice_for_stays_due_until_each_has_had_its_turn(user):
+    fill(user.folder, pay=NOTE, card="Cards go through `charge_card`.", kept="See src/kept.ts.")
+    asked = []
+    for _ in range(4):
+        _, prompts = replies(user, {"look": [{"ls": "src"}]}, {"unchecked": ["pay.md", "card.md", "kept.md"]})
+        asked.append("".join(prompts[:1]).partition("false first")[2].partition("</data>")[0].count(".md"))
+    assert asked == [3, 2, 1, 0]
+
+
+def test_a_memory_saved_since_the_last_dream_is_not_checked_unless_it_is_an_old_one(user):
+    replies(user)
+    write(user.folder, {"card.md": memory("card", "Cards go through `charge_card`.")})
+    _, [prompt] = replies(user)
+    assert '"look"' in prompt and '"proof"' not in prompt
+    write(user.folder, {"kept.md": memory("kept", "See src/kept.ts.", modified="2020-01-01T00:00:00Z")})
+    assert is_checked(user)
+
+
+def test_a_model_that_looks_unasked_is_told_what_a_proof_is(user):
+    replies(user)
+    fill(user.folder, pay=NOTE, other="The office is in Nice.")
+    _, (first, second) = replies(user, {"look": [{"ls": "src"}]})
+    assert '"proof"' not in first and '"proof"' in second
