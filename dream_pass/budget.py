@@ -22,7 +22,7 @@ _FEW_MEMORIES = 4
 SMALLEST_AFTER_A_CUT = 16_000
 
 # Upper bounds on the fixed part of the prompt, and on what goes around each memory.
-INSTRUCTION_BYTES = 6_500
+INSTRUCTION_BYTES = 7_000
 # What a request says on top of that when it has memories to check: how to, and where the code has changed.
 CHECKING_BYTES = 8_000
 _WRAPPING_BYTES = 100
