@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from dream_pass import unfinished
 from memory_core.base.text import clip
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import words
 from memory_core.relay.jobs import Facts, Turn
-from memory_core.store import folder_secrets, turns
-from memory_core.store.turns import Conversation, Turns, conversation
+from memory_core.store import folder_secrets
+from memory_core.store.local import turns
+from memory_core.store.local.turns import Conversation, Turns, conversation
 
 _SAID_KEPT = 60
 _SESSIONS_KEPT = 40
@@ -44,8 +44,8 @@ def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool
         sessions = (*others, workspace.session)[-_SESSIONS_KEPT:]
         # With automatic dreams off, a turn must not bring one nearer in another conversation.
         if not workspace.options.every_turns:
-            return Turns(turns=old.turns, sessions=sessions)
-        return Turns(turns=old.turns + 1, sessions=sessions)
+            return old.model_copy(update={"sessions": sessions})
+        return old.model_copy(update={"turns": old.turns + 1, "sessions": sessions})
 
     if is_a_persons:
         turns.of(workspace.folder).update(counted)
@@ -57,4 +57,4 @@ def has_had_enough_turns(workspace: Workspace, *, is_a_persons: bool) -> bool:
 
 
 def is_owed_a_dream(workspace: Workspace, *, is_a_persons: bool) -> bool:
-    return is_a_persons and workspace.options.every_turns > 0 and unfinished.is_owed(workspace.folder)
+    return is_a_persons and workspace.options.every_turns > 0 and turns.of(workspace.folder).load().is_owed

@@ -1,7 +1,6 @@
 """The dream: read a snapshot, ask, parse, check, commit."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from dream_pass import remembering
@@ -24,11 +23,13 @@ from memory_core.llm.prompts import Prompt
 from memory_core.rules import offering
 from memory_core.rules.offering import Offered
 from memory_core.rules.proposed import Malformed, Proposed
-from memory_core.store import preview, quiet, seen
+from memory_core.store import seen
 from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.folder import Store
+from memory_core.store.runs import quiet
+from memory_core.store.waiting import preview
 
 _RIVALS = "promoted preferences contradict each other, and review asks which holds"
 
@@ -96,7 +97,7 @@ def _proposed_by(plan: Plan, workspace: Workspace, snapshot: Snapshot) -> Propos
 
 def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snapshot) -> Outcome:
     run = outcome.run
-    with suppress(OSError):  # At worst the next dream reads the same memories again.
+    with failures.going_on("The next dream will read the same memories again", is_told=True):
         texts = store.history.texts(run) if run.files else {}
         updated = remembering.after_dream(
             planner.seen, planner.agenda, planner.read, planner.declared, snapshot, run, texts

@@ -16,12 +16,12 @@ from memory_core.relay.messages import Signal
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
-from memory_core.store import running
+from memory_core.store.local import turns
 
 
 def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Outcome:
     outcome = triggers.now_dream(workspace, _model(workspace, facts, wire), _hosted(workspace, facts, wire, request))
-    running.end(workspace.folder)
+    turns.mark(workspace.folder, is_running=False)
     wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
     return outcome
 
@@ -56,7 +56,7 @@ def _automatic(
         wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
         return
     if outcome:
-        running.end(workspace.folder)
+        turns.mark(workspace.folder, is_running=False)
         wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
 
 
@@ -81,7 +81,7 @@ def _forking(workspace: Workspace, facts: Facts) -> Forking:
 
 def _hosted(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Request:
     def progress(text: str) -> None:
-        running.begin(workspace.folder)
+        turns.mark(workspace.folder, is_running=True)
         wire.send(Signal(type="dreaming"), bands.working("dream", f"Dream: {text}"))
         request.progress(text)
 

@@ -1,10 +1,8 @@
 """`/dream`, in Claude Code. With a screen, runs go to the band and lists go to a pane; without, both print."""
 
-from contextlib import suppress
-
 from dream_pass import slash_grammar
 from dream_pass.verbs import Call, Host, Output, Question
-from memory_core.base.errors import FolderError
+from memory_core.base import failures
 from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts
@@ -27,7 +25,7 @@ def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result
     if isinstance(output, Question):
         output = _asking(output, call, typed)
     wire.send(*(bands.outcome(done.folder, done.run) for done in output.runs))
-    with suppress(FolderError):  # An inbox that cannot be read must not hide what the verb has to say.
+    with failures.going_on("The count of what waits is not shown"):
         wire.send(bands.inbox(workspace))
     if output.page and call.has_screen:
         from memory_core.screen import press  # It brings every page, and every action that a button can ask for.

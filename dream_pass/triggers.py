@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from dream_pass import counting, dream, gate, unfinished
+from dream_pass import counting, dream, gate
 from dream_pass.dream import Outcome
 from dream_pass.planner import Request
 from memory_core.base import failures, locks, state
@@ -21,9 +21,11 @@ from memory_core.llm import spending
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import block
 from memory_core.relay.jobs import Utterance
-from memory_core.store import folder_secrets, quiet, seen, turns
+from memory_core.store import folder_secrets, seen
 from memory_core.store.folder import Store
-from memory_core.store.turns import Conversation, Turns, conversation
+from memory_core.store.local import turns
+from memory_core.store.local.turns import Conversation, Turns, conversation
+from memory_core.store.runs import quiet
 
 _CONTEXT_BYTES = 12_000
 # Conversations that fall due together share one dream.
@@ -73,7 +75,7 @@ def now_dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     heard = _conversations(workspace)
     outcome = dream.dream(workspace, model, replace(request, said=_said_in(heard)))
     if outcome.run.status in {"applied", "unchanged"}:
-        unfinished.settle(workspace.folder)
+        turns.mark(workspace.folder, is_owed=False)
         _mark_as_heard(workspace, heard, is_dreamt=True)
         turns.of(workspace.folder).update(lambda new: new.model_copy(update={"turns": max(0, new.turns - counted)}))
     return outcome
@@ -121,18 +123,18 @@ def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Ou
 
 def _first_try(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """A quit or a kill leaves the dream owed. A failure does not, or it would be met again on the next turn."""
-    unfinished.owe(workspace.folder)
+    turns.mark(workspace.folder, is_owed=True)
     try:
         outcome = now_dream(workspace, model, request)
     except Exception:
-        unfinished.settle(workspace.folder)
+        turns.mark(workspace.folder, is_owed=False)
         raise
-    unfinished.settle(workspace.folder)
+    turns.mark(workspace.folder, is_owed=False)
     return outcome
 
 
 def _second_try(workspace: Workspace, model: Model, request: Request) -> Outcome:
-    unfinished.settle(workspace.folder)
+    turns.mark(workspace.folder, is_owed=False)
     _count_afresh(workspace)
     return now_dream(workspace, model, request)
 
@@ -171,6 +173,6 @@ def _mark_as_heard(workspace: Workspace, heard: Mapping[str, Conversation], *, i
 
     def pending(new: Turns) -> Turns:
         sessions = [session for session in new.sessions if conversation(session).load().said]
-        return Turns(turns=new.turns, sessions=tuple(sessions))
+        return new.model_copy(update={"sessions": tuple(sessions)})
 
     turns.of(workspace.folder).update(pending)

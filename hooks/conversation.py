@@ -3,7 +3,6 @@
 Most turns save nothing and show nothing, so what only a start or a change needs is imported there.
 """
 
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
 
@@ -11,6 +10,7 @@ from orders import orders
 
 from dream_pass import counting
 from memory_core.actions import move_offer, retention
+from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
 from memory_core.claude import shell_calls
@@ -21,9 +21,9 @@ from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 from memory_core.screen.view import Band
-from memory_core.store import reads, running
+from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.folder import Store
-from memory_core.store.last_seen import LastSeen
+from memory_core.store.local import reads, turns
 from memory_fork import events as saves
 
 _CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote nothing. /dream starts it again."
@@ -40,7 +40,7 @@ def start(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     finally:
         if is_a_persons:  # After the queue has had its chance.
             retention.drop_gone_conversations(workspace)
-    with suppress(DreamPassError, OSError):
+    with failures.going_on("Waiting turns are left to the next job"):
         _save_after_a_rate_limit(workspace, facts, wire)
 
 
@@ -77,7 +77,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
 
 def _open(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     offer = None
-    with suppress(DreamPassError, OSError):
+    with failures.going_on("No move could be offered"):
         move_offer.remember(workspace)
         if facts.is_attended and (offer := move_offer.offer(workspace)):
             from memory_core.screen import moving
@@ -85,12 +85,12 @@ def _open(workspace: Workspace, facts: Facts, wire: Wire) -> None:
             wire.send(moving.offer_band(workspace, offer))
     if facts.is_attended:
         # Whatever is wrong with the folder, a command will say it better than a greeting can.
-        with suppress(DreamPassError, OSError):
+        with failures.going_on("There is no greeting"):
             _greet(workspace, facts, wire, has_moved=offer is not None)
         _tell_of_a_pause(workspace, facts, wire)
     _look(workspace.for_dreams(), wire)
     # A queue that cannot be worked off now is tried again after the first turn, which reports it.
-    with suppress(DreamPassError, OSError):
+    with failures.going_on("Waiting turns are left to the next job"):
         if saves.at_start(workspace, facts, wire):
             wire.send(orders(workspace, facts))
 
@@ -102,7 +102,8 @@ def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -
 
     for_dreams = workspace.for_dreams()
     wire.send(bands.inbox(for_dreams))
-    if running.was_cut_short(for_dreams.folder):
+    if turns.of(for_dreams.folder).load().is_running and not Store.of(for_dreams).is_dreaming:
+        turns.mark(for_dreams.folder, is_running=False)
         wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
     if not has_moved and (found := welcome.first_look(for_dreams, has_recall=facts.has_recall(for_dreams))):
         is_saving = facts.who_saves(workspace).state.judges_turns
@@ -131,7 +132,7 @@ def _look(workspace: Workspace, wire: Wire, turn: Turn | None = None) -> None:
     for each in workspace.both():
         if turn and LastSeen(each.folder).finds_no_change():
             continue
-        from memory_core.store import door
+        from memory_core.store.commit import door
 
         try:
             runs = door.look(Store.of(each), unlogged)

@@ -4,7 +4,7 @@ from memory_core.claude import requests
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts
 from memory_core.relay.messages import Orders
-from memory_core.store import news
+from memory_core.store.local import news
 from memory_fork import telling
 
 

@@ -102,7 +102,7 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  deed: "undo" | "move" | "delete-left-over" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
+  verb: "undo" | "move" | "delete-left-over" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string

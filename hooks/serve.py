@@ -14,7 +14,6 @@ from typing import NoReturn, assert_never
 from orders import orders
 
 from memory_core.base import failures, notices
-from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules
 from memory_core.relay.jobs import (
@@ -168,7 +167,7 @@ def _command(workspace: Workspace, facts: Facts, wire: Wire, event: Command) -> 
 
         result = dream.answer(workspace.for_dreams(), facts, wire, event.arguments)
     # Before the result, so that the next prompt finds them.
-    with suppress(DreamPassError, OSError):
+    with failures.going_on("The relay keeps its earlier orders"):
         wire.send(*rules.news(workspace.for_dreams()), *rules.watch(workspace.for_dreams()), orders(workspace, facts))
     wire.send(_shown(facts, result))
 

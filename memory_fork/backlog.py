@@ -23,8 +23,8 @@ from memory_core.llm.model import Model
 from memory_core.relay.jobs import Facts
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
-from memory_core.store.queue import ATTEMPTS, Queue
-from memory_core.store.queue_file import Exchange
+from memory_core.store.waiting.queue import ATTEMPTS, Queue
+from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import saving
 from memory_fork.exchange import TakenBackError
 from memory_fork.judge import Lesson

@@ -11,7 +11,7 @@ from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, memory_block
 from memory_core.rules import proposed
-from memory_core.store.queue_file import Exchange
+from memory_core.store.waiting.queue_file import Exchange
 from memory_fork.exchange import prompts_shown
 from memory_fork.judge import Lesson
 from memory_fork.since import Since

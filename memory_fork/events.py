@@ -12,10 +12,11 @@ from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, report
 from memory_core.screen.view import Band, line
-from memory_core.store import folder_secrets, turns
+from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
-from memory_core.store.queue import Queue, queued, saves_from
-from memory_core.store.queue_file import Exchange
+from memory_core.store.local import turns
+from memory_core.store.waiting.queue import Queue, queued, saves_from
+from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import backlog
 from memory_fork.exchange import call_line, exchange_begun, exchange_of
 from memory_fork.written import wrote_memory

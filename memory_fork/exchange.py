@@ -9,7 +9,7 @@ from memory_core.claude import attendance, outside
 from memory_core.llm.prompts import block
 from memory_core.relay import words
 from memory_core.relay.jobs import Prompted, Reply, ToolCall, Turn
-from memory_core.store.queue_file import Exchange
+from memory_core.store.waiting.queue_file import Exchange
 
 _ANSWER_BYTES = 6_000
 _PREVIOUS_ANSWER_BYTES = 1_200

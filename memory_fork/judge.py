@@ -13,7 +13,7 @@ from memory_core.base.text import one_line, plain
 from memory_core.folder.names import INDEX
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt, bearing_on, block
-from memory_core.store.queue_file import Exchange, LessonKind
+from memory_core.store.waiting.queue_file import Exchange, LessonKind
 from memory_fork import reach
 from memory_fork.exchange import turns_shown
 

@@ -9,9 +9,9 @@ from memory_core.relay.messages import Signal
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, report
 from memory_core.screen.view import Band, line
-from memory_core.store import quiet
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
+from memory_core.store.runs import quiet
 from memory_fork.saving import Outcome
 
 _TIME_TO_SEE = timedelta(minutes=1)

@@ -11,7 +11,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm.model import Model
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
-from memory_core.store.queue_file import Exchange
+from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import written
 from memory_fork.exchange import require_still_said
 from memory_fork.judge import Lesson, judge

@@ -8,8 +8,8 @@ from memory_core.changes.change import Change
 from memory_core.changes.runs import Quote
 from memory_core.folder import words
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import queue
 from memory_core.store.folder import Store
+from memory_core.store.waiting import queue
 
 _RUNS_READ = 40
 

@@ -10,7 +10,7 @@ from memory_core.relay.wire import Wire
 from memory_core.screen import bands, panes, report
 from memory_core.screen.view import Press
 from memory_core.store.folder import Store
-from memory_core.store.timeline import saves_of
+from memory_core.store.runs.timeline import saves_of
 
 HELP = """\
 /memory-fork        this conversation's saves

@@ -18,11 +18,12 @@ from memory_core.llm import about_rules
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt
 from memory_core.rules import offering
-from memory_core.store import queue, seen
+from memory_core.store import seen
 from memory_core.store.apply import Rehearsal, apply_rehearsed, rehearse
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
-from memory_core.store.queue_file import Exchange
+from memory_core.store.waiting import queue
+from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import known
 from memory_fork.briefing import Briefing, brief
 from memory_fork.exchange import require_still_said, turns_shown

@@ -14,7 +14,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note
 from memory_core.relay.jobs import ToolCall
 from memory_core.store.folder import Store
-from memory_core.store.queue_file import Exchange
+from memory_core.store.waiting.queue_file import Exchange
 
 _WRITES_TO = r"""(?:(?<![=-])>\s*["']?|\b(?:tee|rm|sed -i|Set-Content|Out-File)\b[^;&|\n]*)"""
 _BYTES = 1_500

@@ -11,9 +11,9 @@ from memory_core.base.values import now
 from memory_core.changes.change import Change, Proposal
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import ChangedFile, Run
-from memory_core.store import backup
 from memory_core.store.apply import apply_proposal
 from memory_core.store.folder import Store
+from memory_core.store.runs import backup
 
 SIZES = (0, 100, 1_000, 10_000)
 SAVES = 9

@@ -21,7 +21,7 @@ from memory_core.folder.snapshot import take
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall, Turn
 from memory_core.screen import report
-from memory_core.store import door
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
 from memory_fork import saving
 from memory_fork.exchange import exchange_of

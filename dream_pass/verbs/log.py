@@ -7,7 +7,7 @@ from memory_core.actions import log as reading
 from memory_core.changes.runs import Texts
 from memory_core.screen import report
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
+from memory_core.store.runs.history import Past
 
 _DAYS_SHOWN = 7
 _RUNS_IN_A_SHELL = 20

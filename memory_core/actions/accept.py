@@ -8,12 +8,13 @@ from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes.change import Unsaved
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
-from memory_core.store import preview, quiet
 from memory_core.store.apply import apply_proposal
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
+from memory_core.store.runs import quiet
+from memory_core.store.waiting import preview
+from memory_core.store.waiting.inbox import Waiting
 
 
 def accept(workspace: Workspace, item_id: str) -> list[Done]:

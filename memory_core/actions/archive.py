@@ -7,7 +7,7 @@ from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.resolve import memory_called
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import door
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
 
 

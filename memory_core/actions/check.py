@@ -11,7 +11,8 @@ from memory_core.folder import findings, index, recall
 from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot, require_index
-from memory_core.store import archive, door, folder_secrets, seen
+from memory_core.store import archive, folder_secrets, seen
+from memory_core.store.commit import door
 from memory_core.store.erasing import secret
 from memory_core.store.folder import Store
 

@@ -24,10 +24,13 @@ from memory_core.folder import index
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import require_index
 from memory_core.llm import spending
-from memory_core.store import archive, backup, queue, syncing
+from memory_core.store import archive
+from memory_core.store.commit import syncing
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.timeline import timeline
+from memory_core.store.runs import backup
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.timeline import timeline
+from memory_core.store.waiting import queue
 
 OLDEST_HOST = (2, 1, 337)
 _LISTED = 10

@@ -11,7 +11,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import index, resolve
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import door
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
 
 

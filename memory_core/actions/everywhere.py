@@ -12,7 +12,7 @@ from memory_core.claude.git import GitError
 from memory_core.claude.locate import Location
 from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
-from memory_core.store import belonging
+from memory_core.store.local import belonging
 
 T = TypeVar("T")
 

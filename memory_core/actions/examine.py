@@ -8,7 +8,8 @@ from memory_core.base import damage
 from memory_core.base.damage import DamagedError, NewerError
 from memory_core.base.records import parse
 from memory_core.claude.workspace import Workspace
-from memory_core.store import backup, history, stored
+from memory_core.store import stored
+from memory_core.store.runs import backup, history
 from memory_core.store.stored import Found, StoredFile
 
 

@@ -22,8 +22,10 @@ from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
 from memory_core.rules import carrying
-from memory_core.store import archive, belonging, door, personal
+from memory_core.store import archive, personal
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
+from memory_core.store.local import belonging
 from memory_core.store.travel import ancestry, merge, unzipping, zipping
 from memory_core.store.travel.zipping import FolderFacts, Manifest, Preference, ZippedFolder
 

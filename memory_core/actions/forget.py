@@ -11,11 +11,13 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import resolve
 from memory_core.folder.names import BACKUP
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import archive, belonging, door, last_seen, personal
+from memory_core.store import archive, personal
+from memory_core.store.commit import door, last_seen
 from memory_core.store.erasing import memory
 from memory_core.store.erasing.memory import Erased, Reach
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
+from memory_core.store.local import belonging
 
 
 @dataclass(frozen=True)

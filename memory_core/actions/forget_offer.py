@@ -11,7 +11,7 @@ from memory_core.changes.forgotten import statements_of
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note
-from memory_core.store import door
+from memory_core.store.commit import door
 from memory_core.store.erasing import memory
 from memory_core.store.erasing.owed import Owed, offer_id
 from memory_core.store.folder import Store

@@ -12,7 +12,7 @@ from memory_core.base.errors import UsageError
 from memory_core.base.text import digest
 from memory_core.claude.workspace import Workspace
 from memory_core.store.folder import Store
-from memory_core.store.history import is_from_elsewhere
+from memory_core.store.runs.history import is_from_elsewhere
 from memory_core.store.travel import ancestry
 
 

@@ -8,7 +8,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter
 from memory_core.folder.resolve import memory_in_file
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import door
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
 
 

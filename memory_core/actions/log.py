@@ -7,10 +7,11 @@ from itertools import islice
 from memory_core.changes.runs import Texts, Tokens
 from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
-from memory_core.store import door, personal
+from memory_core.store import personal
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.timeline import notable
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.timeline import notable
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import names
 from memory_core.folder.names import INDEX
 from memory_core.rules import carrying
-from memory_core.store import belonging
 from memory_core.store.erasing.memory import forget_again
 from memory_core.store.folder import Store
+from memory_core.store.local import belonging
 from memory_core.store.travel import ancestry, merge, old_folder
 from memory_core.store.travel.merge import Outcome
 

@@ -1,17 +1,16 @@
 """Remembering which repository a folder belongs to, and noticing when that repository turns up at another path."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_core.base.errors import DreamPassError
+from memory_core.base import failures
 from memory_core.base.values import now
 from memory_core.claude import identity, locate
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot
-from memory_core.store import belonging
-from memory_core.store.belonging import Belonging
+from memory_core.store.local import belonging
+from memory_core.store.local.belonging import Belonging
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def remember_if_new(workspace: Workspace) -> None:
     """Before a quick `claude -p` can end, and after each turn, since a project may only then become a repository."""
     if workspace.location.off or not (workspace.project and locate.checkout(workspace.project)):
         return
-    with suppress(DreamPassError, OSError):  # The conversation matters more.
+    with failures.going_on("The folder's project could not be noted"):
         if belonging.of(workspace.folder).load().repository is None:
             remember(workspace)
 

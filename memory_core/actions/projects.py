@@ -14,8 +14,9 @@ from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import findings, index
 from memory_core.folder.names import INDEX
-from memory_core.store import backup, seen
+from memory_core.store import seen
 from memory_core.store.folder import Store
+from memory_core.store.runs import backup
 
 # A whole check asks git and looks for secrets. A few folders always get one, and the others while the list is not late.
 _ALWAYS_CHECKED = 10

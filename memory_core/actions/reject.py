@@ -6,9 +6,9 @@ from memory_core.actions import offers, review
 from memory_core.base.errors import UsageError
 from memory_core.changes.change import Unsaved
 from memory_core.claude.workspace import Workspace
-from memory_core.store import preview
 from memory_core.store.folder import Store
-from memory_core.store.review import drop
+from memory_core.store.waiting import preview
+from memory_core.store.waiting.review import drop
 
 
 def reject(workspace: Workspace, item_id: str) -> list[str]:

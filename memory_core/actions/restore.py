@@ -19,7 +19,8 @@ from memory_core.folder.index.mentions import Mention
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive, door
+from memory_core.store import archive
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
 
 

@@ -18,9 +18,12 @@ from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import places
-from memory_core.store import belonging, last_seen, queue, quiet, turns
-from memory_core.store.belonging import Belonging
-from memory_core.store.queue_file import Exchange
+from memory_core.store.commit import last_seen
+from memory_core.store.local import belonging, turns
+from memory_core.store.local.belonging import Belonging
+from memory_core.store.runs import quiet
+from memory_core.store.waiting import queue
+from memory_core.store.waiting.queue_file import Exchange
 
 # Whether the conversation with this id has no transcript.
 IsGone = Callable[[str], bool]

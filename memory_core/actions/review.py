@@ -11,11 +11,11 @@ from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Draft, Run, RunKind
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import inbox, preview
 from memory_core.store.apply import rehearse
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
+from memory_core.store.waiting import inbox, preview
+from memory_core.store.waiting.inbox import Waiting
 
 QUESTIONS_SHOWN = 3
 _WORST_FIRST = ("high", "medium", "low")

@@ -1,7 +1,6 @@
 """What a user can do with rules: add, see, try, answer and pause them."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 from memory_core.actions import Done, naming
 from memory_core.actions.offers import Offer
 from memory_core.base import damage, failures, notices
-from memory_core.base.errors import DreamPassError, FolderError, UsageError, describe_invalid
+from memory_core.base.errors import DreamPassError, UsageError, describe_invalid
 from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import book, enforcing, everywhere, following, outcomes, replay, wording
@@ -123,7 +122,7 @@ def damaged_copies(workspace: Workspace) -> list[Path]:
 
 def waiting(workspace: Workspace) -> list[Placed]:
     """A book that cannot be read must not hide the held changes that are shown beside these. `rule list` reports it."""
-    with suppress(FolderError):
+    with failures.going_on("Proposed rules are left out", is_told=True):
         return enforcing.offers(workspace)
     return []
 
@@ -131,7 +130,7 @@ def waiting(workspace: Workspace) -> list[Placed]:
 def of_memory(workspace: Workspace, memory: str) -> list[Listed]:
     """Its rules and its offers. As with `offers`, a book that cannot be read gives none."""
     found = []
-    with suppress(FolderError):
+    with failures.going_on("Its rules are left out", is_told=True):
         for placed in [*enforcing.in_force(workspace), *enforcing.offers(workspace)]:
             if placed.rule.memory == memory and placed.folder.resolve() == workspace.folder.resolve():
                 found.append(Listed(placed, outcomes.up_to_date(placed)))

@@ -10,8 +10,9 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot
 from memory_core.folder.names import INDEX
 from memory_core.llm import spending
-from memory_core.store import queue, switch
 from memory_core.store.folder import Store
+from memory_core.store.local import switch
+from memory_core.store.waiting import queue
 
 
 def switch_saving(workspace: Workspace, *, is_on: bool) -> None:

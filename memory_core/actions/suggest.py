@@ -4,7 +4,6 @@ Suggestions are worked out afresh from the folders, so none is ever stale and no
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from memory_core.actions import Done, promote
 from memory_core.actions.offers import Offer
-from memory_core.base.errors import FolderError
+from memory_core.base import failures
 from memory_core.base.secrets import mask
 from memory_core.base.text import digest, one_line
 from memory_core.changes import personal_file, preference
@@ -23,8 +22,9 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot as snapshots
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
-from memory_core.store import belonging, personal, seen, suggested
+from memory_core.store import personal, seen
 from memory_core.store.folder import Store
+from memory_core.store.local import belonging, suggested
 
 SHOWN = 5
 # How many of the folder's newest preferences are considered.
@@ -53,7 +53,7 @@ class Suggestion:
 
 def waiting(workspace: Workspace) -> list[Suggestion]:
     """A few at a time. A folder that cannot be read suggests nothing, and other verbs say why."""
-    with suppress(FolderError, OSError):
+    with failures.going_on("Suggestions to promote are left out", is_told=True):
         return list(islice(_suggestions(workspace), SHOWN))
     return []
 
@@ -164,7 +164,7 @@ def _elsewhere(workspace: Workspace) -> Iterator[tuple[Note, str, set[str]]]:
     """Other projects' preferences. Their folders are only read: no lock is taken there, and nothing is created."""
     ours = belonging.kin(each.folder for each in workspace.both())
     for folder in personal.path(workspace).parent.parent.glob("projects/*/memory"):
-        with suppress(FolderError, OSError):
+        with failures.going_on("Another project's folder could not be read"):
             if folder.resolve() not in ours:
                 for note in snapshots.take(folder).memories.values():
                     if note.is_personal:

@@ -4,9 +4,9 @@ from memory_core.actions import Done, naming
 from memory_core.base.text import count
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import resolve
-from memory_core.store import door
-from memory_core.store import undo as reversing
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
+from memory_core.store.runs import undo as reversing
 
 
 def undo(workspace: Workspace, run_id: str = "", file: str = "") -> Done:

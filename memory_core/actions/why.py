@@ -11,10 +11,11 @@ from memory_core.claude import origins, transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note
-from memory_core.store import door, personal
+from memory_core.store import personal
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.trail import Trail
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.trail import Trail
 
 
 @dataclass(frozen=True)

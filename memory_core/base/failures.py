@@ -1,10 +1,11 @@
 """The error boundary: a sentence for the user, a traceback for the log."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memory_core.base import files, secrets, state
+from memory_core.base import files, notices, secrets, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.text import encode, one_line
 
@@ -42,6 +43,18 @@ def start_log() -> None:
         handler = _PrivateLog(state.log_file())
         handler.setFormatter(_MaskingFormatter("%(asctime)s %(levelname)s %(message)s"))
         log.handlers = [handler]
+
+
+@contextmanager
+def going_on(what: str, *, is_told: bool = False) -> Iterator[None]:
+    """For a step whose failure must not stop the job. Set `is_told` if what the job then says would be untrue."""
+    try:
+        yield
+    except (DreamPassError, OSError) as error:
+        if is_told:
+            notices.tell(f"{what}: {explain(error)}")
+        else:
+            log.warning("%s: %s", what, error)
 
 
 def explain(error: Exception) -> str:

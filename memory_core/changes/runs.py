@@ -245,7 +245,7 @@ class PersonalWrite:
 
 @dataclass(frozen=True)
 class ForReview:
-    """Something that only the user can settle. `store/inbox.py` makes an item of it."""
+    """Something that only the user can settle. `store/waiting/inbox.py` makes an item of it."""
 
     subject: Change | Conflict | Unsaved
     reason: str

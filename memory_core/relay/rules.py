@@ -3,7 +3,6 @@
 The rules' own modules are imported late, so that the jobs of someone who has no rule do not pay for them.
 """
 
-from contextlib import suppress
 from pathlib import Path
 
 from memory_core.base import failures
@@ -40,7 +39,7 @@ def after_turn(workspace: Workspace) -> list[Watch | Band]:
     if workspace.transcript and places.may_have_rules(workspace):
         from memory_core.rules import enforcing, outcomes
 
-        with suppress(DreamPassError, OSError):
+        with failures.going_on("What came of the rules could not be noted"):
             for placed in enforcing.in_force(workspace):
                 outcomes.up_to_date(placed, only_in=workspace.transcript)
     return watch(workspace)

@@ -14,8 +14,8 @@ from memory_core.rules import book, meaning
 from memory_core.rules.book import Book, Choice, Rule
 from memory_core.rules.pattern import Pattern
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.trail import Memory, Trail, fingerprint
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.trail import Memory, Trail, fingerprint
 
 
 def current(folder: Path) -> Book:

@@ -15,7 +15,7 @@ from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
 from memory_core.rules.book import Rule, Wording
 from memory_core.rules.pattern import Pattern
-from memory_core.store.history import History, Past
+from memory_core.store.runs.history import History, Past
 
 _WORDINGS_KEPT = 10
 _WRAPPED = re.compile(r"(?<=[^\s.!?:])[ \t]*\n[ \t]*(?=[^\W\d]|`)")

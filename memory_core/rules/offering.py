@@ -13,8 +13,8 @@ from memory_core.rules import book, following, matching, replay
 from memory_core.rules.book import Rule
 from memory_core.rules.pattern import MOST_ALTERNATIVES, Pattern
 from memory_core.rules.proposed import Malformed, Proposed
-from memory_core.store import preview
 from memory_core.store.folder import Store
+from memory_core.store.waiting import preview
 
 MOST_IN_A_REPLY = 20
 

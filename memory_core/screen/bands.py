@@ -43,11 +43,11 @@ def outcome(folder: Path, run: Run) -> Band:
 
     buttons = []
     if run.status == "preview":
-        buttons = [button("Open", page="preview"), button("Accept", deed="accept", id="preview")]
+        buttons = [button("Open", page="preview"), button("Accept", verb="accept", id="preview")]
     elif run.status == "applied":
         buttons = [button("Open", page="run")]
         if run.files and run.kind != "forget":
-            buttons.append(button("Redo" if run.kind == "undo" else "Undo", deed="undo"))
+            buttons.append(button("Redo" if run.kind == "undo" else "Undo", verb="undo"))
     elif run.refused:
         buttons = [button("Open", page="run", id=run.at.isoformat())]
     rows = [_row(slot, report.headline(run), None, *buttons)]
@@ -58,7 +58,7 @@ def copies_remain(folder: Path, run: Run) -> list[Row]:
     """If the run took out what the user asked Claude to forget."""
     if not Owed(folder, "spoken").marks_of(run):
         return []
-    press = Press(folder=str(folder), deed="accept", id=offer_id(run), slot="memory")
+    press = Press(folder=str(folder), verb="accept", id=offer_id(run), slot="memory")
     text = Text(text="Memory: copies of it remain, and wait in /dream review", colour="warning", fit="wrap")
     return [row(text, Button(key=f"memory-erase-{press.id}", label="Erase for good", press=press))]
 

@@ -11,7 +11,7 @@ from memory_core.base.text import count
 from memory_core.base.values import now
 from memory_core.claude.workspace import Workspace
 from memory_core.screen import columns, story
-from memory_core.screen.deeds import Outcome
+from memory_core.screen.buttons import Outcome
 from memory_core.screen.panes import close
 from memory_core.screen.view import Button, Choice, Pane, Press, Row, Table, Text, gap, line, row
 
@@ -88,7 +88,7 @@ def found_page(workspace: Workspace, at: Press) -> Pane:
 
 
 def memory_page(workspace: Workspace, at: Press) -> Pane:
-    here = at.but(deed=None, id="", words="")
+    here = at.but(verb=None, id="", words="")
     back = _button("Back", "b", here.but(page=at.came_from)).but(has_focus=True)
     try:
         listed = listing.one(workspace, at.file, is_archived=at.is_archived)
@@ -109,7 +109,7 @@ def memory_page(workspace: Workspace, at: Press) -> Pane:
 
 
 def set_lock(workspace: Workspace, press: Press) -> Outcome:
-    lock.set_lock(workspace, press.file, is_locked=press.deed == "lock")
+    lock.set_lock(workspace, press.file, is_locked=press.verb == "lock")
     return Outcome()
 
 
@@ -125,17 +125,17 @@ def _actions(listed: Listed, here: Press) -> list[Button]:
     note = listed.note
     forget = _button("Forget", "f", Press(folder=here.folder, page="forget", file=note.name))
     if listed.archived_at:
-        restore_it = _button("Restore", "r", here.but(deed="restore", page=here.came_from))
+        restore_it = _button("Restore", "r", here.but(verb="restore", page=here.came_from))
         return [restore_it] if note.is_index else [restore_it, forget]
     if note.is_index:
         return []
     if note.is_locked:
-        buttons = [_button("Unlock", "l", here.but(deed="unlock"))]
+        buttons = [_button("Unlock", "l", here.but(verb="unlock"))]
     else:
-        archive_it = _button("Archive", "a", here.but(deed="archive", page=here.came_from))
-        buttons = [_button("Lock", "l", here.but(deed="lock")), archive_it, forget]
+        archive_it = _button("Archive", "a", here.but(verb="archive", page=here.came_from))
+        buttons = [_button("Lock", "l", here.but(verb="lock")), archive_it, forget]
     if listed.is_promoted:
-        return [*buttons, _button("Demote", "d", here.but(deed="demote"))]
+        return [*buttons, _button("Demote", "d", here.but(verb="demote"))]
     return [*buttons, _button("Promote", "p", here.but(page="promote"))]
 
 

@@ -6,7 +6,7 @@ from memory_core.actions import Done
 from memory_core.actions.move_offer import Offer
 from memory_core.base.text import count, one_line
 from memory_core.claude.workspace import Workspace
-from memory_core.screen.deeds import Outcome
+from memory_core.screen.buttons import Outcome
 from memory_core.screen.view import Band, Button, Press, Text, line, row
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ RELOAD = "Claude reads the index after /clear, or in the next conversation."
 def offer_band(workspace: Workspace, offer: Offer) -> Band:
     old = one_line(str(offer.project))
     what = count(offer.memories, "memory", "memories") if offer.memories else "its memory"
-    press = Press(folder=str(workspace.folder), deed="move", file=str(offer.folder), slot="offer")
+    press = Press(folder=str(workspace.folder), verb="move", file=str(offer.folder), slot="offer")
     return Band(
         slot="offer",
         rows=[

@@ -14,8 +14,8 @@ from memory_core.screen import report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
 from memory_core.store import personal, seen
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.timeline import handle, is_routine, notable, saves_of
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.timeline import handle, is_routine, notable, saves_of
 
 RUNS_LISTED = 20
 _FILES_LISTED = 200
@@ -55,9 +55,9 @@ def run_page(workspace: Workspace, at: Press) -> Pane:
     buttons = []
     if past.standing and not past.is_undone and run.kind != "forget" and run.status != "preview":
         label = "Redo" if run.kind == "undo" else "Undo"
-        buttons.append(button(at, label, "u", deed="undo", id=run.id, page="run"))
+        buttons.append(button(at, label, "u", verb="undo", id=run.id, page="run"))
     if undoing := _undo_of(store, past):
-        buttons.append(button(at, "Redo", "r", deed="undo", id=undoing.run.id, page="run"))
+        buttons.append(button(at, "Redo", "r", verb="undo", id=undoing.run.id, page="run"))
     if run.held:
         buttons.append(button(at, "Review", "v", page="inbox"))
     if older:
@@ -110,7 +110,7 @@ def diff_page(workspace: Workspace, at: Press) -> Pane:
         body = [line(str(error), "warning")]
     buttons = [button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True})]
     if changed in past.standing and past.run.kind != "forget":
-        buttons.append(button(at, "Undo this file", "u", deed="undo", id=at.id, file=at.file, page="run"))
+        buttons.append(button(at, "Undo this file", "u", verb="undo", id=at.id, file=at.file, page="run"))
     if place > 0:
         buttons.append(button(at, "Previous", "p", page="diff", id=at.id, file=names[place - 1]))
     if place + 1 < len(names):

@@ -1,4 +1,4 @@
-"""Answering a button: do its deed, then draw its page."""
+"""Answering a button: do its verb, then draw its page."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -7,18 +7,18 @@ from memory_core.actions import Done
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.claude.workspace import Workspace
-from memory_core.screen import bands, browse, deeds, moving, panes, promotion, purged, questions, report, rules
-from memory_core.screen.view import Band, Deed, Page, Pane, Press, line
+from memory_core.screen import bands, browse, buttons, moving, panes, promotion, purged, questions, report, rules
+from memory_core.screen.view import Band, Page, Pane, Press, Verb, line
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.timeline import handle
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.timeline import handle
 
-_DEEDS: dict[Deed, Callable[[Workspace, Press], deeds.Outcome]] = {
-    "undo": deeds.undo,
-    "accept": deeds.accept,
-    "reject": deeds.reject,
-    "answer": deeds.answer,
-    "forget": deeds.forget,
+_VERBS: dict[Verb, Callable[[Workspace, Press], buttons.Outcome]] = {
+    "undo": buttons.undo,
+    "accept": buttons.accept,
+    "reject": buttons.reject,
+    "answer": buttons.answer,
+    "forget": buttons.forget,
     "lock": browse.set_lock,
     "unlock": browse.set_lock,
     "archive": browse.put_away,
@@ -51,9 +51,9 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
     # Saves and dreams may have different folders, so each button carries its own.
     workspace = workspace.at(Path(press.folder), "the button")
     news = []
-    if press.deed:
+    if press.verb:
         try:
-            outcome = _DEEDS[press.deed](workspace, press)
+            outcome = _VERBS[press.verb](workspace, press)
         except (DreamPassError, OSError) as error:
             message = failures.explain(error)
             news = [line(message, "error")]
@@ -81,7 +81,7 @@ def page(workspace: Workspace, press: Press) -> Pane:
 
 def _next_to_show(runs: Sequence[Done], press: Press) -> str:
     """After an undo or a redo, the run that it concerned, unless files were left alone. Otherwise the new run."""
-    if runs and press.deed == "accept":
+    if runs and press.verb == "accept":
         return handle(Past(runs[-1].run))
     if not runs or not runs[-1].run.id:
         return press.id

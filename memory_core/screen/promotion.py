@@ -1,7 +1,6 @@
 """Asking whether to promote a preference: the pane, its buttons, and the band's word of suggestions."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from memory_core.actions import promote, suggest
 from memory_core.actions.promote import Promotion
@@ -12,7 +11,7 @@ from memory_core.base.text import count, one_line
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.screen import bands
-from memory_core.screen.deeds import Outcome
+from memory_core.screen.buttons import Outcome
 from memory_core.screen.panes import close
 from memory_core.screen.story import rule_words
 from memory_core.screen.view import Band, Button, Pane, Press, Text, gap, line, row
@@ -44,13 +43,13 @@ def page(workspace: Workspace, at: Press) -> Pane:
         return Button(key=key, label=label, hotkey=hotkey, press=press, is_plain=True, rows_to_read=height)
 
     for number, rival in enumerate(proposed.rivals, 1):
-        replace = answer(f"replace-{number}", "Replace", str(number), agreed.but(deed="promote", id=rival.id))
+        replace = answer(f"replace-{number}", "Replace", str(number), agreed.but(verb="promote", id=rival.id))
         to_read.append(row(replace, Text(text=one_line(mask(rival.words)), fit="wrap"), indent=2))
     buttons = [back]
     if not proposed.is_there_already or at.id:
-        buttons.append(answer("yes", "Promote", "y", agreed.but(deed="promote")))
+        buttons.append(answer("yes", "Promote", "y", agreed.but(verb="promote")))
     if proposed.rules:
-        buttons.append(answer("with-rules", "Promote with its rules", "r", agreed.but(deed="promote-with-rules")))
+        buttons.append(answer("with-rules", "Promote with its rules", "r", agreed.but(verb="promote-with-rules")))
     where = "is already in" if proposed.is_there_already else "goes into"
     rows = [
         line(f"Promote {proposed.name} to every project?", is_bold=True),
@@ -70,7 +69,7 @@ def warnings(proposed: Promotion) -> list[str]:
 
 def agree(workspace: Workspace, press: Press) -> Outcome:
     proposed = promote.propose(workspace, press.file, press.words, replace=press.id)
-    return Outcome(promote.promote(workspace, proposed, with_rules=press.deed == "promote-with-rules"))
+    return Outcome(promote.promote(workspace, proposed, with_rules=press.verb == "promote-with-rules"))
 
 
 def demote(workspace: Workspace, press: Press) -> Outcome:
@@ -79,7 +78,7 @@ def demote(workspace: Workspace, press: Press) -> Outcome:
 
 def news(workspace: Workspace, runs: Sequence[Run] = ()) -> list[Band]:
     """The band's row for suggestions that the user has not heard of. `runs` are those that have just landed."""
-    with suppress(DreamPassError, OSError):
+    with failures.going_on("No promotion could be suggested"):
         if untold := suggest.untold(workspace, has_changed=bool(runs)):
             text = f"Memory: {count(len(untold), 'preference')} could hold in every project"
             press = Press(folder=str(workspace.folder), page="inbox", slot="personal")

@@ -6,7 +6,7 @@ from memory_core.actions import retention
 from memory_core.actions.retention import LeftOver
 from memory_core.base.text import count, one_line
 from memory_core.claude.workspace import Workspace
-from memory_core.screen.deeds import Outcome
+from memory_core.screen.buttons import Outcome
 from memory_core.screen.view import Band, Button, Press, line, row
 
 
@@ -17,7 +17,7 @@ def question_band(workspace: Workspace, left: LeftOver) -> Band:
         count(left.requests, "waiting request") if left.requests else "",
     ]
     project = one_line(str(left.project or left.folder.parent))
-    press = Press(folder=str(workspace.folder), deed="delete-left-over", file=str(left.folder), slot="purged")
+    press = Press(folder=str(workspace.folder), verb="delete-left-over", file=str(left.folder), slot="purged")
     return Band(
         slot="purged",
         rows=[

@@ -13,7 +13,7 @@ from memory_core.screen import panes
 from memory_core.screen.panes import button, choice, close
 from memory_core.screen.view import Button, Diff, Field, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
+from memory_core.store.runs.history import Past
 
 _LISTED = 100
 _DIFFS_SHOWN = 6
@@ -41,9 +41,9 @@ def inbox_page(workspace: Workspace, at: Press) -> Pane:
         rows.append(line(f"{count(later, 'more question')} will follow these.", is_dim=True))
     actions = []
     if any(held.item.can_be_accepted for held in waiting):
-        actions.append(button(at, "Accept all", deed="accept", id="all", page="inbox"))
+        actions.append(button(at, "Accept all", verb="accept", id="all", page="inbox"))
     if waiting:
-        actions.append(button(at, "Reject all", deed="reject", id="all", page="inbox"))
+        actions.append(button(at, "Reject all", verb="reject", id="all", page="inbox"))
     if waiting and offered:
         rows.append(line("“All” leaves out rules, promotions and erasing. Open each to answer it.", is_dim=True))
     return Pane(title="Review", rows=[*rows, gap(), row(*actions, close())])
@@ -78,7 +78,7 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
     rules = offering.previewed(workspace)
     accept = None
     if draft.writes or draft.run.held or rules:
-        accept = button(at, "Accept", "y", deed="accept", id="preview", page="run")
+        accept = button(at, "Accept", "y", verb="accept", id="preview", page="run")
     note = line("Nothing has been written.", is_dim=True)
     return Pane(
         title="Preview",
@@ -100,7 +100,7 @@ def forget_page(workspace: Workspace, at: Press) -> Pane:
         line(f"Forget {at.file} for good?", is_bold=True),
         line("The memory, its index entry and its copies in our backups go. This cannot be undone.", "warning"),
         *(line(each, "warning") for each in forget.warnings(workspace, at.file)),
-        row(keep, button(at, "Forget it", deed="forget", file=at.file, page="run")),
+        row(keep, button(at, "Forget it", verb="forget", file=at.file, page="run")),
         gap(),
         line(one_line(secrets.mask(note.body), 1_500) if note else "Only copies of it are left.", is_dim=True),
     ]
@@ -135,9 +135,9 @@ def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
                 accept = ""
         else:
             accept, reject = "", "Dismiss"
-    actions = [button(at, reject, no, deed="reject", id=each.id, page="inbox"), back, close()]
+    actions = [button(at, reject, no, verb="reject", id=each.id, page="inbox"), back, close()]
     if accept:
-        agree = button(at, accept, yes, deed="accept", id=each.id, page="inbox")
+        agree = button(at, accept, yes, verb="accept", id=each.id, page="inbox")
         actions.insert(0, agree.but(rows_to_read=_height(rows)))
     if _height(rows) > _ROWS_IN_SIGHT:
         title = Text(text=each.label, is_bold=True, fit="wrap")
@@ -146,7 +146,7 @@ def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
 
 
 def _answer_field(at: Press, question: Held) -> Field:
-    press = Press(folder=at.folder, slot=at.slot, deed="answer", id=question.id, page="inbox")
+    press = Press(folder=at.folder, slot=at.slot, verb="answer", id=question.id, page="inbox")
     hint = "say in a line what is true; Tab moves on"
     return Field(key=f"answer-{question.id}", label="Answer", placeholder=hint, submit_label="save", press=press)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from memory_core.base import secrets
 from memory_core.base.text import count, lines, plain
 from memory_core.changes.runs import ChangedFile, Run, Texts, Tokens
-from memory_core.store.history import Past
+from memory_core.store.runs.history import Past
 
 _COUNTED = (
     "merged",
@@ -43,8 +43,6 @@ def _title(run: Run) -> str:
 
 def summary(run: Run) -> str:
     if run.status == "failed":
-        if run.note.endswith("did not answer with JSON"):
-            return run.note
         return f"failed ({run.note.rstrip('.')})"
     parts = _what_changed(run)
     aside = {"held for review": run.held, "refused": run.refused, "left alone": run.left}

@@ -9,12 +9,12 @@ from memory_core.claude.workspace import Workspace
 from memory_core.rules import book, wording
 from memory_core.rules.book import Choice, Firing
 from memory_core.rules.enforcing import Placed
-from memory_core.screen.deeds import Outcome
-from memory_core.screen.view import Button, Deed, Press, Row, line, row
+from memory_core.screen.buttons import Outcome
+from memory_core.screen.view import Button, Press, Row, Verb, line, row
 
 _LONGEST_LABEL = 90
-_BUTTONS: dict[str, Deed] = {"Remind": "remind", "Ask": "ask", "No": "decline"}
-_MEANINGS: dict[Deed | None, Choice] = {"remind": "remind", "ask": "ask", "decline": "no"}
+_BUTTONS: dict[str, Verb] = {"Remind": "remind", "Ask": "ask", "No": "decline"}
+_MEANINGS: dict[Verb | None, Choice] = {"remind": "remind", "ask": "ask", "decline": "no"}
 _FIRINGS_SHOWN = 3
 _OUTCOMES: dict[book.Outcome, str] = {
     "changed course": "Claude changed course",
@@ -49,11 +49,11 @@ def band_rows(workspace: Workspace) -> list[Row]:
 def buttons(at: Press) -> list[Button]:
     """They have no hot keys, so that no stray letter switches a rule on."""
     where = at.page or "band"
-    return [Button(key=f"{where}-{deed}", label=label, press=at.but(deed=deed)) for label, deed in _BUTTONS.items()]
+    return [Button(key=f"{where}-{verb}", label=label, press=at.but(verb=verb)) for label, verb in _BUTTONS.items()]
 
 
 def answer(workspace: Workspace, press: Press) -> Outcome:
-    rule = rules.answer(workspace, press.id, _MEANINGS[press.deed])
+    rule = rules.answer(workspace, press.id, _MEANINGS[press.verb])
     return Outcome(notices=[wording.answered(rule)])
 
 

@@ -12,7 +12,7 @@ Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
 Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "purged", "personal"]
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget", "memories", "found", "memory", "promote"]
-Deed = Literal[
+Verb = Literal[
     "undo",
     "move",
     "delete-left-over",
@@ -38,7 +38,7 @@ class Press(Value):
 
     folder: str
     # Something to do, and then a page to show. With no page, the outcome goes to the band.
-    deed: Deed | None = None
+    verb: Verb | None = None
     page: Page | None = None
     id: str = ""
     file: str = ""

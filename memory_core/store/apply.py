@@ -17,9 +17,10 @@ from memory_core.folder.index import placement
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import door, inbox, review
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
+from memory_core.store.waiting import inbox, review
+from memory_core.store.waiting.inbox import Waiting
 
 
 @dataclass(frozen=True)

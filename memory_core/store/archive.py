@@ -16,9 +16,9 @@ from memory_core.base import files, state
 from memory_core.base.errors import FolderError
 from memory_core.changes.archiving import Archived
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import backup
-from memory_core.store.disk import Disk
+from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
+from memory_core.store.runs import backup
 
 log = logging.getLogger(__name__)
 

@@ -18,14 +18,14 @@ from memory_core.folder import snapshot
 from memory_core.folder.links import Links
 from memory_core.folder.names import BACKUP
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import syncing
-from memory_core.store.disk import Disk
-from memory_core.store.history import History
-from memory_core.store.inbox import Inbox, Waiting
-from memory_core.store.locks import FolderLock
+from memory_core.store.commit import syncing
+from memory_core.store.commit.disk import Disk
+from memory_core.store.commit.locks import FolderLock
+from memory_core.store.runs.history import History
+from memory_core.store.waiting.inbox import Inbox, Waiting
 
 if TYPE_CHECKING:
-    from memory_core.store.transaction import Transaction
+    from memory_core.store.commit.transaction import Transaction
 
 _COMMIT_WAIT_SECONDS = 120
 # Long enough to outlast another process that is only looking whether the lease is free.
@@ -94,7 +94,7 @@ class Store:
             yield
 
     def transaction(self, pending: Path | None = None) -> "Transaction":
-        from memory_core.store.transaction import Transaction  # Late, since most jobs only read.
+        from memory_core.store.commit.transaction import Transaction  # Late, since most jobs only read.
 
         return Transaction(self.folder, self._disk, pending or syncing.pending_of_ours(self.directory))
 

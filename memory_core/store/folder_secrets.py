@@ -7,9 +7,9 @@ from pathlib import Path
 
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError
+from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
-from memory_core.store.last_seen import LastSeen
 
 log = logging.getLogger(__name__)
 

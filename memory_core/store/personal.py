@@ -6,10 +6,10 @@ project and a memory keeps its bytes. It is changed through the same door as the
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from memory_core.base import limits, secrets, state
+from memory_core.base import failures, limits, secrets, state
 from memory_core.base.errors import FolderError
 from memory_core.base.records import lock_of
 from memory_core.changes import personal_file
@@ -19,8 +19,8 @@ from memory_core.claude import locate
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import decoded
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.trail import Memory, Trail
+from memory_core.store.runs.history import Past
+from memory_core.store.runs.trail import Memory, Trail
 
 
 def path(workspace: Workspace | None = None) -> Path:
@@ -65,14 +65,14 @@ def by_memory(store: Store, text: str) -> dict[str, list[Item]]:
 
 def promoted(workspace: Workspace) -> dict[str, list[Item]]:
     """For showing. A file that cannot be read is `promote`'s to complain of."""
-    with suppress(FolderError, OSError):
+    with failures.going_on("What is promoted is not known", is_told=True):
         return by_memory(Store.of(workspace), read(path(workspace)))
     return {}
 
 
 def words_now(words: str) -> str | None:
     """What the item that was promoted in these words says today. None if it has gone."""
-    with suppress(FolderError, OSError):
+    with failures.going_on("Promoted rules are not enforced", is_told=True):
         if item := personal_file.find(read(path()), personal_file.id_of(words)):
             return item.words
     return None
@@ -168,6 +168,6 @@ def _locked(store: Store) -> Iterator[None]:
 def _commit(store: Store, file: Path, before: str, after: str, run: Run) -> Run:
     if file.exists() and not file.stat().st_mode & 0o200:
         raise FolderError(f"{file} is read-only, so nothing was changed.")
-    from memory_core.store import door  # Late, since `list` only reads the file.
+    from memory_core.store.commit import door  # Late, since `list` only reads the file.
 
     return door.commit(store, lambda _: Draft(run, [], personal=PersonalWrite(file, before, after)))

@@ -36,26 +36,36 @@ FILES = (
     StoredFile("store", f"{_RUN}/DREAM.md", "text", "It only repeats run.json, so nothing is lost.", True),
     StoredFile("store", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
     StoredFile("folder", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
-    StoredFile("store", "inbox.json", "store.inbox:Inbox", "Some held changes may be missing from review.", True),
+    StoredFile(
+        "store", "inbox.json", "store.waiting.inbox:Inbox", "Some held changes may be missing from review.", True
+    ),
     StoredFile(
         "store", "vetoes.json", "changes.vetoes:Vetoes", "What you rejected or had forgotten could come back.", True
     ),
     StoredFile("store", "ancestry.json", "store.travel.ancestry:Ancestry", "The next import may hold more for review."),
     # A journal lives in `pending-*/`, which every job clears first. Only one that is set aside is ever here.
     StoredFile(
-        "store", "journal.json", "store.journal:Journal", "The change that it was for has been cleared up.", True
+        "store", "journal.json", "store.commit.journal:Journal", "The change that it was for has been cleared up.", True
     ),
-    StoredFile("folder", "queue.json", "store.queue_file:Queued", "Some turns may not have been saved.", True),
-    StoredFile("folder", "switch.json", "store.switch:Switch", "Type `/memory-fork on` or `off` again."),
-    StoredFile("folder", "preview.json", "store.preview:Preview", "The last preview must be made again.", True),
-    StoredFile("folder", "quiet.json", "store.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True),
-    StoredFile("folder", "news.json", "store.news:News", "Open conversations may have missed a change.", True),
+    StoredFile("folder", "queue.json", "store.waiting.queue_file:Queued", "Some turns may not have been saved.", True),
+    StoredFile("folder", "switch.json", "store.local.switch:Switch", "Type `/memory-fork on` or `off` again."),
+    StoredFile("folder", "preview.json", "store.waiting.preview:Preview", "The last preview must be made again.", True),
+    StoredFile(
+        "folder", "quiet.json", "store.runs.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True
+    ),
+    StoredFile("folder", "news.json", "store.local.news:News", "Open conversations may have missed a change.", True),
     StoredFile("folder", "anchors.json", "code.anchors:Anchors", "Dreams will check the memories afresh.", True),
     StoredFile("folder", "watch.json", "store.seen:Seen", "Dreams will read the folder afresh.", True),
-    StoredFile("folder", "turns.json", "store.turns:Turns", "A dream may come a little late."),
-    StoredFile("folder", "reads.json", "store.reads:Reads", "`list` cannot say when Claude last read a memory.", True),
-    StoredFile("folder", "suggested.json", "store.suggested:Suggested", "A suggestion may be made a second time."),
-    StoredFile("folder", "belonging.json", "store.belonging:Belonging", "The next conversation here writes it anew."),
+    StoredFile("folder", "turns.json", "store.local.turns:Turns", "A dream may come a little late."),
+    StoredFile(
+        "folder", "reads.json", "store.local.reads:Reads", "`list` cannot say when Claude last read a memory.", True
+    ),
+    StoredFile(
+        "folder", "suggested.json", "store.local.suggested:Suggested", "A suggestion may be made a second time."
+    ),
+    StoredFile(
+        "folder", "belonging.json", "store.local.belonging:Belonging", "The next conversation here writes it anew."
+    ),
     StoredFile(
         "folder", "rules.json", "rules.book:Book", "This folder's rules are off until you add them again.", True
     ),
@@ -73,7 +83,11 @@ FILES = (
     StoredFile("machine", "machine.json", "base.machine:Machine", "It is written anew."),
     StoredFile("machine", "reported.json", "claude.reported:Reported", "The next conversation writes it anew."),
     StoredFile(
-        "machine", "conversations/*-turns.json", "store.turns:Conversation", "A dream may come a little late.", True
+        "machine",
+        "conversations/*-turns.json",
+        "store.local.turns:Conversation",
+        "A dream may come a little late.",
+        True,
     ),
     StoredFile("machine", "conversations/*-taken-back", "text", "A dream may hear a prompt that you rewound."),
     StoredFile("log", "dream-pass.log*", "text", "Nothing depends on it.", True),

@@ -253,8 +253,8 @@ def test_a_terminal_takes_the_number_of_a_line(workspace, user, personal, englis
     assert lines(personal)[1:] == left
 
 
-@pytest.mark.parametrize(("deed", "left"), [("--accept", [GERMAN]), ("--reject", [ENGLISH, GERMAN])])
-def test_a_dream_asks_about_rivals_once(user, personal, english, deed, left):
+@pytest.mark.parametrize(("verb", "left"), [("--accept", [GERMAN]), ("--reject", [ENGLISH, GERMAN])])
+def test_a_dream_asks_about_rivals_once(user, personal, english, verb, left):
     user.shell("promote", "german", "-y")
     false_claims = [["tabs", "spaces"], ["Answer me", "tabs"], ["tabs", "Indent"], ["tabs"]]
     user.replies["[dream-pass]"] = {"rivals": [["in English", "in German"], *false_claims]}
@@ -265,5 +265,5 @@ def test_a_dream_asks_about_rivals_once(user, personal, english, deed, left):
     assert "rivals" not in user.prompts[-1]
 
     user.replies["[dream-pass]"] = {"rivals": [["in English", "in German"]]}
-    assert user.shell("review", deed, next(id for id, words in asked if words == ENGLISH)).code == 0
+    assert user.shell("review", verb, next(id for id, words in asked if words == ENGLISH)).code == 0
     assert "contradict" not in user.slash("deep").text + user.shell("review").text and lines(personal)[1:] == left

@@ -6,7 +6,7 @@ import pytest
 
 from memory_core.base.text import plain
 from memory_core.folder import frontmatter, index
-from memory_core.store import undo
+from memory_core.store.runs import undo
 from tests.support.folders import LIVED_IN, backups, contents, entry, exactly, fill, memory, read, transcript, write
 
 

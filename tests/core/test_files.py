@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memory_core.base import files
-from memory_core.store.disk import Disk
+from memory_core.store.commit.disk import Disk
 
 fcntl = pytest.importorskip("fcntl")
 

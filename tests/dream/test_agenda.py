@@ -9,7 +9,8 @@ from dream_pass import budget
 from memory_core.base.values import now
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import take
-from memory_core.store import seen, undo
+from memory_core.store import seen
+from memory_core.store.runs import undo
 from tests.support.folders import entry, fill, git, memory, read, repository, write
 
 OLD_CLAIM = "The billing gateway listens on port 3000 behind Caddy."

@@ -23,7 +23,7 @@ from memory_core.llm import spending
 from memory_core.llm.model import Answer, Model
 from memory_core.relay.jobs import Utterance
 from memory_core.rules import following, proposed
-from memory_core.store import undo
+from memory_core.store.runs import undo
 from tests.support.folders import LIVED_IN, SECRET, backups, exactly, fill, memory, read, transcript, typed_row, write
 from tests.support.scripted import Scripted
 

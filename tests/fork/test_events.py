@@ -20,8 +20,9 @@ from memory_core.changes.runs import Tokens
 from memory_core.llm import spending
 from memory_core.relay.jobs import Facts, Prompted, ToolCall
 from memory_core.relay.wire import Wire
-from memory_core.store import queue, switch
-from memory_core.store.queue_file import QueueFile
+from memory_core.store.local import switch
+from memory_core.store.waiting import queue
+from memory_core.store.waiting.queue_file import QueueFile
 from memory_fork import events
 from tests.fork.turns import TABS, UPDATE, turn, writing
 from tests.support.folders import contents, fill, memory, read

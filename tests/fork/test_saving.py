@@ -15,7 +15,8 @@ from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import index
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall
-from memory_core.store import door, undo
+from memory_core.store.commit import door
+from memory_core.store.runs import undo
 from memory_fork import saving
 from memory_fork.written import wrote_memory
 from tests.core.test_compose import crowded

@@ -4,7 +4,8 @@ import pytest
 
 from memory_core.base.errors import ModelError
 from memory_core.base.values import now
-from memory_core.store import queue, turns
+from memory_core.store.local import turns
+from memory_core.store.waiting import queue
 from tests.core.test_said import NO, call, result
 from tests.support.folders import transcript
 from tests.support.front_ends import User

@@ -127,7 +127,7 @@ def test_an_entry_finds_its_place_in_an_index_that_has_changed(user, front_end, 
     user.shell("archive", "b")
     write(user.folder, {"MEMORY.md": meanwhile})
     if front_end == "button":
-        user.send({"kind": "press", "press": {"folder": str(user.folder), "deed": "restore", "file": "b.md"}})
+        user.send({"kind": "press", "press": {"folder": str(user.folder), "verb": "restore", "file": "b.md"}})
     else:
         user.do(front_end, shell="restore b", slash="restore b", buttons=[])
     assert read(user.folder) == restored

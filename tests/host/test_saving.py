@@ -56,7 +56,7 @@ def test_a_request_goes_to_the_writer_even_past_the_cap(host, api):
     [
         (Status(400), "{}", "Memory: failed (haiku: api error 400"),
         ("UPDATE: x", Status(400), "Memory: failed (sonnet: api error 400"),
-        ("UPDATE: x", "Sorry, no.", "Memory: fork did not answer with JSON"),
+        ("UPDATE: x", "Sorry, no.", "Memory: failed (fork did not answer with JSON)"),
     ],
 )
 def test_failures_are_named_and_write_nothing(host, api, judge, writer, shown):

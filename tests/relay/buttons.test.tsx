@@ -9,7 +9,7 @@ const row = (...cells: object[]) => ({ cells, indent: 0, may_wrap: false })
 const band = (...cells: object[]) => ({ type: 'band', slot: 'dream', rows: [row(...cells)], if_abandoned: null })
 
 const OPEN = { page: 'run', id: '1' }
-const UNDO = { deed: 'undo', id: '1' }
+const UNDO = { verb: 'undo', id: '1' }
 const DONE = band(text('Dream: 1 removed'), button('open', OPEN), button('undo', UNDO), button('hide', null))
 const RESULT = { type: 'result', text: '', exit_code: 0 }
 const BAND = {

@@ -23,14 +23,14 @@ JOBS = {
     ),
     "list": (
         "from dream_pass import cli; assert cli.main(['list']) == 0",
-        ["memory_core.llm.model", "memory_core.relay", "memory_core.store.door", *OF_A_CHANGE, *OF_RULES],
+        ["memory_core.llm.model", "memory_core.relay", "memory_core.store.commit.door", *OF_A_CHANGE, *OF_RULES],
     ),
     "a turn that saves nothing": (
         "from tests.support.front_ends import User; user = User(); user.say('Why is it so?'); assert user.prompts",
         [
             "memory_core.actions.promote",
             "memory_core.actions.review",
-            "memory_core.store.door",
+            "memory_core.store.commit.door",
             *OF_A_CHANGE,
             *OF_RULES,
         ],

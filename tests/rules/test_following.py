@@ -175,7 +175,7 @@ def test_a_duplicate_that_a_dream_removes_hands_it_on(user, rule, other, stands,
 def test_it_does_not_end_in_silence(user, rule, front_end):
     if front_end == "button":
         shown = user.send(
-            {"kind": "press", "press": {"folder": str(user.folder), "deed": "archive", "file": "pnpm.md"}}
+            {"kind": "press", "press": {"folder": str(user.folder), "verb": "archive", "file": "pnpm.md"}}
         )
     else:
         shown = user.do(front_end, shell="archive pnpm", slash="archive pnpm", buttons=None)

@@ -10,9 +10,10 @@ import pytest
 from memory_core.actions.examine import model_of
 from memory_core.base import state
 from memory_core.base.values import Stored
-from memory_core.store import stored, undo
-from memory_core.store.disk import Disk
+from memory_core.store import stored
+from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
+from memory_core.store.runs import undo
 from tests.store.scenes import claude_writes, cut_short, dream, fail_to_save, garbled, lived_in, save
 from tests.store.test_proof import Killed, Scene, kill
 from tests.support.folders import backups, contents, exactly, fill, read

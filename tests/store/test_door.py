@@ -9,7 +9,8 @@ import pytest
 
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes.runs import ChangedFile, Draft, Run, Write
-from memory_core.store import archive, door, open_files
+from memory_core.store import archive
+from memory_core.store.commit import door, open_files
 from memory_core.store.folder import Store
 from tests.store.scenes import dream, holders, save
 from tests.support.folders import backups, contents, fill, git, memory, read, repository, write

@@ -17,9 +17,9 @@ from memory_core.changes.change import Change, Edit, Proposal
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Run
 from memory_core.folder import findings
-from memory_core.store import undo
 from memory_core.store.apply import apply_proposal
 from memory_core.store.folder import Store
+from memory_core.store.runs import undo
 from tests.support.folders import contents, exactly, fill, memory, read, write
 
 picks = st.integers(0, 50)

@@ -7,9 +7,9 @@ import shutil
 
 import pytest
 
-from memory_core.store import door
+from memory_core.store.commit import door
+from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.folder import Store
-from memory_core.store.last_seen import LastSeen
 from tests.store.scenes import claudes_shell, dream, holders, save
 from tests.store.test_door import archived
 from tests.support.folders import SECRET, contents, exactly, fill, memory, read, write

@@ -14,10 +14,10 @@ from memory_core.base import state
 from memory_core.base.errors import FolderError
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Run
-from memory_core.store import undo
 from memory_core.store.apply import apply_proposal
-from memory_core.store.disk import Disk
+from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
+from memory_core.store.runs import undo
 from tests.support.folders import backups, contents, exactly, fill, memory, read, write
 from tests.support.saved import Saved
 

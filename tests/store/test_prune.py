@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from benchmarks.performance.history import add_runs
-from memory_core.store import prune
-from memory_core.store.history import History
+from memory_core.store.runs import prune
+from memory_core.store.runs.history import History
 from tests.store.scenes import save
 from tests.support.folders import backups, fill
 

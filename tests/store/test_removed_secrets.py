@@ -7,7 +7,7 @@ import pytest
 
 from memory_core.base import secrets, state
 from memory_core.base.files import replace_file
-from memory_core.store import last_seen
+from memory_core.store.commit import last_seen
 from memory_core.store.erasing import secret
 from tests.store.scenes import claude_writes, dream, holders
 from tests.support.folders import backups, contents, fill, memory, read, write

@@ -9,7 +9,7 @@ import pytest
 from memory_core.base import state
 from memory_core.base.errors import ModelError
 from memory_core.base.values import now
-from memory_core.store import queue
+from memory_core.store.waiting import queue
 from tests.rules.ruled import NPM, Ruled, called
 from tests.support.folders import contents, fill, memory, transcript, typed_row
 

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from memory_core.store import disk
+from memory_core.store.commit import disk
 from tests.store.scenes import dream
 from tests.support.folders import backups, contents, exactly, fill, memory, read
 

@@ -10,8 +10,8 @@ import pytest
 from memory_core.base.errors import BusyError
 from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten
-from memory_core.store import prune
 from memory_core.store.folder import Store
+from memory_core.store.runs import prune
 from tests.store.scenes import dream, holders, save
 from tests.store.test_proof import Scene, kill
 from tests.support.folders import backups, contents, exactly, fill, git, memory, read, repository, write
@@ -66,7 +66,7 @@ def machines(tmp_path, monkeypatch):
 
 def test_runs_of_the_same_instant_get_different_ids(machines, monkeypatch):
     instant = now()
-    monkeypatch.setattr("memory_core.store.door.now", lambda: instant)
+    monkeypatch.setattr("memory_core.store.commit.door.now", lambda: instant)
     for machine, name in zip(machines, "bc", strict=True):
         machine.dream(removed=[{"file": f"{name}.md"}])
     [one], [other] = (backups(machine.folder) for machine in machines)

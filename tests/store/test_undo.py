@@ -13,8 +13,8 @@ from memory_core.changes.change import Change, Proposal
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Run
 from memory_core.screen import bands
-from memory_core.store import prune, undo
 from memory_core.store.apply import apply_proposal
+from memory_core.store.runs import prune, undo
 from tests.support.folders import backups, contents, entry, exactly, fill, git, memory, read, repository, write
 from tests.support.tools import ROOT
 
@@ -102,7 +102,7 @@ def test_one_file_is_undone_with_its_change_and_the_rest_later(folder, store, ap
 
 def test_ids_keep_their_order_when_the_clock_goes_back(store, apply, monkeypatch):
     first = apply(**MERGE)
-    monkeypatch.setattr("memory_core.store.door.now", lambda: now() - timedelta(days=1))
+    monkeypatch.setattr("memory_core.store.commit.door.now", lambda: now() - timedelta(days=1))
     second = apply(**REMOVE_C)
     assert [past.run.id for past in store.history] == [second.id, first.id]
 

@@ -16,7 +16,7 @@ from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
 from memory_core.store.apply import apply_proposal
-from memory_core.store.disk import Disk
+from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
 from tests.support.folders import memory
 

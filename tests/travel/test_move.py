@@ -12,9 +12,10 @@ from memory_core.base.values import now
 from memory_core.claude.quotes import Said
 from memory_core.rules import book, following
 from memory_core.rules.pattern import Pattern
-from memory_core.store import archive, queue
+from memory_core.store import archive
 from memory_core.store.folder import Store
-from memory_core.store.queue_file import Exchange, QueueFile
+from memory_core.store.waiting import queue
+from memory_core.store.waiting.queue_file import Exchange, QueueFile
 from tests.support.folders import contents, exactly, fill, git, memory, read, repository, write
 from tests.travel.conftest import on_posix
 

@@ -10,9 +10,9 @@ from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.erasing.fact import Fact
+from memory_core.store.erasing.own_copies import OwnCopies
 from memory_core.store.folder import Store
-from memory_core.store.history import SCRUBBED
-from memory_core.store.own_copies import OwnCopies
+from memory_core.store.runs.history import SCRUBBED
 
 # The keys under which our JSON holds words. Every other holds a name, a time, an id or a number.
 _SPEECH = {"text", "proposal", "agreed", "prompt", "answer", "previous_answer", "work", "writes", "quotes", "dropped"}

@@ -10,7 +10,8 @@ from memory_core.base.damage import DamagedError
 from memory_core.base.files import patiently, replace_file
 from memory_core.base.records import lock_of
 from memory_core.base.text import encode
-from memory_core.store import backup, stored
+from memory_core.store import stored
+from memory_core.store.runs import backup
 from memory_core.store.stored import Found
 
 

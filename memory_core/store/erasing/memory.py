@@ -18,14 +18,17 @@ from memory_core.changes.runs import ChangedFile, Draft, Run, Write
 from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import archive, backup, door, preview, queue, quiet
+from memory_core.store import archive
+from memory_core.store.commit import door
 from memory_core.store.erasing import files
 from memory_core.store.erasing.copies import FactEraser
 from memory_core.store.erasing.fact import Fact
+from memory_core.store.erasing.own_copies import OwnCopies
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
-from memory_core.store.own_copies import OwnCopies
+from memory_core.store.runs import backup, quiet
 from memory_core.store.stored import Found
+from memory_core.store.waiting import preview, queue
+from memory_core.store.waiting.inbox import Waiting
 
 _ONLY_COPIES = "its copies are erased"
 

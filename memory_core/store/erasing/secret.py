@@ -26,10 +26,12 @@ from memory_core.changes.runs import Draft, Write
 from memory_core.folder import snapshot
 from memory_core.folder.snapshot import Snapshot
 from memory_core.folder.words import share, terms
-from memory_core.store import archive, backup, belonging
+from memory_core.store import archive
 from memory_core.store.erasing import files
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
+from memory_core.store.local import belonging
+from memory_core.store.runs import backup
 
 log = logging.getLogger(__name__)
 

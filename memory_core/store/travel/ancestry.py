@@ -17,7 +17,7 @@ from memory_core.changes.runs import Run
 from memory_core.folder.index.merge import main_of
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
+from memory_core.store.runs.history import Past
 
 _IMPORTS_KEPT = 50
 _LEAVING = {"removed", "archived", "merged away", "renamed away", "split"}

@@ -13,12 +13,14 @@ from memory_core.changes.merge.merging import Kind, Merged
 from memory_core.changes.merge.sides import Side
 from memory_core.changes.runs import Draft, Hold, Notice, Run
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive, door, inbox, review
-from memory_core.store.disk import Disk
+from memory_core.store import archive
+from memory_core.store.commit import door
+from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
 from memory_core.store.travel import ancestry
 from memory_core.store.travel.ancestry import Ancestry
+from memory_core.store.waiting import inbox, review
+from memory_core.store.waiting.inbox import Waiting
 
 _MAY_READ = stat.S_IRGRP | stat.S_IROTH
 

@@ -17,11 +17,13 @@ from memory_core.changes.runs import Notice
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import names
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive, queue, reads, review, seen, stored, switch
-from memory_core.store.disk import Disk
+from memory_core.store import archive, seen, stored
+from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
-from memory_core.store.queue_file import Queued, QueueFile
+from memory_core.store.local import reads, switch
+from memory_core.store.waiting import queue, review
+from memory_core.store.waiting.inbox import Waiting
+from memory_core.store.waiting.queue_file import Queued, QueueFile
 
 # These say something of one place, and hold nothing of the user's.
 _OF_THE_PLACE = {names.BACKUP, ".consolidate-lock", ".DS_Store", ".stfolder", ".dropbox"}

@@ -3,9 +3,9 @@
 import heapq
 from collections.abc import Iterator
 
-from memory_core.store import quiet
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
+from memory_core.store.runs import quiet
+from memory_core.store.runs.history import Past
 
 
 def timeline(store: Store) -> Iterator[Past]:

@@ -1,13 +1,11 @@
 """Which project and repository each memory folder belongs to, so that we know it again after a move."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import AwareDatetime
 
-from memory_core.base import state
-from memory_core.base.errors import FolderError
+from memory_core.base import failures, state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
 from memory_core.claude.identity import Identity
@@ -48,7 +46,7 @@ def every() -> dict[Path, Belonging]:
     """By folder. A record that cannot be read hides no other."""
     found = {}
     for path in sorted(state.directory().glob(f"folders/*/{_NAME}")):
-        with suppress(FolderError, OSError):
+        with failures.going_on("A folder's project is not known"):
             belonging = Record(path, Belonging).load()
             if belonging.folder:
                 found[belonging.folder] = belonging

@@ -12,8 +12,8 @@ from memory_core.base.errors import BusyError
 from memory_core.base.records import Record, parse
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder.names import INDEX
-from memory_core.store import journal
-from memory_core.store.inbox import Inbox
+from memory_core.store.commit import journal
+from memory_core.store.waiting.inbox import Inbox
 
 # The first release's name for it, which is also how a user hands us the commit of a machine that is gone.
 _PLAIN_PENDING = "pending"

@@ -10,7 +10,7 @@ from memory_core.base.text import encode
 from memory_core.base.values import Stored, Value
 from memory_core.changes.runs import PersonalWrite, Run
 from memory_core.folder.names import INDEX
-from memory_core.store import backup
+from memory_core.store.runs import backup
 
 JOURNAL = "journal.json"
 

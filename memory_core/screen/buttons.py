@@ -1,4 +1,4 @@
-"""What the buttons do. Each deed calls one action, and says what there is to show of it."""
+"""What the buttons do. Each verb calls one action, and says what there is to show of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from memory_core.changes.runs import Draft, Notice
 from memory_core.folder.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from memory_core.store.transaction import StuckError
+    from memory_core.store.commit.transaction import StuckError
 
 _TRY_AGAIN = "; try again later"
 # Each has cost a second of waiting, with the folder locked.

@@ -12,7 +12,7 @@ from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten, Tombstone
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
-from memory_core.store.queue_file import Exchange, Queued, QueueFile, Trouble
+from memory_core.store.waiting.queue_file import Exchange, Queued, QueueFile, Trouble
 
 ATTEMPTS = 3
 _BATCH = 10

@@ -1,17 +1,20 @@
 """Undo and redo. Each is a new run, so it is backed up like any other and can itself be taken back."""
 
+from collections.abc import Callable, Collection
 from functools import partial
 from itertools import takewhile
 
+from memory_core.base.damage import DamagedError
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.changes import reversal
 from memory_core.changes.runs import ChangedFile, Draft, Run, RunKind
 from memory_core.folder import resolve
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import door, legacy, personal
+from memory_core.store import personal
+from memory_core.store.commit import door
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
-from memory_core.store.last_run import last_standing, require_readable
+from memory_core.store.runs import backup, legacy
+from memory_core.store.runs.history import History, Past, is_from_elsewhere
 
 # What a plain `undo` takes back. After an import, to reach past it to an older dream would surprise.
 _UNDONE_UNNAMED: frozenset[RunKind] = frozenset({"dream", "repair", "import"})
@@ -24,10 +27,10 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
             return _reverse(store, store.history.find(run_id), file, session)
         if file:
             missing = f"No run that still stands changed {file}."
-            last = last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
+            last = _last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
             return _reverse(store, last, file, session)
         missing = _no_dream(store)
-        last = last_standing(store.history, lambda past: past.run.kind in _UNDONE_UNNAMED, missing, _UNDONE_UNNAMED)
+        last = _last_standing(store.history, lambda past: past.run.kind in _UNDONE_UNNAMED, missing, _UNDONE_UNNAMED)
         return _reverse(store, last, "", session)
 
 
@@ -40,13 +43,15 @@ def undo_save(store: Store, session: str) -> Run:
             return past.run.kind == "save" and (past.run.session == session or not has_saved)
 
         return _reverse(
-            store, last_standing(store.history, is_wanted, "There is no save to undo.", {"save"}), "", session
+            store, _last_standing(store.history, is_wanted, "There is no save to undo.", {"save"}), "", session
         )
 
 
 def redo(store: Store, session: str = "") -> Run:
     with store.locked():
-        last = last_standing(store.history, lambda past: past.run.kind == "undo", "There is nothing to redo.", {"undo"})
+        last = _last_standing(
+            store.history, lambda past: past.run.kind == "undo", "There is nothing to redo.", {"undo"}
+        )
         return _reverse(store, last, "", session)
 
 
@@ -102,7 +107,7 @@ def _is_wanted_gone(store: Store, original: Run, run: Run) -> bool:
 
 
 def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
-    require_readable(past)
+    _require_readable(past)
     target = past.run
     run = Run(kind="redo" if target.kind == "undo" else "undo", undoes=target.id, session=session)
     if past.is_old_backup:
@@ -135,3 +140,42 @@ def _reverse(store: Store, past: Past, file: str, session: str) -> Run:
     if labels:
         store.vetoes.update(lambda vetoes: vetoes.allowing(labels) if done.kind == "redo" else vetoes.declining(labels))
     return done
+
+
+def _last_standing(
+    history: History, is_wanted: Callable[[Past], bool], missing: str, kinds: Collection[RunKind] = ()
+) -> Past:
+    """For an undo that names no run. Where "the last one" would be a guess, the user must name it.
+
+    `kinds` are those that the wanted run could be of. With none, it could be of any.
+    """
+    doubtful = None
+    for past in history:
+        if past.is_unreadable:
+            kind = past.run.kind if past.run.files else backup.kind_in_summary(history.directory / past.run.id)
+            if not kinds or kind is None or kind in kinds:
+                doubtful = doubtful or past
+        elif is_wanted(past) and not past.is_undone:
+            if is_from_elsewhere(past.run.id):
+                doubtful = doubtful or past
+            elif doubtful:
+                raise _refusal(doubtful, f" `undo --id {past.run.id}` takes back the one before it.")
+            else:
+                return past
+    if doubtful:
+        raise _refusal(doubtful, "")
+    raise FolderError(missing)
+
+
+def _require_readable(past: Past) -> None:
+    if past.is_unreadable:
+        raise _refusal(past, "")
+
+
+def _refusal(past: Past, advice: str) -> FolderError:
+    if past.is_unreadable:
+        return DamagedError(f"{past.run.note} That run cannot be taken back, so nothing was done.{advice}")
+    return FolderError(
+        f"The last {past.run.kind} was made on another machine, so nothing was done. "
+        f"`undo --id {past.run.id}` takes it back all the same.{advice}"
+    )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, Field
 
-from memory_core.base import state
+from memory_core.base import failures, state
 from memory_core.base.errors import FolderError
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
@@ -39,5 +39,5 @@ def note(folder: Path, paths: Iterable[str], cwd: Path, at: datetime) -> None:
         with suppress(OSError, ValueError, RuntimeError):  # Elsewhere, or no path at all.
             read[(cwd / Path(typed).expanduser()).resolve().relative_to(inside).as_posix()] = at
     if read:
-        with suppress(FolderError, OSError):  # The turn's save matters more.
+        with failures.going_on("What Claude read could not be noted"):
             of(folder).update(lambda old: Reads(last=old.last | read))

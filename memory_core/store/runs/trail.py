@@ -21,7 +21,7 @@ from memory_core.folder import names, snapshot
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
 from memory_core.store.folder import Store
-from memory_core.store.history import Past
+from memory_core.store.runs.history import Past
 
 _LEAVING = {"removed", "archived", "merged away", "renamed away"}
 _FROM_ELSEWHERE = {"outside", "import", "move"}

@@ -10,8 +10,8 @@ from itertools import islice
 from memory_core.base import machine
 from memory_core.base.values import now
 from memory_core.changes.runs import Run
-from memory_core.store import backup, history
 from memory_core.store.folder import Store
+from memory_core.store.runs import backup, history
 
 ALWAYS_KEPT = 20
 MAX_AGE = timedelta(days=90)

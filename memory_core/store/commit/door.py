@@ -21,13 +21,16 @@ from memory_core.changes import archiving, outside, promises
 from memory_core.changes.runs import Draft, Run, Write
 from memory_core.claude.shell_calls import ShellCall
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import archive, backup, news, syncing, who_changed
+from memory_core.store import archive
+from memory_core.store.commit import syncing, who_changed
+from memory_core.store.commit.last_seen import LastSeen
+from memory_core.store.commit.stuck import StuckFiles
+from memory_core.store.commit.transaction import RaceError, StuckError
 from memory_core.store.erasing import secret
 from memory_core.store.folder import Store
-from memory_core.store.last_seen import LastSeen
-from memory_core.store.prune import prune
-from memory_core.store.stuck import StuckFiles
-from memory_core.store.transaction import RaceError, StuckError
+from memory_core.store.local import news
+from memory_core.store.runs import backup
+from memory_core.store.runs.prune import prune
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from memory_core.changes.archiving import Archived
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store import archive
 from memory_core.store.folder import Store
-from memory_core.store.trail import Memory, Trail, fingerprint
+from memory_core.store.runs.trail import Memory, Trail, fingerprint
 
 
 class OwnCopies:

@@ -1,10 +1,9 @@
 """Runs that wrote nothing: a SKIP, a NO, a failure, a preview. The folder's own history does not list them."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
-from memory_core.base import state
+from memory_core.base import failures, state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
 from memory_core.changes.runs import Run
@@ -23,7 +22,7 @@ def of(folder: Path) -> Record[QuietRuns]:
 def note(folder: Path, run: Run) -> Run:
     """Keep the run unless the history has it. A full disk must not hide the run's outcome."""
     if run.status != "applied":
-        with suppress(OSError):
+        with failures.going_on("The log will lack this run"):
             of(folder).update(lambda quiet: QuietRuns(runs=(*quiet.runs, run)[-_KEPT:]))
     return run
 

@@ -4,11 +4,9 @@ Claude Code reads the index once, at the start. The relay reads this file itself
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from memory_core.base import secrets, state
-from memory_core.base.errors import FolderError
+from memory_core.base import failures, secrets, state
 from memory_core.base.records import Record
 from memory_core.base.text import one_line, printable
 from memory_core.base.values import Stored, Value
@@ -49,7 +47,7 @@ def publish(folder: Path, run: Run, writes: Sequence[Write]) -> None:
         earlier = () if run.kind == "forget" else old.items
         return News(items=(*earlier, item)[-_RUNS_KEPT:])
 
-    with suppress(OSError, FolderError):  # The run has landed, whoever hears of it.
+    with failures.going_on("Other conversations will not hear of this change"):
         of(folder).update(add)
 
 

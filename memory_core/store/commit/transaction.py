@@ -29,11 +29,11 @@ from memory_core.base.text import encode, plain, saved_like
 from memory_core.changes.runs import PersonalWrite, Write
 from memory_core.folder.index import merge
 from memory_core.folder.names import INDEX
-from memory_core.store import journal as journals
-from memory_core.store import open_files
-from memory_core.store.disk import Disk
-from memory_core.store.journal import JOURNAL, Journal, Step, fingerprint
-from memory_core.store.syncing import STILL_OPEN
+from memory_core.store.commit import journal as journals
+from memory_core.store.commit import open_files
+from memory_core.store.commit.disk import Disk
+from memory_core.store.commit.journal import JOURNAL, Journal, Step, fingerprint
+from memory_core.store.commit.syncing import STILL_OPEN
 
 log = logging.getLogger(__name__)
 

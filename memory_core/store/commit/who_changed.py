@@ -9,8 +9,8 @@ from memory_core.changes.outside import Difference
 from memory_core.claude import shell_calls
 from memory_core.claude.shell_calls import ShellCall
 from memory_core.folder import names
+from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.folder import Store
-from memory_core.store.last_seen import LastSeen
 
 
 def sort(

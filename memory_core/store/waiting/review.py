@@ -12,7 +12,7 @@ from memory_core.changes.forgotten import Forgotten
 from memory_core.folder.names import INDEX
 from memory_core.store import archive
 from memory_core.store.folder import Store
-from memory_core.store.inbox import Waiting
+from memory_core.store.waiting.inbox import Waiting
 
 
 def put(store: Store, items: Sequence[Waiting], instead_of: Collection[str] = ()) -> None:

@@ -10,7 +10,7 @@ from memory_core.folder.index import Block, merge, overflow
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX, fold
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store.backup import SUMMARY
+from memory_core.store.runs.backup import SUMMARY
 
 
 def restoring(directory: Path, now: Snapshot, run: Run, only: str | None) -> Draft:

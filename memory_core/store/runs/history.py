@@ -17,7 +17,7 @@ from memory_core.base.files import patiently
 from memory_core.base.records import parse
 from memory_core.base.text import count
 from memory_core.changes.runs import ChangedFile, Run, Texts
-from memory_core.store import backup
+from memory_core.store.runs import backup
 
 _ID = re.compile(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)(?:-(?P<machine>\d{6}))?")
 # An empty member `scrubbed/NAME` of a run's zip says that `forget` took what an undo of that file would need.

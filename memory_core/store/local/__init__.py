@@ -1,0 +1,1 @@
+"""What this machine keeps about a folder in our state. Losing any of it loses no text."""
