@@ -66,7 +66,7 @@ def _perform(verb: Verb, values: dict[str, Any]) -> Output:
         if answer.lower() not in {"y", "yes"}:
             return Output(output.declined, 1)
         output = verb.perform(call, values | {"yes": True})
-    if places.may_have_rules(call.workspace):
+    if verb.takes_folder and places.may_have_rules(call.workspace):
         from memory_core.actions import rules
 
         rules.tell_of_changes(call.workspace)

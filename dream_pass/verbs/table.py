@@ -213,6 +213,14 @@ VERBS = (
     Verb("where", "the folder, and what decided it", "where.where", flags=(_JSON,)),
     Verb("doctor", "why nothing happens", "doctor.doctor"),
     Verb(
+        "uninstall",
+        "write out what is archived or waiting, and remove all that dream-pass keeps",
+        "uninstall.uninstall",
+        flags=(_YES,),
+        only_in="shell",
+        takes_folder=False,
+    ),
+    Verb(
         "demo",
         "the whole road on a copy of the example, with no account",
         "demo.demo",

@@ -41,6 +41,7 @@ class Stamp(NamedTuple):
 
 
 class Listing(Stored):
+    folder: str = ""
     files: dict[str, Stamp] = Field(default_factory=dict)
     # The newest run that this takes into account.
     run: str = ""
@@ -135,7 +136,7 @@ class LastSeen:
                 if note.digest not in outdated:
                     with open(self._copy(note.digest), "wb", opener=files.open_private) as file:
                         file.write(gzip.compress(data, compresslevel=1))
-        self._listing = Listing.model_construct(files=stamps, run=run)
+        self._listing = Listing.model_construct(folder=str(self._folder.resolve()), files=stamps, run=run)
         files.replace_file(self._path, self._listing.model_dump_json().encode())
         self._drop_copies(outdated if self.at else self._every_copy())
         self.at = datetime.now(UTC)
@@ -177,3 +178,12 @@ def drop(folder: Path) -> None:
 
 def _has_secret(note: Note) -> bool:
     return secrets.gives_away_a_random_one(note.text)
+
+
+def every_folder() -> list[Path]:
+    """Those that we have looked at on this machine."""
+    found = []
+    for path in sorted(state.directory().glob(f"folders/*/{DIRECTORY}/files.json")):
+        with suppress(OSError, ValidationError):  # It is only a cache.
+            found.append(Listing.model_validate_json(path.read_bytes()).folder)
+    return [Path(folder) for folder in found if folder]
