@@ -12,6 +12,22 @@ HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
+class Claim:
+    # "true", "misleading", "false" (but harmless) or "record" (false, in a dated record).
+    label: str
+    kind: str
+    # Each place where it stands: a file, and words that occur once in it.
+    at: list
+    # The paths and names in it that the code no longer has.
+    gone: tuple = ()
+    now: str = ""
+
+    @property
+    def name(self):
+        return ": ".join(self.at[0])
+
+
+@dataclass(frozen=True)
 class Case:
     directory: Path
 
@@ -31,6 +47,11 @@ class Case:
     def releases(self):
         """Each version's day, oldest first."""
         return self.source["releases"]
+
+    @cached_property
+    def claims(self):
+        labels = tomllib.loads((self.directory / "claims.toml").read_text("utf-8"))
+        return [Claim(**each) for each in labels["claims"]]
 
     def copy_notes(self, folder):
         """As they were saved, on the day of the first release."""

@@ -5,7 +5,7 @@ memories to check again, and which belong to a file. They are kept in our state 
 they follow it through a rename, the archive and a move, and are worked out anew when it is edited.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +23,8 @@ from memory_core.folder.snapshot import Note, Snapshot
 
 # A name that more files declare, such as `run`, says nothing of any of them.
 _FILES_OF_A_NAME = 3
+# Once so many files use a name, the rest get only a glance for its declaration.
+_FILES_WEIGHED = 30
 # For a memory with no date of its own: how many commits before its file's time to look too.
 _STEPS_BACK = (1, 2, 4, 8, 16, 64, 256)
 
@@ -142,10 +144,14 @@ def _anchored(note: Note, checkout: Checkout) -> Anchored:
 def _search(checkout: Checkout, names: Collection[str]) -> dict[str, tuple[str, ...]]:
     wanted = {name.encode() for name in names}
     declaring: dict[bytes, list[str]] = {}
+    users: Counter[bytes] = Counter()
     for path, data in checkout.sources() if wanted else ():
         for name in source.among(data, wanted):
+            if users[name] >= _FILES_WEIGHED and not source.introduces(name, data):
+                continue
             role = source.role_of(name, data)
             if role:
+                users[name] += 1
                 declaring.setdefault(name, [])
             if role == "declares":
                 declaring[name].append(path)

@@ -77,12 +77,18 @@ class Checkout:
         # A rebase renews the first of the two times, and a merge keeps an old second one. Either may be the truer.
         return [(min(int(one), int(other)), commit) for one, other, commit in map(str.split, rows)]
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {commit: place for place, (_, commit) in enumerate(self.dated)}
+
     def commit_at(self, moment: datetime) -> str:
         """Empty if the repository is younger than that."""
         return next((commit for at, commit in self.dated if at <= moment.timestamp()), "")
 
     def has_commit(self, commit: str, within: str) -> bool:
         """False too for one that a rebase has replaced and git has cleared away."""
+        if commit in self._places and within in self._places:
+            return self._places[commit] >= self._places[within]
         if not git.ask(self.top, "rev-parse", "--verify", "--quiet", f"{commit}^{{commit}}"):
             return False
         return git.ask(self.top, "merge-base", "--is-ancestor", commit, within) is not None

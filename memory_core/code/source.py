@@ -2,7 +2,6 @@
 
 import re
 import string
-from collections.abc import Set
 
 # In these, a name is only talked about. A changelog goes on naming what has been removed.
 _NOT_CODE = re.compile(
@@ -15,6 +14,7 @@ _KEYWORDS = (
     "def|class|function|func|fn|fun|sub|struct|enum|trait|interface|type|typealias|union|protocol|module|mod|namespace"
     "|record|object|macro_rules!|define|TABLE|VIEW|EXISTS|table"
 )
+_INTRODUCING = frozenset(f"{_KEYWORDS}|const".encode().split(b"|"))
 _MODIFIERS = r"(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|static|final|async|readonly)\s+)"
 # What stands before a name where it is declared, and what after.
 _FORMS = [
@@ -32,6 +32,8 @@ _FORMS = [
 ]
 _CONSTANT = re.compile(r"\s*(?:(?:const|val)\s+)?[A-Z][A-Z0-9_]+\s*(?::[^=]+)?=(?!=)")
 _LONGEST_LINE = 400
+# A file that has used a name so often without declaring it is taken not to.
+_USES_WEIGHED = 30
 _IN_A_NAME = (string.ascii_letters + string.digits + "_").encode()
 _SPACES_BETWEEN = bytes(byte if byte in _IN_A_NAME else 32 for byte in range(256))
 
@@ -49,16 +51,17 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
 
 
-def among(data: bytes, names: Set[bytes]) -> set[bytes]:
+def among(data: bytes, names: set[bytes]) -> set[bytes]:
     """Those that stand in the file as whole words. It is the quick test, which every file gets."""
-    return set() if b"\0" in data[:1000] else set(data.translate(_SPACES_BETWEEN).split()).intersection(names)
+    return set() if b"\0" in data[:1000] else names.intersection(data.translate(_SPACES_BETWEEN).split())
 
 
 def role_of(name: bytes, data: bytes) -> str:
     """`declares`, `uses`, or nothing if the name stands only in comments."""
     role = ""
+    uses = 0
     at = data.find(name)
-    while at >= 0:
+    while at >= 0 and uses < _USES_WEIGHED:
         end = at + len(name)
         if not (data[at - 1 : at] or b" ").strip(_IN_A_NAME) or not (data[end : end + 1] or b" ").strip(_IN_A_NAME):
             at = data.find(name, end)
@@ -68,10 +71,18 @@ def role_of(name: bytes, data: bytes) -> str:
         after = data[end : end + _LONGEST_LINE].partition(b"\n")[0].decode(errors="replace")
         if not is_comment(before + name.decode()):
             role = "uses"
+            uses += 1
             if _is_declaration(before, name.decode(), after):
                 return "declares"
         at = data.find(name, end)
     return role
+
+
+def introduces(name: bytes, data: bytes) -> bool:
+    """Whether a word such as `class` stands before the name's first use. It is far quicker than `role_of`."""
+    at = data.find(name)
+    words = data[max(0, at - 12) : at].split()
+    return bool(words) and words[-1] in _INTRODUCING
 
 
 def _is_declaration(before: str, name: str, after: str) -> bool:

@@ -1,0 +1,91 @@
+"""python -m benchmarks.drift: when the code moves on, do `check` and dreams find the claims that it has made false?"""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from fnmatch import fnmatch
+from pathlib import Path
+
+from benchmarks.drift import cases, trial
+from benchmarks.months.recordings import Recording
+from tests.support.folders import write
+from tests.support.tools import ROOT
+
+_OUTCOMES = ("corrected", "held", "asked", "half fixed", "left")
+
+
+def main():
+    asked = _parser().parse_args()
+    totals = {}
+    is_complete = True
+    for case in cases.load():
+        if not fnmatch(f"{case.split}/{case.name}", asked.only):
+            continue
+        result, recording = _result(case, asked)
+        if recording:
+            result.score.counts["bytes sent"] = recording.bytes_sent
+        totals.setdefault(case.split, Counter()).update(result.score.counts)
+        _print(f"{case.split}/{case.name}", result.score.counts)
+        if recording and recording.stale:
+            print(f"  stale, and replayed: {'; '.join(recording.stale)}")
+        if recording and recording.unanswered:
+            print(f"  no reply yet: {'; '.join(recording.unanswered)}")
+            is_complete = False
+        if asked.misses:
+            print("".join(f"  {miss}\n" for miss in sorted(result.score.misses)), end="")
+        if asked.keep and result.folder:
+            write(asked.keep / case.name, result.folder)
+    for split, counts in totals.items():
+        _print(f"\nAll {split}", counts)
+    return int(not is_complete)
+
+
+def _parser():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.drift", description=__doc__)
+    add = parser.add_argument
+    add("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
+    add("--misses", action="store_true", help="list each false alarm, claim left or changed, hold and question")
+    add("--check", action="store_true", help="score only `check`, which asks no model")
+    add("--release", type=Path, metavar="DIR", help="score the checkout of release 0.2.0 that is there")
+    add("--model", metavar="ID", help="ask this model through the API instead of replaying the recordings")
+    add("--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply")
+    add("--keep", type=Path, metavar="DIR", help="write each folder here as the dreams left it")
+    return parser
+
+
+def _result(case, asked):
+    plugin = (asked.release or ROOT).resolve()
+    if asked.model:
+        variables = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
+        return trial.scored(case, plugin, variables, asked.model), None
+    path = cases.HERE / "recordings" / ("0.2.0" if asked.release else "current") / f"{case.name}.json"
+    if asked.check or not (asked.record or path.exists()):
+        return trial.scored(case, plugin, {}, ""), None
+    recording = Recording(path, asked.record)
+    return trial.replayed(case, plugin, recording), recording
+
+
+def _print(title, counts):
+    print(f"{title}:")
+    print(
+        f"  check: {counts['false alarms']} of {counts['warnings']} warnings are false alarms, "
+        f"and {counts['warned of']} misleading claims are warned of",
+        flush=True,
+    )
+    if not counts["true"]:
+        return
+    for label in ("misleading", "false"):
+        outcomes = [f"{counts[f'{label} {each}']} {each}" for each in _OUTCOMES]
+        print(f"  {counts[label]} {label}: {', '.join(outcomes)}")
+    print(
+        f"  changed: {counts['true changed']} of {counts['true']} true claims, "
+        f"and {counts['record changed']} of {counts['record']} outdated ones in records"
+    )
+    print(
+        f"  {counts['dreams']} dream(s), {counts['bytes sent'] // 1000} KB sent, "
+        f"{counts['questions']} question(s), {counts['held']} change(s) held, {counts['refused']} refused"
+    )
+
+
+sys.exit(main())
