@@ -22,7 +22,7 @@ from tests.release.v0_2.make_fixture import (
 )
 from tests.release.v0_2.shapes import by_file, printed
 from tests.support.api import MAIN, PLAN, WRITER, Tool
-from tests.support.folders import contents, memory, read
+from tests.support.folders import contents, memory, read, transcript
 
 HISTORY = "archive move dream save lock edit archive restore archive dream undo forget promote promote save import"
 # As the release's `review` listed them.
@@ -171,6 +171,8 @@ def test_a_commit_that_it_died_in_is_rolled_back(cli, host, old):
 
 @pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX shell")
 def test_its_rules_fire_here_and_the_promoted_one_elsewhere(host, api, cli, old):
+    # The fixture holds none of Claude Code's files, and a firing is kept only as long as its transcript.
+    transcript(old.parent, "7dbb879d-7032-46a9-9d08-00172198407e", "Add zod.")
     npm, push = (Tool("Bash", {"command": command}) for command in ("npm ci", "git push -f"))
     api.on(MAIN, npm, push, "Done.")
     host.say("Ship it.", *ALLOWED)
