@@ -1,25 +1,29 @@
-"""Finishing a plan's corrections: the old value often stands again in a twin sentence, a description or a hook."""
+"""Finishing a plan's corrections: the old claim often stands again in a twin sentence, a description or a hook."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from dream_pass.passages import passages_of
-from memory_core.base.text import one_line, within
+from memory_core.base import sentences
+from memory_core.base.text import one_line, size
 from memory_core.changes import wording
 from memory_core.changes.change import Change, Edit
 from memory_core.changes.checks.clashes import clash
 from memory_core.changes.proof import Proof
 from memory_core.folder import literals
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.folder.words import terms
+from memory_core.folder.words import share, terms
 from memory_core.llm.prompts import Prompt, block
 from memory_core.store.seen import Seen
 
-_PLACES_BYTES = 8_000
+_MOST_BYTES = 16_000
 # A value that more passages have is a word of the project's, and no claim.
 _PLACES_OF_A_VALUE = 8
 _WORDS_REPLACED = 2
+_WORDS_OF_A_CLAIM = 3
+# The share of a claim's words that its twin has.
+_TWIN = 0.6
 _CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]{2,}\b")
 
 
@@ -49,8 +53,8 @@ class Leftovers:
 
 
 def of(changes: Sequence[Change], snapshot: Snapshot, seen: Seen, room: int) -> Leftovers | None:
-    """None if no old value stands anywhere."""
-    corrections = [(edit, change) for change in changes for edit in change.edits if _old_values(edit)]
+    """None if no old claim stands anywhere."""
+    corrections = [each for change in changes for each in _corrections(change, snapshot)]
     if not corrections:
         return None
     after = _after(changes, snapshot)
@@ -59,49 +63,99 @@ def of(changes: Sequence[Change], snapshot: Snapshot, seen: Seen, room: int) -> 
         for name, note in after.notes.items()
         if not note.is_locked and not seen.is_record(snapshot.notes.get(name, note))
     ]
-    new_texts = {edit.new for edit, _ in corrections}
-    places: dict[tuple[str, str], None] = {}
-    rows = []
-    for edit, change in corrections:
-        found = [
-            each
-            for each in _places(edit, change, notes, snapshot)
-            if not any(new and new in each[1] for new in new_texts)
-        ]
-        if found:
-            places |= dict.fromkeys(found)
-            rows.append(f"{change.file}: “{one_line(edit.old, 200)}” is now “{one_line(edit.new, 200)}”")
-    blocks = within(min(room, _PLACES_BYTES), (block(f"passage of {name}", text) for name, text in places))
+    passages = _Passages(notes, changes)
+    rows: dict[str, None] = {}
+    blocks: dict[str, str] = {}
+    room = min(room, _MOST_BYTES)
+    for correction in corrections:
+        found = {block(f"passage of {name}", text): name for name, text in passages.repeating(correction)}
+        cost = size(correction.in_words) + sum(size(each) for each in found if each not in blocks)
+        if found and cost <= room:
+            room -= cost
+            rows[correction.in_words] = None
+            blocks |= found
     if not blocks:
         return None
-    prompt = Prompt.load(__file__, "leftovers").then(
-        block("corrected", within(_PLACES_BYTES // 2, dict.fromkeys(rows))), *blocks
-    )
-    return Leftovers(prompt, after, frozenset(name for name, _ in places))
+    prompt = Prompt.load(__file__, "leftovers").then(block("corrected", rows), *blocks)
+    return Leftovers(prompt, after, frozenset(blocks.values()))
 
 
-def _old_values(edit: Edit) -> list[str]:
-    """What the edit takes out: its literals, and a name or two that it replaces."""
-    names = [word for word in _CAPITALISED.findall(f"a {edit.old}") if word.casefold() not in edit.new.casefold()]
-    return [*literals.lost(edit.old, edit.new), *(names if len(names) <= _WORDS_REPLACED else ())]
+@dataclass(frozen=True)
+class _Correction:
+    file: str
+    in_words: str
+    # What it takes out: literals, and a name or two.
+    values: Sequence[str]
+    # The terms of the line that it stood in, of the words that it replaces, and of those among them that it drops.
+    subject: Set[str] = frozenset()
+    old: Set[str] = frozenset()
+    dropped: Set[str] = frozenset()
 
 
-def _places(edit: Edit, change: Change, notes: Sequence[Note], before: Snapshot) -> Iterator[tuple[str, str]]:
-    line = next((row for row in (before.text(change.file) or "").split("\n") if edit.old in row), edit.old)
-    for value in _old_values(edit):
-        subject = terms(line) - terms(value)
-        found = [
-            (note.name, passage)
-            for note in notes
-            if value.casefold() in note.text.casefold().replace(",", "")
-            for passage in passages_of(
-                note.text.replace("\ndescription:", "\n\ndescription:").replace("\nmetadata:", "\n\n")
-            )
-            if literals.Text(passage).holds(value)
+def _corrections(change: Change, before: Snapshot) -> Iterator[_Correction]:
+    lines = (before.text(change.file) or "").split("\n")
+    for edit in change.edits:
+        names = [word for word in _CAPITALISED.findall(f"a {edit.old}") if word.casefold() not in edit.new.casefold()]
+        yield _Correction(
+            file=change.file,
+            in_words=f"{change.file}: “{one_line(edit.old, 200)}” is now “{one_line(edit.new, 200)}”",
+            values=[*literals.lost(edit.old, edit.new), *(names if len(names) <= _WORDS_REPLACED else ())],
+            subject=terms(next((line for line in lines if edit.old in line), edit.old)),
+            old=terms(edit.old),
+            dropped=terms(edit.old) - terms(edit.new),
+        )
+    for proof in change.proof:
+        if proof.gone and not proof.fault:
+            yield _Correction(change.file, str(proof), [proof.gone.strip("`")])
+
+
+class _Passages:
+    """Those of the folder as the plan leaves it. Only the memories that may have an old claim are cut up."""
+
+    def __init__(self, notes: Sequence[Note], changes: Sequence[Change]) -> None:
+        self._notes = {note.name: note for note in notes}
+        self._flat = {note.name: note.text.casefold().replace(",", "") for note in notes}
+        self._indexes = [note.name for note in notes if note.is_index]
+        self._written = [(change.file, edit.new) for change in changes for edit in change.edits if edit.new.strip()]
+        self._cut: dict[str, list[tuple[str, str]]] = {}
+
+    def repeating(self, correction: _Correction) -> Iterator[tuple[str, str]]:
+        for value in correction.values:
+            found = list(self._with_value(value, correction))
+            if len(found) > _PLACES_OF_A_VALUE:
+                found = [(name, passage) for name, passage in found if name == correction.file]
+            yield from found
+        # A claim need have no value in it. Its twins are then where a memory repeats itself: in its text and its hook.
+        if correction.dropped and len(correction.old) >= _WORDS_OF_A_CLAIM:
+            for name in dict.fromkeys([correction.file, *self._indexes]):
+                for passage, rest in self._of(name):
+                    own = terms(rest)
+                    if share(correction.old, own) >= _TWIN and share(correction.dropped, own) >= _TWIN:
+                        yield name, passage
+
+    def _with_value(self, value: str, correction: _Correction) -> Iterator[tuple[str, str]]:
+        subject = correction.subject - terms(value)
+        for name in (name for name, text in self._flat.items() if value.casefold() in text):
             # A bare number is the same claim only beside the same words.
-            and (literals.kind_of(value) != "number" or len(subject & terms(passage)) >= 1 + (note.name != change.file))
-        ]
-        yield from found if len(found) <= _PLACES_OF_A_VALUE else [each for each in found if each[0] == change.file]
+            needed = 1 + (name != correction.file) if literals.kind_of(value) == "number" else 0
+            for passage, rest in self._of(name):
+                if literals.Text(rest).holds(value) and len(subject & terms(rest)) >= needed:
+                    yield name, passage
+
+    def _of(self, name: str) -> list[tuple[str, str]]:
+        """Each passage, and what remains of it without the words that the plan has just written."""
+        if name in self._notes and name not in self._cut:
+            text = self._notes[name].text.replace("\ndescription:", "\n\ndescription:").replace("\nmetadata:", "\n\n")
+            written = [piece for file, new in self._written if file == name for piece in sentences.split(new)]
+            self._cut[name] = [(passage, _without(written, passage)) for passage in passages_of(text)]
+        return self._cut.get(name, [])
+
+
+def _without(pieces: Sequence[str], text: str) -> str:
+    for piece in pieces:
+        # A piece of a word or two may stand in the text by chance, and inside the very value that is sought.
+        text = text.replace(piece, " ") if len(terms(piece)) >= _WORDS_OF_A_CLAIM else text
+    return text
 
 
 def _after(changes: Sequence[Change], snapshot: Snapshot) -> Snapshot:

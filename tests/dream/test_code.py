@@ -363,3 +363,25 @@ def test_a_model_that_looks_unasked_is_told_what_a_proof_is(user):
     fill(user.folder, pay=NOTE, other="The office is in Nice.")
     _, (first, second) = replies(user, {"look": [{"ls": "src"}]})
     assert '"proof"' not in first and '"proof"' in second
+
+
+@pytest.mark.parametrize(
+    ("body", "change", "left"),
+    [
+        # The claim has no value in it.
+        (
+            "Refunds are not supported yet.\n\nSo tell them that refunds aren't yet supported.",
+            {"edits": [{"old": "Refunds are not supported yet", "new": "Refunds work"}]},
+            "So tell them",
+        ),
+        # The twin is in the same paragraph as the correction.
+        ("It waits 30 seconds. So allow 30 seconds.", {"edits": [{"old": "waits 30", "new": "waits 5"}]}, "allow 30"),
+        # The change is no edit, and only its proof names what has gone.
+        (NOTE, {"content": memory("pay", "Payments make 3 retries."), "proof": [{"gone": "OldClient"}]}, "Mock"),
+    ],
+)
+def test_other_twins_of_a_corrected_claim_are_found(user, body, change, left):
+    moves_on()
+    fill(user.folder, pay=body, mocks="Mock `OldClient` in tests.")
+    _, prompts = replies(user, {"rewritten": [{"file": "pay.md", "dropped": ["OldClient", "src/pay.py"]} | change]})
+    assert "have just been corrected" in prompts[-1] and left in prompts[-1].partition('name="passage of')[2]
