@@ -44,7 +44,7 @@ def of_names(checkout: Checkout, wanted: Mapping[str, Collection[str]]) -> dict[
             names = [
                 name.decode() for name in source.among(data, every_name) if source.role_of(name, data) == "declares"
             ]
-            for commit, path in versions[blob]:
+            for commit, path in versions[blob] if names else ():
                 declared |= {(commit, name): path for name in names if name in wanted[commit]}
     found = {}
     known: dict[tuple[str, str], Removal | None] = {}
