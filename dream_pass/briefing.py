@@ -6,13 +6,14 @@ from functools import cached_property
 
 from dream_pass import evidence, passages
 from dream_pass.evidence import Evidence
+from dream_pass.plan import News
 from dream_pass.related import Related
 from memory_core.base import secrets
-from memory_core.base.text import clip, count, lines, plain, size, within
+from memory_core.base.text import clip, count, lines, one_line, plain, size, within
 from memory_core.changes import declarations
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import index
+from memory_core.folder import index, literals
 from memory_core.folder.findings import Finding
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
@@ -104,6 +105,8 @@ class Briefing:
         if is_whole:
             return prompt.then(today), []
 
+        if part.may_edit_passages:
+            prompt = prompt.then(Prompt.load(__file__, "outdates").fixed.strip())
         heading = (_EDITABLE_PASSAGES if part.may_edit_passages else _PASSAGES_AS_EVIDENCE).strip()
         found = self._passages(part, part.limit - size(prompt.then(heading, today).text))
         if found:
@@ -214,6 +217,21 @@ class Briefing:
         others = [memories[name] for name in dict.fromkeys(candidates) if name not in shown]
         texts = [*(note.body for note in part.notes), *typed]
         return passages.bearing_on(texts, others[:_MEMORIES_SEARCHED], room)
+
+    def outdated_by(self, news: Sequence[News], part: Part) -> dict[str, list[tuple[str, str]]]:
+        """For each piece of news, with its day: the likeliest sentences of other memories, each with its file."""
+        if not news:
+            return {}
+        memories, shown = self.snapshot.memories, {note.name for note in part.notes}
+        likeliest = self.related.search("\n".join(f"{each.now} {each.old}" for each in news))
+        others = [memories[name] for name in likeliest if name not in shown and not self.seen.is_record(memories[name])]
+        claims = passages.Claims(others[:_MEMORIES_SEARCHED])
+        found = {}
+        for each in news:
+            source = next((note for note in part.notes if literals.Text(note.text).holds(each.now)), None)
+            who = f"{source.name}, written {self.seen.day_written(source)}," if source else "What you were shown"
+            found[f"{who} says: “{one_line(each.now, 400)}”"] = claims.like(each.old, each.now)
+        return found
 
     def _passage_block(self, name: str, some: list[str]) -> str:
         day = self.seen.day_written(self.snapshot.memories[name])

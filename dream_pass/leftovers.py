@@ -17,6 +17,9 @@ from memory_core.folder.words import share, terms
 from memory_core.llm.prompts import Prompt, block
 from memory_core.store.seen import Seen
 
+# A file, and a passage of it.
+Place = tuple[str, str]
+
 _MOST_BYTES = 16_000
 # A value that more passages have is a word of the project's, and no claim.
 _PLACES_OF_A_VALUE = 8
@@ -52,32 +55,41 @@ class Leftovers:
         return changes
 
 
-def of(changes: Sequence[Change], snapshot: Snapshot, seen: Seen, room: int) -> Leftovers | None:
-    """None if no old claim stands anywhere."""
+def of(
+    changes: Sequence[Change], snapshot: Snapshot, seen: Seen, room: int, outdated: Mapping[str, Sequence[Place]]
+) -> Leftovers | None:
+    """None if no old claim stands anywhere. `outdated` has the places that each piece of news may bear on."""
     corrections = [each for change in changes for each in _corrections(change, snapshot)]
-    if not corrections:
+    if not corrections and not outdated:
         return None
     after = _after(changes, snapshot)
-    notes = [
-        note
+    notes = {
+        name: note
         for name, note in after.notes.items()
         if not note.is_locked and not seen.is_record(snapshot.notes.get(name, note))
-    ]
-    passages = _Passages(notes, changes)
-    rows: dict[str, None] = {}
-    blocks: dict[str, str] = {}
+    }
+    passages = _Passages(list(notes.values()), changes)
+    suspects = {each.in_words: list(passages.repeating(each)) for each in corrections}
+    for news, places in outdated.items():
+        suspects[news] = [(name, text) for name, text in places if name in notes and text in notes[name].text]
+    rows = []
+    by_file: dict[str, dict[str, None]] = {}
     room = min(room, _MOST_BYTES)
-    for correction in corrections:
-        found = {block(f"passage of {name}", text): name for name, text in passages.repeating(correction)}
-        cost = size(correction.in_words) + sum(size(each) for each in found if each not in blocks)
-        if found and cost <= room:
+    for row, places in suspects.items():
+        cost = size(row) + sum(size(name + text) + 60 for name, text in places if text not in by_file.get(name, ()))
+        if places and cost <= room:
             room -= cost
-            rows[correction.in_words] = None
-            blocks |= found
-    if not blocks:
+            rows.append(row)
+            for name, text in places:
+                by_file.setdefault(name, {})[text] = None
+    if not rows:
         return None
-    prompt = Prompt.load(__file__, "leftovers").then(block("corrected", rows), *blocks)
-    return Leftovers(prompt, after, frozenset(blocks.values()))
+    prompt = Prompt.load(__file__, "leftovers").then(block("what has changed", rows))
+    for name, texts in by_file.items():
+        day = seen.day_written(snapshot.notes.get(name, notes[name]))
+        label = f"passages of {name}" if notes[name].is_index else f"passages of {name}, written {day}"
+        prompt = prompt.then(block(label, "\n[…]\n".join(texts)))
+    return Leftovers(prompt, after, frozenset(by_file))
 
 
 @dataclass(frozen=True)
@@ -119,7 +131,7 @@ class _Passages:
         self._written = [(change.file, edit.new) for change in changes for edit in change.edits if edit.new.strip()]
         self._cut: dict[str, list[tuple[str, str]]] = {}
 
-    def repeating(self, correction: _Correction) -> Iterator[tuple[str, str]]:
+    def repeating(self, correction: _Correction) -> Iterator[Place]:
         for value in correction.values:
             found = list(self._with_value(value, correction))
             if len(found) > _PLACES_OF_A_VALUE:
@@ -133,7 +145,7 @@ class _Passages:
                     if share(correction.old, own) >= _TWIN and share(correction.dropped, own) >= _TWIN:
                         yield name, passage
 
-    def _with_value(self, value: str, correction: _Correction) -> Iterator[tuple[str, str]]:
+    def _with_value(self, value: str, correction: _Correction) -> Iterator[Place]:
         subject = correction.subject - terms(value)
         for name in (name for name, text in self._flat.items() if value.casefold() in text):
             # A bare number is the same claim only beside the same words.

@@ -25,6 +25,7 @@ _WRAPPING_BYTES = 55
 # A word that more sentences have leads to none of them.
 _CROWD = 60
 _MATCHES_PER_SENTENCE = 12
+_LIKE_A_GUESS = 6
 
 # A correction tells of a change, and the claim that it outdates tells of none. This only orders what is shown.
 _TELLS_OF_A_CHANGE = re.compile(
@@ -63,7 +64,7 @@ class _Sentence:
 
 def bearing_on(texts: Iterable[str], others: Sequence[Note], room: int) -> dict[str, list[str]]:
     """Each memory's sentences, word for word and in their own order."""
-    claims = _Claims(others)
+    claims = Claims(others)
     scores: dict[int, float] = {}
     for text in texts:
         for sentence in _sentences_of(text):
@@ -107,7 +108,7 @@ def _sentences_of(text: str, memory: str = "") -> Iterator[_Sentence]:
     return (_Sentence(each, memory) for passage in passages_of(text) for each in sentences.split(passage))
 
 
-class _Claims:
+class Claims:
     """The sentences of some memories, by their words."""
 
     def __init__(self, notes: Sequence[Note]) -> None:
@@ -125,6 +126,15 @@ class _Claims:
         for term, own in self._places.items():
             memories = len({self.all[place].memory for place in own})
             self._weights[term] = math.log(1 + len(self.all) / len(own)) * math.log(1 + len(notes) / memories)
+
+    def like(self, guess: str, news: str) -> list[tuple[str, str]]:
+        """The few that best fit a model's guess at an old claim and the words that outdate it, each with its memory."""
+        scores = dict(self.outdated_by(_Sentence(f"{guess} {news}")))
+        both = sorted(scores, key=lambda place: -scores[place])
+        scores = dict(self.outdated_by(_Sentence(guess)))
+        alone = sorted(scores, key=lambda place: -scores[place])
+        places = list(dict.fromkeys([*both[: _LIKE_A_GUESS // 2], *alone, *both]))[:_LIKE_A_GUESS]
+        return [(self.all[place].memory, self.all[place].text) for place in places]
 
     def outdated_by(self, sentence: _Sentence) -> Iterator[tuple[int, float]]:
         """The places of the likeliest, each with its score."""

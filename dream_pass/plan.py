@@ -114,6 +114,13 @@ class _Entry(Part):
     hook: str = ""
 
 
+class News(Part):
+    """Words that tell of a change, and the model's guess at the claim that they outdate."""
+
+    now: str
+    old: str = ""
+
+
 class Plan(Reply):
     # With these, the rest of the reply is not yet the plan.
     look: tuple[LookUp, ...] = ()
@@ -131,6 +138,7 @@ class Plan(Reply):
     rules: ProposedRules = ()
     rules_stand: tuple[Name, ...] = ()
     declared: Declarations = ()
+    outdates: tuple[News, ...] = ()
     # Words from each of two promoted preferences that contradict each other.
     rivals: tuple[tuple[str, ...], ...] = ()
 

@@ -9,7 +9,7 @@ from dream_pass.agenda import Agenda
 from dream_pass.briefing import Briefing, Part, about_rivals
 from dream_pass.evidence import Evidence
 from dream_pass.looking import Looking
-from dream_pass.plan import Plan
+from dream_pass.plan import News, Plan
 from dream_pass.related import Related
 from dream_pass.survey import Survey
 from memory_core.actions import rival_preferences
@@ -23,6 +23,7 @@ from memory_core.changes.declarations import Declaration
 from memory_core.changes.runs import Notice
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
+from memory_core.folder import literals
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt
@@ -197,10 +198,12 @@ class Planner:
             else:
                 changes.append(change)
         mended = self._mended([code.weighed(change) for change in changes], part, may_fork)
-        return Proposal(changes=self._finished(mended, part), conflicts=proposal.conflicts)
+        told = literals.Text(prompt.data)
+        news = [each for each in plan.outdates if each.now.strip() and told.holds(each.now)]
+        return Proposal(changes=self._finished(mended, news, part), conflicts=proposal.conflicts)
 
-    def _finished(self, changes: tuple[Change, ...], part: Part) -> tuple[Change, ...]:
-        left = leftovers.of(changes, self._snapshot, self.seen, part.limit)
+    def _finished(self, changes: tuple[Change, ...], news: Sequence[News], part: Part) -> tuple[Change, ...]:
+        left = leftovers.of(changes, self._snapshot, self.seen, part.limit, self._briefing.outdated_by(news, part))
         if left is None:
             return changes
         self._request.progress("looking for the old values elsewhere …")

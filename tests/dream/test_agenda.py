@@ -131,3 +131,19 @@ def test_deep_reads_everything_again_and_says_the_cost_first(folder, dreamt):
 def test_the_fixed_part_of_the_prompt_is_within_its_budget(folder, dreamt):
     write(folder, {"MEMORY.md": "Nothing yet.\n"})
     assert sent(dreamt({})[1]) <= budget.INSTRUCTION_BYTES
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_an_old_claim_in_other_words_is_found_by_the_models_guess_at_it(folder, dreamt, is_told):
+    made = generate(folder, 60)
+    outdated, changed = made.names[40], made.names[10]
+    append(folder, outdated, "Alerts go to Telegram.")
+    dreamt({})
+    append(folder, changed, "Pages arrive by ntfy these days.")
+    news = {"now": "Pages arrive by ntfy" if is_told else "Pages arrive by post", "old": "Alerts go to some chat"}
+    edit = {"file": outdated, "edits": [{"old": "Telegram", "new": "ntfy"}]}
+
+    _, prompts = dreamt({"outdates": [news]}, {"rewritten": [edit]})
+
+    assert "Telegram" not in prompts[0] and len(prompts) == 1 + is_told
+    assert ("Alerts go to ntfy." in read(folder, outdated)) == is_told

@@ -384,4 +384,4 @@ def test_other_twins_of_a_corrected_claim_are_found(user, body, change, left):
     moves_on()
     fill(user.folder, pay=body, mocks="Mock `OldClient` in tests.")
     _, prompts = replies(user, {"rewritten": [{"file": "pay.md", "dropped": ["OldClient", "src/pay.py"]} | change]})
-    assert "have just been corrected" in prompts[-1] and left in prompts[-1].partition('name="passage of')[2]
+    assert "have just been corrected" in prompts[-1] and left in prompts[-1].partition('name="passages of')[2]
