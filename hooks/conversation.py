@@ -16,7 +16,7 @@ from memory_core.base.values import now
 from memory_core.claude import shell_calls
 from memory_core.claude.shell_calls import ShellCall
 from memory_core.claude.workspace import Workspace
-from memory_core.relay import rules
+from memory_core.relay import rules, showing
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
@@ -71,6 +71,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
 
         dreams.after_turn(for_dreams, facts, wire)
         wire.send(orders(workspace, facts))
+    wire.send(*showing.table(workspace, facts.anchored_basis))
     _suggest_promotions(workspace, facts, wire, since=began)
     _save_after_a_rate_limit(workspace, facts, wire)
 
@@ -89,6 +90,7 @@ def _open(workspace: Workspace, facts: Facts, wire: Wire) -> None:
             _greet(workspace, facts, wire, has_moved=offer is not None)
         _tell_of_a_pause(workspace, facts, wire)
     _look(workspace.for_dreams(), wire)
+    wire.send(*showing.table(workspace, facts.anchored_basis))
     # A queue that cannot be worked off now is tried again after the first turn, which reports it.
     with failures.going_on("Waiting turns are left to the next job"):
         if saves.at_start(workspace, facts, wire):

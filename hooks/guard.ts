@@ -5,6 +5,7 @@ import type { EngineInterface, On } from 'claude-code'
 import { callsOfAgent, readOn } from './calls'
 import { start } from './job'
 import type { State } from './state'
+import { comparable } from './text'
 
 export function guardWrites(on: On, state: State): void {
   // tool.run comes after the user's permission rules, prompts and hooks, so those come first.
@@ -69,8 +70,4 @@ async function realParent($: EngineInterface, path: string): Promise<string> {
   const stat = await $.fs.stat(parent, { resolve: true }).catch(() => undefined)
 
   return stat?.realPath ?? (parent === path ? path : realParent($, parent))
-}
-
-function comparable(path: string): string {
-  return `${path}/`.replace(/[\\/]+/g, '/').normalize().toLowerCase()
 }

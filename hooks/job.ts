@@ -4,6 +4,7 @@ import type { EngineInterface } from 'claude-code'
 
 import { policy } from './instructions'
 import { answer } from './models'
+import { occurrences } from './occurrences'
 import { PROTOCOL } from './protocol'
 import type { Facts, Job, Message, Orders, Result, Row } from './protocol'
 import { converse } from './python'
@@ -34,17 +35,21 @@ const NO_ORDERS: Orders = {
 export type Running = {
   // The first thing that the event's hook could be waiting for, or else the job's end.
   heard: Promise<Message | undefined>
+  // The same for other messages. Ask at once, before the job has said anything.
+  hears: (awaited: Message['type'][]) => Promise<Message | undefined>
   ended: Promise<void>
 }
 
 export function start($: EngineInterface, state: State, event: Job['event'], awaited: Message['type'][] = []): Running {
-  let resolveHeard: (message?: Message) => void = () => {}
-  const heard = new Promise<Message | undefined>(resolve => (resolveHeard = resolve))
-  const ended = run($, state, event, message => awaited.includes(message.type) && resolveHeard(message))
+  const waiting: ((message?: Message) => unknown)[] = []
+  const tell = (message?: Message) => waiting.forEach(each => each(message))
+  const hears: Running['hears'] = types =>
+    new Promise(resolve => waiting.push(message => (message === undefined || types.includes(message.type)) && resolve(message)))
+  const ended = run($, state, event, tell)
     .catch(error => fail($, state, `dream-pass cannot run: ${String(error)}`))
-    .finally(resolveHeard)
+    .finally(tell)
 
-  return { heard, ended }
+  return { heard: hears(awaited), hears, ended }
 }
 
 export function fail($: EngineInterface, state: State, reason: string): void {
@@ -103,6 +108,12 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         break
       case 'may-write':
         void permission($, message.path).then(peer.send)
+        break
+      case 'occurrences':
+        void occurrences($, state, message).then(peer.send)
+        break
+      case 'anchored':
+        state.anchored = message
         break
       case 'failed':
         state.failures.push(message.text)
@@ -182,6 +193,7 @@ async function facts($: EngineInterface, state: State, event: Job['event']): Pro
     plan_usage: usage.rateLimits.map(limit => limit.percentUsed),
     is_told: isTold,
     is_dreaming: state.dreams.size > 0,
+    anchored_basis: state.anchored?.basis,
   }
 }
 

@@ -6,11 +6,18 @@ export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "
 
 export const BEFORE_A_REASON = " user said:\n"
 
-export type Message = Alive | Ask | Band | MayRead | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
+export type Message = Alive | Anchored | Ask | Band | MayRead | MayWrite | Occurrences | Orders | Pane | Result | Ruling | Shown | Signal | Watch | Written
 
 export type Alive = {
   type: "alive"
   python: string | null
+}
+
+export type Anchored = {
+  type: "anchored"
+  top: string
+  files: Array<string>
+  basis: string
 }
 
 export type Ask = {
@@ -82,6 +89,12 @@ export type MayWrite = {
   path: string
 }
 
+export type Occurrences = {
+  type: "occurrences"
+  agent: string
+  texts: Array<string>
+}
+
 export type Orders = {
   type: "orders"
   folders: Array<string>
@@ -129,6 +142,12 @@ export type Ruling = {
   type: "ruling"
   decision: "deny" | "ask"
   reason: string
+}
+
+export type Shown = {
+  type: "shown"
+  texts: Array<string>
+  has_room: boolean
 }
 
 export type Sieve = {
@@ -184,7 +203,7 @@ export type Written = {
 
 export type Job = {
   protocol?: number
-  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed
+  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | Opened | RulesChanged | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -232,6 +251,7 @@ export type Facts = {
   plan_usage?: Array<number>
   is_told?: boolean
   is_dreaming?: boolean
+  anchored_basis?: string | null
 }
 
 export type Failure = {
@@ -267,6 +287,13 @@ export type Loaded = {
 export type LoadedFile = {
   path: string
   kind: string
+}
+
+export type Opened = {
+  kind: "opened"
+  path: string
+  cwd: string
+  agent?: string
 }
 
 export type Policy = {

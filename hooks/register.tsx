@@ -11,6 +11,7 @@ import type { Running } from './job'
 import { followPrompts, skipOldNews } from './prompts'
 import { DREAM_WORDS } from './protocol'
 import { watchCalls } from './rules'
+import { showMemories } from './showing'
 import { initial, newTurn } from './state'
 import type { State } from './state'
 import { shortened } from './text'
@@ -87,7 +88,14 @@ export const register: Register = (on, options) => {
   })
 
   on('session.compact', async ($, e, next) => {
-    if (e.agentId !== undefined || e.trigger === 'precompute') {
+    if (e.trigger === 'precompute') {
+      return next(e)
+    }
+
+    // Whatever was shown with a file is about to be dropped.
+    state.listeners.delete(e.agentId ?? '')
+
+    if (e.agentId !== undefined) {
       return next(e)
     }
 
@@ -105,6 +113,7 @@ export const register: Register = (on, options) => {
   on('session.end', ($, e, next) => {
     // What was typed in a turn that never finished stays, and is judged with the next one.
     Object.assign(state, { thread: state.thread + 1, isTold: undefined, promptRow: undefined, lastAnswer: '' })
+    state.listeners.clear()
 
     return next(e)
   })
@@ -114,6 +123,7 @@ export const register: Register = (on, options) => {
   watchCalls(on, state)
   followWords(on, state)
   guardWrites(on, state)
+  showMemories(on, state)
   draw(on, state)
 }
 
@@ -147,6 +157,7 @@ async function command($: EngineInterface, state: State, name: string, words: st
 function greet($: EngineInterface, state: State): Running {
   const hello = start($, state, { kind: 'hello' }, ['orders', 'building'])
   state.greeted = hello.heard.then(() => (state.lastNews === undefined ? skipOldNews($, state) : undefined))
+  state.firstAnchored = hello.hears(['anchored', 'building'])
 
   return hello
 }

@@ -15,7 +15,7 @@ from orders import orders
 
 from memory_core.base import failures, notices
 from memory_core.claude.workspace import Workspace
-from memory_core.relay import rules
+from memory_core.relay import rules, showing
 from memory_core.relay.jobs import (
     PROTOCOL,
     Checked,
@@ -26,6 +26,7 @@ from memory_core.relay.jobs import (
     FileWrite,
     Hello,
     Job,
+    Opened,
     Pressed,
     Prompted,
     RulesChanged,
@@ -119,6 +120,8 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*claudes_write.take_over(workspace, facts, event))
         case Checked():
             wire.send(*rules.check(workspace.for_dreams(), event))
+        case Opened():
+            wire.send(showing.answer(workspace, event, wire))
         case RulesChanged():
             wire.send(*rules.watch(workspace.for_dreams()))
         case Command():
@@ -131,7 +134,7 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*rules.watch(workspace.for_dreams()))
         case _:
             assert_never(event)
-    if facts.is_attended and not isinstance(event, Prompted | Checked | RulesChanged | Command):
+    if facts.is_attended and not isinstance(event, Prompted | Checked | Opened | RulesChanged | Command):
         wire.send(*rules.news(workspace.for_dreams()))
 
 
@@ -194,7 +197,7 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
                 wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
             case Hello():
                 wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
-            case FileWrite() | Checked() | RulesChanged() | Prompted():
+            case FileWrite() | Checked() | Opened() | RulesChanged() | Prompted():
                 pass  # The call goes through untouched, and the prompt is seen again when its turn ends.
             case Pressed():
                 wire.send(bands.saying("notice", sentence, "error"))

@@ -2,7 +2,7 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Loaded, Orders, Reply, Row, ToolCall, Watch } from './protocol'
+import type { Anchored, Loaded, Orders, Reply, Row, ToolCall, Watch } from './protocol'
 
 // A prompt, or with `opensTurn` false, a message that Claude was given in mid-turn.
 type Typed = { row: string; text: string; opensTurn: boolean; thread: number }
@@ -10,6 +10,15 @@ type Typed = { row: string; text: string; opensTurn: boolean; thread: number }
 export type TurnSoFar = { typed: Typed[]; replies: Reply[]; calls: ToolCall[] }
 
 export const newTurn = (): TurnSoFar => ({ typed: [], replies: [], calls: [] })
+
+// Claude or one subagent, since its conversation began, or was last compacted or rewound.
+export type Listener = {
+  // The files that Python has been asked about, and what it gave for them.
+  asked: Set<string>
+  given: string[]
+  hasRoom: boolean
+  lastAsk?: Promise<string[]>
+}
 
 export type State = {
   options: PluginOptions
@@ -30,6 +39,11 @@ export type State = {
   lookedForRules?: Promise<unknown>
   // Settles when the first job has given its orders, or will be a while.
   greeted: Promise<unknown>
+  anchored?: Anchored
+  // Settles when the first such table has come, or will be a while.
+  firstAnchored: Promise<unknown>
+  // By the subagent's id, which is empty for Claude.
+  listeners: Map<string, Listener>
   // Whether Claude believes that memory is written for it. Unknown until the conversation's first prompt.
   isTold?: boolean
   // Goes up when compaction or /clear ends a thread, after which a fork no longer sees it.
@@ -61,6 +75,8 @@ export const initial = (options: PluginOptions): State => ({
   waits: false,
   version: '',
   greeted: Promise.resolve(),
+  firstAnchored: Promise.resolve(),
+  listeners: new Map(),
   thread: 0,
   turn: newTurn(),
   heardRows: [],

@@ -1,5 +1,6 @@
-// Making a text short enough to send: one send to Python takes at most 4 MiB.
+// Making a text short enough to send, and a path fit to compare.
 
+// One send to Python takes at most 4 MiB.
 const CHARACTERS_SENT = 40_000
 const PASTE = /(<pasted_content( id="[^"]*")>).*?(<\/pasted_content\2>)/gs
 const HALF_AN_EMOJI = /\p{Surrogate}/gu
@@ -11,4 +12,9 @@ export function shortened(text: string): string {
   const ends = rest.length > CHARACTERS_SENT ? `${rest.slice(0, half)} […] ${rest.slice(-half)}` : rest
 
   return ends.replace(HALF_AN_EMOJI, '')
+}
+
+/** With a slash at its end, and the same however a file system lets it be spelt. */
+export function comparable(path: string): string {
+  return `${path}/`.replace(/[\\/]+/g, '/').normalize().toLowerCase()
 }

@@ -74,6 +74,7 @@ export function followWords(on: On, state: State): void {
 
     if (loaded.skip === undefined) {
       state.turn.calls = []
+      state.listeners.delete('')
       await takeBack($, state, rewound.flatMap(row => (row.role === 'user' && row.uuid ? [row.uuid] : [])))
     }
 

@@ -62,6 +62,7 @@ def _data(listed: Listed) -> dict[str, Any]:
         "bytes": listed.bytes,
         "modified": _time(listed.modified),
         "last_read": _time(listed.last_read),
+        "shown": listed.shown,
         "locked": listed.note.is_locked,
         "promoted": listed.is_promoted,
         "rules": listed.rules,

@@ -36,6 +36,8 @@ class Listed:
     rules: int = 0
     is_promoted: bool = False
     last_read: datetime | None = None
+    # How often it has lately come with a tool's result.
+    shown: int = 0
     archived_at: datetime | None = None
 
     @property
@@ -86,7 +88,8 @@ def _described(workspace: Workspace, snapshot: Snapshot, notes: Sequence[Note]) 
     listed_as = resolve.titles(snapshot)
     titles = _masked([listed_as.get(note.name, "") for note in notes])
     descriptions = _masked([note.description for note in notes])
-    last_read = reads.last(snapshot.folder)
+    read = reads.so_far(snapshot.folder)
+    shown = read.times_shown(workspace.today)
     promoted = personal.promoted(workspace)
     rules = _rules_by_memory(snapshot)
     return [
@@ -98,7 +101,8 @@ def _described(workspace: Workspace, snapshot: Snapshot, notes: Sequence[Note]) 
             is_checked=note.name in checked,
             rules=rules[note.name],
             is_promoted=note.name in promoted,
-            last_read=last_read.get(note.name),
+            last_read=read.last.get(note.name),
+            shown=shown[note.name],
         )
         for note, description, title in zip(notes, descriptions, titles, strict=True)
     ]

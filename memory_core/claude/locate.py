@@ -156,20 +156,23 @@ def main_root(cwd: Path) -> Path | None:
     tree = checkout(cwd)
     if tree is None or (tree / ".git").is_dir():
         return tree
-    git_directory = _named_in(tree / ".git")
-    if git_directory is None:
-        return tree
-    common = _named_in(git_directory / "commondir")
+    own = git_directory(tree)
+    common = _named_in(own / "commondir")
     # A worktree that was moved or copied without git is not the one that its repository names.
-    if common is None or _named_in(git_directory / "gitdir") != tree / ".git":
+    if common is None or _named_in(own / "gitdir") != tree / ".git":
         return tree
     return common.parent if common.name == ".git" else common
 
 
+def git_directory(tree: Path) -> Path:
+    """Where git keeps what is this working tree's own, such as its `HEAD`."""
+    return _named_in(tree / ".git") or tree / ".git"
+
+
 def worktrees(root: Path) -> list[Path]:
     """Of a `main_root`, which comes first."""
-    git_directory = root / ".git" if (root / ".git").exists() else root
-    named = map(_named_in, sorted(git_directory.glob("worktrees/*/gitdir")))
+    common = root / ".git" if (root / ".git").exists() else root
+    named = map(_named_in, sorted(common.glob("worktrees/*/gitdir")))
     return [root, *(path.parent for path in named if path)]
 
 

@@ -17,6 +17,7 @@ _VARIABLES = {
     "transcriptsDir": "DREAM_PASS_TRANSCRIPTS_DIR",
     "claudeWrites": "DREAM_PASS_CLAUDE_WRITES",
     "dreamModel": "DREAM_PASS_MODEL",
+    "showMemories": "DREAM_PASS_SHOW_MEMORIES",
     "wait": "MEMORY_FORK_WAIT",
     "sync": "DREAM_PASS_SYNC",
 }
@@ -32,6 +33,7 @@ class Options(Value):
     transcripts_dir: str = Field(default="", alias="transcriptsDir")
     claude_writes: Literal["check", "refuse"] = Field(default="check", alias="claudeWrites")
     dream_model: str = Field(default="", alias="dreamModel")
+    show_memories: bool = Field(default=True, alias="showMemories")
     wait: bool = False
     sync: bool = False
     # The options that a variable set. `/memory-fork on` and `off` override an option, and not a variable.

@@ -55,6 +55,8 @@ class Facts(Value):
     is_told: bool = False
     # Whether a dream that this Claude Code started is running.
     is_dreaming: bool = False
+    # That of the table of files which the relay holds, if it holds one.
+    anchored_basis: str | None = None
 
     @property
     def is_attended(self) -> bool:
@@ -193,6 +195,16 @@ class Checked(Value):
     turns_since: int = 0
 
 
+class Opened(Value):
+    """Claude has read or changed a file that may be in the last `Anchored`, for the first time."""
+
+    kind: Literal["opened"]
+    path: str
+    cwd: Path
+    # The subagent that did, if one did.
+    agent: str = ""
+
+
 class RulesChanged(Value):
     """One of the files that the last `Watch` named is newer than it."""
 
@@ -223,7 +235,17 @@ class Envelope(Value):
 
 class Job(Envelope):
     event: Annotated[
-        Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | RulesChanged | Command | Pressed,
+        Hello
+        | Prompted
+        | Turn
+        | TakenBack
+        | Compaction
+        | FileWrite
+        | Checked
+        | Opened
+        | RulesChanged
+        | Command
+        | Pressed,
         Field(discriminator="kind"),
     ]
     facts: Facts

@@ -104,6 +104,32 @@ class Ruling(Value):
     reason: str
 
 
+class Anchored(Value):
+    """The files that a memory comes with. The relay shows Python no Read or change of any other."""
+
+    type: Literal["anchored"] = "anchored"
+    top: str = ""
+    files: tuple[str, ...] = ()
+    # A digest of what the table was made from, which comes back with each job.
+    basis: str = ""
+
+
+class Occurrences(Value):
+    """Asks how often each of these texts stands in the conversation, or in this subagent's."""
+
+    type: Literal["occurrences"] = "occurrences"
+    agent: str
+    texts: tuple[str, ...]
+
+
+class Shown(Value):
+    """What to add to a tool's result, and whether it is worth asking again in this conversation."""
+
+    type: Literal["shown"] = "shown"
+    texts: tuple[str, ...] = ()
+    has_room: bool = True
+
+
 class AskPart(Value):
     role: Literal["user", "assistant"]
     text: str
@@ -139,4 +165,20 @@ class Signal(Value):
 
 
 # Everything that goes up. `hooks/protocol.ts` is generated from this and from `jobs.Job`.
-Message = Alive | Ask | Band | MayRead | MayWrite | Orders | Pane | Result | Ruling | Signal | Watch | Written
+Message = (
+    Alive
+    | Anchored
+    | Ask
+    | Band
+    | MayRead
+    | MayWrite
+    | Occurrences
+    | Orders
+    | Pane
+    | Result
+    | Ruling
+    | Shown
+    | Signal
+    | Watch
+    | Written
+)

@@ -4,13 +4,14 @@ import _thread
 import json
 import queue
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from memory_core.base.text import encode
 from memory_core.base.values import Value
 from memory_core.folder.names import INDEX
-from memory_core.relay.messages import Ask, MayRead, MayWrite
+from memory_core.relay.messages import Ask, MayRead, MayWrite, Occurrences
 
 
 class Wire:
@@ -33,7 +34,7 @@ class Wire:
             self._up.write(json.dumps(message.model_dump(mode="json")).encode() + b"\n")
         self._up.flush()
 
-    def ask(self, request: Ask | MayRead | MayWrite) -> bytes:
+    def ask(self, request: Ask | MayRead | MayWrite | Occurrences) -> bytes:
         self.send(request)
         return self.receive()
 
@@ -48,6 +49,9 @@ class Wire:
         if verdict.get("decision") == "allow" or not verdict.get("rule"):
             return None
         return "deny" if verdict["decision"] == "deny" else "ask"
+
+    def occurrences(self, agent: str, texts: Sequence[str]) -> list[int]:
+        return list(json.loads(self.ask(Occurrences(agent=agent, texts=tuple(texts))))) if texts else []
 
     def _listen(self) -> None:
         """A host that is killed sends no signal. The end of our input is the only sign, and it cancels the job."""

@@ -58,7 +58,7 @@ FILES = (
     StoredFile("folder", "watch.json", "store.seen:Seen", "Dreams will read the folder afresh.", True),
     StoredFile("folder", "turns.json", "store.local.turns:Turns", "A dream may come a little late."),
     StoredFile(
-        "folder", "reads.json", "store.local.reads:Reads", "`list` cannot say when Claude last read a memory.", True
+        "folder", "reads.json", "store.local.reads:Reads", "What Claude read or was shown is counted afresh.", True
     ),
     StoredFile(
         "folder", "suggested.json", "store.local.suggested:Suggested", "A suggestion may be made a second time."

@@ -6,10 +6,12 @@ If one fails, import the module in the function that needs it. `python -X import
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support.folders import fill
+from memory_core.relay.messages import Anchored
+from tests.support.folders import fill, repository
 from tests.support.front_ends import User
 from tests.support.tools import ROOT
 
@@ -26,10 +28,12 @@ JOBS = {
         ["memory_core.llm.model", "memory_core.relay", "memory_core.store.commit.door", *OF_A_CHANGE, *OF_RULES],
     ),
     "a turn that saves nothing": (
-        "from tests.support.front_ends import User; user = User(); user.say('Why is it so?'); assert user.prompts",
+        "from tests.support.front_ends import User; user = User(); "
+        "user.say('Why is it so?', anchored_basis=BASIS); assert user.prompts",
         [
             "memory_core.actions.promote",
             "memory_core.actions.review",
+            "memory_core.code",
             "memory_core.store.commit.door",
             *OF_A_CHANGE,
             *OF_RULES,
@@ -40,10 +44,12 @@ JOBS = {
 
 @pytest.mark.parametrize("job", JOBS)
 def test_a_light_job_imports_nothing_heavy(job):
+    repository(Path.cwd(), "src/a.py")
     user = User()
-    fill(user.folder, a="Alpha.", b="Beta.")
-    user.send({"kind": "hello"})
+    fill(user.folder, a="Alpha is in src/a.py.", b="Beta.")
+    [table] = [each for each in user.send({"kind": "hello"}).messages if isinstance(each, Anchored)]
     code, heavy = JOBS[job]
+    code = code.replace("BASIS", repr(table.basis))
     script = f"from memory_core.base import process; process.begin(); {code}; import sys; print(*sys.modules)"
     paths = os.pathsep.join([str(ROOT), str(ROOT / "hooks")])
     done = subprocess.run(

@@ -23,7 +23,7 @@ from memory_core.base import failures
 from memory_core.base.values import now
 from memory_core.claude import locate
 from memory_core.relay.jobs import Job
-from memory_core.relay.messages import Ask, Result
+from memory_core.relay.messages import Ask, Occurrences, Result
 from memory_core.relay.wire import Wire
 from memory_core.screen.view import Band, Button, Pane
 
@@ -54,15 +54,18 @@ class Shown:
 class RecordingWire(Wire):
     """Keeps what is sent, and answers for the host's models."""
 
-    def __init__(self, answer):
+    def __init__(self, answer, conversation=""):
         super().__init__(io.BytesIO(), io.BytesIO())
         self.sent = []
         self._answer = answer
+        self._conversation = conversation
 
     def send(self, *messages):
         self.sent += messages
 
     def ask(self, request):
+        if isinstance(request, Occurrences):
+            return json.dumps([self._conversation.count(text) for text in request.texts]).encode()
         if not isinstance(request, Ask):
             return b'{"decision": "allow"}'
         reply = self._answer("".join(part.text for part in request.parts))
@@ -80,6 +83,8 @@ class User:
         # A model's reply by the tag that opens its prompt: a text, JSON, or a function of the prompt.
         self.replies = {"[memory-fork:judge]": "SKIP", "[dream-pass:gate]": "NO"}
         self.prompts = []
+        # All that Claude has before it.
+        self.conversation = ""
         self._last = Shown(0, "")
 
     def do(self, front_end, *, shell, slash, buttons):
@@ -112,15 +117,15 @@ class User:
         """A button of what was shown last, or of `on`."""
         return self.send({"kind": "press", "press": (on or self._last).button(label).press})
 
-    def say(self, typed, answer="Done."):
+    def say(self, typed, answer="Done.", **facts):
         """A whole turn, in which Claude left the saving to us."""
-        return self.send({"kind": "turn", "at": now(), "typed": [typed], "answer": answer}, is_told=True)
+        return self.send({"kind": "turn", "at": now(), "typed": [typed], "answer": answer}, is_told=True, **facts)
 
     def send(self, event, **facts):
         """Any event, as the relay would send it."""
         known = {"session": self.session, "launched_in": Path.cwd(), "version": "9.0.0", "is_interactive": True}
         job = Job.model_validate({"event": event, "facts": known | facts, "options": {}})
-        wire = RecordingWire(self._answer)
+        wire = RecordingWire(self._answer, self.conversation)
         failures.start_log()
         with serve.reporting(job, wire):
             workspace = job.workspace()

@@ -19,13 +19,14 @@ from pydantic import Field, ValidationError
 
 from memory_core.base import files, secrets, state
 from memory_core.base.errors import FolderError
-from memory_core.base.text import encode
+from memory_core.base.text import digest, encode
 from memory_core.base.values import Stored
 from memory_core.changes.outside import Difference
 from memory_core.folder import snapshot
 from memory_core.folder.snapshot import Note, Snapshot
 
 DIRECTORY = "last-seen"
+_LISTING = "files.json"
 
 
 class Stamp(NamedTuple):
@@ -51,12 +52,20 @@ class LastSeen:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._directory = state.of_folder(folder, DIRECTORY)
-        self._path = self._directory / "files.json"
+        self._path = self._directory / _LISTING
         try:
             self._listing = Listing.model_validate_json(self._path.read_bytes())
             self.at: datetime | None = datetime.fromtimestamp(self._path.stat().st_mtime, UTC)
         except (OSError, ValidationError):
             self._listing, self.at = Listing(), None
+
+    @staticmethod
+    def digest_of(folder: Path) -> str:
+        """It changes whenever a look or a run finds the folder changed. Nothing is parsed for it."""
+        try:
+            return digest(state.of_folder(folder, DIRECTORY).joinpath(_LISTING).read_text("utf-8", "replace"))
+        except OSError:
+            return ""
 
     @property
     def run(self) -> str:

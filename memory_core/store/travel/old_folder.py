@@ -58,8 +58,7 @@ def copy_records(old: Store, new: Store, refused: Collection[str]) -> None:
         seen.of(new.folder).update(lambda _: seen.of(old.folder).load())
     if switch.of(new.folder).load().is_on is None:
         switch.of(new.folder).update(lambda _: switch.of(old.folder).load())
-    if last_read := reads.last(old.folder):
-        reads.of(new.folder).update(lambda own: reads.Reads(last=last_read | own.last))
+    reads.of(new.folder).update(lambda own: own.joined(reads.so_far(old.folder)))
 
 
 def hand_over_queue(old: Store, new: Store) -> int:

@@ -1,0 +1,138 @@
+"""Showing Claude the memory that belongs with a tool's result. No model is asked.
+
+The conversation itself is the record of what Claude has been shown or has read. So there is nothing to put right after
+compaction, `/clear`, a rewind or `--resume`, and a subagent, which has a conversation of its own, is shown its own.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memory_core.base import secrets
+from memory_core.base.text import clip, count, one_line, printable, size
+from memory_core.claude import locate
+from memory_core.claude.access import real
+from memory_core.claude.workspace import Workspace
+from memory_core.code import passages
+from memory_core.code.about_files import AboutFiles, Passage
+from memory_core.code.passages import Block
+from memory_core.code.stale import Outdated
+from memory_core.folder import names
+from memory_core.folder.snapshot import Note
+from memory_core.store import seen
+from memory_core.store.folder import Store
+from memory_core.store.local import reads
+
+FOR_A_CALL = 2
+IN_A_CONVERSATION = 6
+BYTES = 1_500
+
+MARK = "[dream-pass memory]"
+
+_NAME_BYTES = 200
+# A block is looked for in pieces, since Read numbers its lines, and we mask, cut and change parts of it.
+_NOT_AS_WRITTEN = re.compile(rf"\n|{re.escape(secrets.MASK)}|\[…\]|[‹<]")
+# What could open or close a tag, such as the one that Claude Code puts round our text.
+_TAG = re.compile(r"<(?=[^\W\d]|\s*/|[!?])")
+
+# How often each of these texts stands in the conversation.
+Occurrences = Callable[[Sequence[str]], Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Showing:
+    texts: tuple[str, ...] = ()
+    # Whether the conversation may be shown any more after these.
+    has_room: bool = True
+
+
+def files_with_memories(workspace: Workspace) -> list[str]:
+    """From the top of the working tree."""
+    return _about_files(workspace).files()
+
+
+def with_file(workspace: Workspace, path: Path, occurrences: Occurrences) -> Showing:
+    """What comes with a file that Claude has just read or changed."""
+    about = _about_files(workspace)
+    file = _in_the_project(workspace, path, about)
+    found = [_keeping(passage, about.still_holds) for passage in about.of(file, secrets.mask)]
+    return _show(workspace, found, f"About {file}", occurrences)
+
+
+def _show(workspace: Workspace, found: Iterable[Passage], occasion: str, occurrences: Occurrences) -> Showing:
+    """The limits, the wording and the count, which are the same whatever brought the passages."""
+    [earlier] = occurrences([MARK])
+    room = IN_A_CONVERSATION - earlier
+    texts: dict[str, str] = {}
+    for passage in found:
+        name = passage.note.name
+        if len(texts) >= min(room, FOR_A_CALL):
+            break
+        opening = f"{MARK} {_in_a_heading(occasion)}, your memory {_in_a_heading(name)}"
+        if not passage.blocks or any(occurrences([opening])) or workspace.access.rule_on(workspace.folder / name):
+            continue
+        heading = f"{opening} (written {_age(workspace, passage.note)}, and not checked now) says:\n"
+        if text := _news_in(passage, occurrences, BYTES - size(heading)):
+            texts[name] = heading + text
+    reads.note_shown(workspace.folder, texts, workspace.today)
+    return Showing(tuple(texts.values()), has_room=len(texts) < room)
+
+
+def _news_in(passage: Passage, occurrences: Occurrences, room: int) -> str:
+    """Nothing if Claude has its blocks already, from the memory itself or with another file."""
+    unread = _unread([_as_text(block) for block in passage.blocks], occurrences)
+    text = passages.excerpt(unread, lambda sentence: any(word in sentence for word in passage.words), room)
+    # A long block was cut when it was shown, so Claude has only that part of it.
+    return text if _unread([Block(text)], occurrences) else ""
+
+
+def _unread(blocks: Sequence[Block], occurrences: Occurrences) -> list[Block]:
+    pieces = {block: set(map(str.strip, _NOT_AS_WRITTEN.split(block.text))) - {""} for block in blocks}
+    asked = sorted(set().union(*pieces.values()))
+    read = {piece for piece, times in zip(asked, occurrences(asked), strict=True) if times}
+    return [block for block, own in pieces.items() if not own <= read]
+
+
+def _age(workspace: Workspace, note: Note) -> str:
+    days = (workspace.today - seen.of(workspace.folder).load().day_written(note)).days
+    return "today" if days <= 0 else f"{count(days, 'day')} ago"
+
+
+def _in_a_heading(text: str) -> str:
+    return _tamed(one_line(clip(secrets.mask(text), _NAME_BYTES)))
+
+
+def _as_text(block: Block) -> Block:
+    return Block(_tamed(block.text), tuple(map(_tamed, block.under)))
+
+
+def _tamed(text: str) -> str:
+    """So that a memory can neither end our text nor pass for a second showing."""
+    return _TAG.sub("‹", printable(text)).replace(MARK, "‹dream-pass memory›")
+
+
+def _keeping(passage: Passage, is_wanted: Callable[[Block], bool]) -> Passage:
+    return replace(passage, blocks=tuple(filter(is_wanted, passage.blocks)))
+
+
+def _about_files(workspace: Workspace) -> AboutFiles:
+    snapshot = Store.of(workspace).read()
+    known = seen.of(workspace.folder).load()
+    living = [note for note in snapshot.memories.values() if not known.is_record(note) and not note.conflicts]
+    return AboutFiles(Outdated(snapshot, workspace, with_names=bool(living)), living)
+
+
+def _in_the_project(workspace: Workspace, path: Path, about: AboutFiles) -> str:
+    """As git spells it, in this working tree or another of the same repository. Empty for any other file."""
+    path = real(path)
+    tree = locate.checkout(path.parent)
+    if tree is None or workspace.project is None:
+        return ""
+    if not os.path.samefile(locate.main_root(tree) or tree, locate.main_root(workspace.project) or workspace.project):
+        return ""
+    file = path.relative_to(tree).as_posix()
+    # Where the file system ignores case, Claude may spell it another way.
+    alike = [each for each in about.named if names.fold(each) == names.fold(file) and (tree / each).exists()]
+    return next((each for each in alike if os.path.samefile(tree / each, path)), file)
