@@ -2,9 +2,10 @@
 
 import argparse
 import os
+import sys
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from dream_pass import __version__
 from dream_pass.grammar import Flag, Verb
@@ -17,8 +18,13 @@ _IN_A_SHELL = [verb for verb in VERBS if verb.only_in != "slash"]
 
 def parse(words: list[str]) -> dict[str, Any]:
     """The verb and its arguments. Wrong usage ends the process, as argparse has it."""
-    # Building every verb's parser takes longer than most verbs do, and only the help and a wrong verb need them all.
-    top = _parser(words[0] if any(verb.name.split()[0] == words[0] for verb in _IN_A_SHELL) else "")
+    verbs = {verb.name.split()[0] for verb in _IN_A_SHELL}
+    if words[0] == "help" and words[1:]:
+        words = [*words[1:], "--help"]
+    if words[0] in {"-h", "--help"} or not (words[0] in verbs or words[0].startswith("-")):
+        _exit_with_help(words[0], verbs)
+    # Building every verb's parser takes longer than most verbs do.
+    top = _parser(words[0] if words[0] in verbs else "")
     parsed, extra = top.parse_known_args(words)
     values = vars(parsed)
     # Before Python 3.12, argparse misses the folder in `forget FILE --yes DIR`.
@@ -29,6 +35,19 @@ def parse(words: list[str]) -> dict[str, Any]:
     if extra:
         top.error(f"unrecognized arguments: {' '.join(extra)}")
     return values
+
+
+def _exit_with_help(word: str, verbs: set[str]) -> NoReturn:
+    from dream_pass import helping
+
+    if not word.startswith("-"):
+        print(printable(f"dream-pass: {helping.no_such_verb('dream-pass', word, verbs)}"), file=sys.stderr)
+        sys.exit(2)
+    rows = ["usage: dream-pass [--version] VERB ...", "Looks after Claude Code's auto-memory folder.", ""]
+    rows += helping.overview("dream-pass", verbs)
+    rows.append("dream-pass VERB --help says more about one of these.")
+    print(*rows, "Exit status: 0 fine, 1 findings or a failure, 2 wrong usage.", sep="\n")
+    sys.exit(0)
 
 
 def _about_quoting(values: dict[str, Any], extra: list[str]) -> str:
@@ -47,11 +66,7 @@ def _about_quoting(values: dict[str, Any], extra: list[str]) -> str:
 
 @cache
 def _parser(first_word: str) -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        prog="dream-pass",
-        description="Looks after Claude Code's auto-memory folder. Every edit is backed up and can be undone.",
-        epilog="Exit status: 0 fine, 1 findings or a failed run, 2 wrong usage.",
-    )
+    top = argparse.ArgumentParser(prog="dream-pass")
     top.add_argument("--version", action="version", version=f"dream-pass {__version__}")
     # A verb of two words, such as `rule add`, belongs to the group of its first.
     groups = {"": top.add_subparsers(metavar="VERB", required=True)}

@@ -3,7 +3,6 @@
 from dream_pass import slash_grammar
 from dream_pass.verbs import Call, Host, Output, Question
 from memory_core.base import failures
-from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts
 from memory_core.relay.messages import Result
@@ -12,12 +11,11 @@ from memory_core.screen import bands
 
 
 def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result:
-    if typed.strip().lower() == "help":
-        return Result(text=slash_grammar.help_text())
+    if text := slash_grammar.help_for(typed):
+        return Result(text=text)
     parsed = slash_grammar.parse(typed)
     if parsed is None:
-        complaint = f"`/dream {one_line(typed, 40)}` is not one of these, so nothing was done."
-        return Result(text=f"{complaint}\n{slash_grammar.help_text()}", exit_code=2)
+        return Result(text=slash_grammar.complaint(typed), exit_code=2)
 
     verb, values = parsed
     call = Call(workspace, Host(facts, wire), progress=lambda text: wire.send(bands.passing(text)))

@@ -3,28 +3,49 @@
 This is no shell. A name may hold spaces, apostrophes and backslashes, and needs no quotation marks.
 """
 
+import difflib
 import re
 from typing import Any
 
-from dream_pass.grammar import Flag, Verb
+from dream_pass import helping
+from dream_pass.grammar import Flag, Phrase, Verb
 from dream_pass.verbs.table import VERBS
 from memory_core.base.errors import UsageError
 
 # A flag's value is quoted, or else runs to the next flag.
 _VALUE = r"""(?:=| +)("[^"]*"(?= |$)|'[^']*'(?= |$)|(?!--).+?(?= +--\w| *$))"""
-_USAGE_WIDTH = 25
+_HELP = re.compile(r"(?:help|--help|-h|\?)(?: +(\S+).*)?|(\S+) +(?:--help|-h)", re.IGNORECASE)
 
 
-def help_text() -> str:
-    rows = [(f"/dream {phrase.usage}", phrase.purpose) for verb in VERBS for phrase in verb.slash_phrases]
-    rows.append(("/memory-fork", "saves; /memory-fork undo takes back the last"))
-    lines = []
-    for usage, purpose in rows:
-        if len(usage) > _USAGE_WIDTH:
-            lines.append(usage)
-            usage = ""
-        lines.append(f"{usage:<{_USAGE_WIDTH}} {purpose}")
-    return "\n".join(lines)
+def help_for(typed: str) -> str | None:
+    """None unless the words ask for help."""
+    asked = _HELP.fullmatch(typed.strip())
+    if asked is None:
+        return None
+    word = (asked[1] or asked[2] or "").lower()
+    if rows := [f"/dream {phrase.usage}\n    {phrase.purpose}" for _, phrase in _beginning_with(word)]:
+        flags = {flag.spelling: flag for verb, _ in _beginning_with(word) for flag in verb.flags}
+        typeable = [flag for flag in flags.values() if not flag.is_shell_only]
+        return "\n".join([*rows, *(f"{f'{flag.spelling} {flag.placeholder}':<21} {flag.help}" for flag in typeable)])
+    rows = helping.overview("/dream", first_words())
+    rows.append("/dream help WORD says more about one of these.")
+    rows.append("/memory-fork lists what this conversation has saved.")
+    rows.append("ctrl+x tab reaches the buttons above the prompt.")
+    return "\n".join(rows)
+
+
+def complaint(typed: str) -> str:
+    """One line, for words that `parse` does not take."""
+    word, *rest = typed.lower().split()
+    usages = [phrase.usage for _, phrase in _beginning_with(word)]
+    if not usages:
+        return helping.no_such_verb("/dream", word, [*first_words(), "help"])
+    nearest = difflib.get_close_matches(" ".join([word, *rest[:1]]), usages, n=1, cutoff=0)[0]
+    return f"Nothing was done. Did you mean `/dream {nearest}`?"
+
+
+def _beginning_with(word: str) -> list[tuple[Verb, Phrase]]:
+    return [(verb, phrase) for verb in VERBS for phrase in verb.slash_phrases if phrase.usage.split()[:1] == [word]]
 
 
 def first_words() -> list[str]:

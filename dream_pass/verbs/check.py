@@ -11,7 +11,7 @@ from memory_core.base import limits
 from memory_core.base.text import count
 from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
-from memory_core.folder.remedies import REMEDIES
+from memory_core.folder.remedies import REMEDIES, fix_for
 
 _SHOWN_OF_A_KIND = 5
 
@@ -37,7 +37,7 @@ def data(folder: Path, checked: Checked) -> dict[str, Any]:
             "max_lines": limits.INDEX_LINES,
             "max_units": limits.INDEX_UNITS,
         },
-        "findings": [finding.model_dump() | {"fix": REMEDIES[finding.kind].fix} for finding in checked.findings],
+        "findings": [finding.model_dump() | {"fix": fix_for(finding)} for finding in checked.findings],
     }
 
 
@@ -77,16 +77,19 @@ def tally(checked: Checked) -> str:
 
 def _by_kind(findings: list[Finding]) -> Iterator[list[Finding]]:
     for kind in REMEDIES:
-        if alike := [finding for finding in findings if finding.kind == kind]:
-            yield alike
+        by_fix: dict[str, list[Finding]] = {}
+        for finding in findings:
+            if finding.kind == kind:
+                by_fix.setdefault(fix_for(finding), []).append(finding)
+        yield from by_fix.values()
 
 
 def _group(alike: list[Finding], shown: list[Finding]) -> list[str]:
     remedy = REMEDIES[alike[0].kind]
     heading = f"{alike[0].severity.capitalize()}: {count(len(alike), remedy.one, remedy.several)}"
     if not shown:
-        return [f"{heading}. {remedy.fix}"]
+        return [f"{heading}. {fix_for(alike[0])}"]
     rows = [heading, *(f"  {finding}" for finding in shown)]
     if len(shown) < len(alike):
         rows.append(f"  and {len(alike) - len(shown):,} more")
-    return [*rows, f"  Fix: {remedy.fix}"]
+    return [*rows, f"  Fix: {fix_for(alike[0])}"]

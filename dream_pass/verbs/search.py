@@ -22,7 +22,9 @@ def search(call: Call, query: str, as_json: bool, archived: bool, limit: int) ->
         )
 
     rows = []
-    for result in found.results:
+    for number, result in enumerate(found.results):
+        if heading := found.above(number):
+            rows.append(heading)
         place = result.note.name
         if result.line_number:
             place += f":{result.line_number}"

@@ -50,19 +50,29 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
         hiding = findings.structural(snapshot)
     memories = snapshot.memories.values()
     known = seen.of(store.folder).load()
+    outdated = Outdated(snapshot, workspace).findings([*memories, *snapshot.indexes.values()], known.is_record)
+    in_review = {name for item in store.inbox.load().items for name in item.subject.files} if known.left else set()
     return Checked(
         memories=len(memories),
         bytes=sum(size(note.saved) for note in memories),
         load=index.measure(snapshot.saved(INDEX) or ""),
         findings=[
-            *hiding,
-            *Outdated(snapshot, workspace).findings([*memories, *snapshot.indexes.values()], known.is_record),
+            *_weighed([*hiding, *outdated], snapshot, known, in_review),
             *findings.for_the_user(snapshot),
             *_archived_secrets(store, snapshot),
         ],
         unread=len(seen.unread(snapshot)),
         has_recall=has_recall,
     )
+
+
+def _weighed(found: list[Finding], snapshot: Snapshot, known: seen.Seen, in_review: set[str]) -> Iterator[Finding]:
+    """A dream that has read a memory, and left it so, has judged that the finding misleads nobody."""
+    for finding in found:
+        note = snapshot.memories.get(finding.file)
+        is_left = finding.key(snapshot) in known.left and (note is None or known.has_read(note))
+        severity = "note" if is_left and note and finding.file not in in_review else finding.severity
+        yield finding.model_copy(update={"severity": severity, "is_left": is_left})
 
 
 def _archived_secrets(store: Store, snapshot: Snapshot) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from memory_core.base import secrets
+from memory_core.base.text import count
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import frontmatter, index, links
 from memory_core.folder.links import Links
@@ -29,6 +30,16 @@ class Found:
     results: list[Result]
     # How many match, past the limit too.
     total: int
+    # How many of them have every word. They come first.
+    with_every_word: int
+
+    def above(self, place: int) -> str:
+        """What to say before the result at this place, if the lesser matches begin there."""
+        if place != self.with_every_word:
+            return ""
+        if not place:
+            return "No memory has every word. These have some:"
+        return f"{count(self.total - place, 'more has', 'more have')} only some of the words:"
 
 
 def search(
@@ -43,11 +54,15 @@ def search(
     if with_archive:
         texts += [Text(each.note) for each in archive.listed(store, snapshot)]
     ranked = query.rank(texts)
+    whole = {place for place, _ in ranked if len(query.terms) == 1 or query.is_all_in(texts[place])}
+    best_of_the_rest = max((score for place, score in ranked if place not in whole), default=0)
+    ranked = [(place, score + best_of_the_rest * (place in whole)) for place, score in ranked]
+    ranked.sort(key=lambda each: -each[1])
     results = []
     for place, score in ranked[: limit or None]:
         number, line = _matching_line(query, texts[place])
         results.append(Result(texts[place].note, score, query.excerpt(line, characters), number, place >= in_folder))
-    return Found(results, len(ranked))
+    return Found(results, len(ranked), len(whole))
 
 
 def _texts(snapshot: Snapshot) -> list[Text]:

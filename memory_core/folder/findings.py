@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from pydantic import Field
+
 from memory_core.base import limits, secrets
 from memory_core.base.secrets import Masked
 from memory_core.base.text import digest, one_line
@@ -41,6 +43,8 @@ class Finding(Value):
     file: str
     message: Masked
     severity: Severity = "warning"
+    # Whether a dream has seen it and left it, so that another would do the same.
+    is_left: bool = Field(default=False, exclude=True)
 
     def key(self, snapshot: Snapshot) -> str:
         """The same until the finding, or the memory that it is about, changes."""

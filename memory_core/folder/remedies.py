@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
-from memory_core.folder.findings import Kind
+from memory_core.folder.findings import Finding, Kind
 
 
 class Remedy(NamedTuple):
     one: str
     several: str
     fix: str
+    # Where `fix` advises a dream: what to do once a dream has left it.
+    by_hand: str = ""
 
 
 _REPAIR = "`/dream` or `dream-pass run`"
@@ -16,7 +18,10 @@ _REPAIR = "`/dream` or `dream-pass run`"
 # Those that most harm what Claude recalls come first.
 REMEDIES: dict[Kind, Remedy] = {
     "index-overflow": Remedy(
-        "index too long to load", "indexes too long to load", f"{_REPAIR} moves the overflow to a second index."
+        "index too long to load",
+        "indexes too long to load",
+        f"{_REPAIR} moves the overflow to a second index.",
+        "Shorten the index by hand.",
     ),
     "conflict-markers": Remedy(
         "file with git conflict markers",
@@ -47,15 +52,25 @@ REMEDIES: dict[Kind, Remedy] = {
         "memory that the index does not reach",
         "memories that the index does not reach",
         "Add an entry to MEMORY.md if Claude should know of it, or let `/dream` decide.",
+        "Add an entry to MEMORY.md if Claude should know of it.",
     ),
     "dead-pointer": Remedy(
-        "link to a missing file", "links to missing files", f"Put the file back, or {_REPAIR} drops the link."
+        "link to a missing file",
+        "links to missing files",
+        f"Put the file back, or {_REPAIR} drops the link.",
+        "Put the file back, or take the link out.",
     ),
     "missing-path": Remedy(
-        "path that the repository lacks", "paths that the repository lacks", "Correct the path, or let `/dream` do it."
+        "path that the repository lacks",
+        "paths that the repository lacks",
+        "Correct the path, or let `/dream` do it.",
+        "Correct the path if it is wrong.",
     ),
     "gone": Remedy(
-        "name that the code no longer has", "names that the code no longer has", "Correct it, or let `/dream` do it."
+        "name that the code no longer has",
+        "names that the code no longer has",
+        "Correct it, or let `/dream` do it.",
+        "Correct it if it is wrong.",
     ),
     "git-failed": Remedy(
         "check that git could not make", "checks that git could not make", "Get `git status` to work in the project."
@@ -66,8 +81,17 @@ REMEDIES: dict[Kind, Remedy] = {
     "skipped": Remedy(
         "file left alone", "files left alone", "Save it as a plain UTF-8 file under 1 MB to have it looked after."
     ),
-    "repeated-entry": Remedy("repeated entry", "repeated entries", f"{_REPAIR} drops the repeat."),
+    "repeated-entry": Remedy(
+        "repeated entry", "repeated entries", f"{_REPAIR} drops the repeat.", "Take the repeat out."
+    ),
     "long-line": Remedy(
         "long line in the index", "long lines in the index", "Move the detail into a memory if the index runs short."
     ),
 }
+
+
+def fix_for(finding: Finding) -> str:
+    remedy = REMEDIES[finding.kind]
+    if finding.is_left and remedy.by_hand:
+        return f"A dream saw this and left it. {remedy.by_hand}"
+    return remedy.fix

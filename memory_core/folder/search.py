@@ -125,6 +125,10 @@ class Query:
                 scores[place] *= _PHRASE
         return [(place, scores[place]) for place in ranking.best_first(scores)]
 
+    def is_all_in(self, text: Text) -> bool:
+        folded = fold(f"{text.heading}\n{text.note.body}")
+        return all(term.hits(folded) for term in self.terms)
+
     def best_line(self, lines: Mapping[int, str]) -> int | None:
         """The number of the first line that has most of the query."""
         best, most = None, 0.0

@@ -73,10 +73,14 @@ def found_page(workspace: Workspace, at: Press) -> Pane:
     if not found.results:
         buttons[0] = buttons[0].but(has_focus=True)
     heading = f"{count(found.total, 'match', 'matches')} for {secrets.mask(at.query)}"
+    if 0 < found.with_every_word < found.total:
+        heading += f" ({found.with_every_word:,} with every word)"
     if found.total > len(found.results):
         heading += f", of which these are the best {len(found.results)}"
     rows = [line(heading, is_bold=True), row(*buttons, close())]
     for number, result in enumerate(found.results, 1):
+        if lesser := found.above(number - 1):
+            rows.append(line(lesser, is_bold=True))
         name = result.note.name
         press = here.but(page="memory", file=name, came_from="found", is_archived=result.is_archived)
         label = columns.fitted(name, 56).rstrip()

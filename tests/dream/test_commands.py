@@ -129,7 +129,7 @@ def test_check_and_where_in_json(two, shell):
 @pytest.mark.parametrize(
     ("words", "code", "text"),
     [
-        (["frobnicate"], 2, "invalid choice"),
+        (["frobnicate"], 2, "is not a command"),
         (["run", "nowhere"], 2, "is not a folder"),
         (["run"], 1, "There is no MEMORY.md"),
         (["run", "{two}", "--deep"], 2, "needs --model"),

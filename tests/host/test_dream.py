@@ -72,7 +72,7 @@ def test_a_fork_drafts_and_no_output_reaches_claude(host, api, small):
     ("typed", "code", "text"),
     [
         ("/dream check", 0, "No findings"),
-        ("/dream frobnicate", 2, "/dream preview"),
+        ("/dream frobnicate", 2, "is not a command"),
         ("/dream undo", 1, "There is no dream to undo"),
         ("/dream stop", 0, "No dream is running"),
         ("/dream why a", 0, "dream-pass has not changed it"),
