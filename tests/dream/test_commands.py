@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from memory_core.claude.git import head
 from memory_core.claude.locate import slug
 from tests.support.api import PLAN, Cut, Held, Status
 from tests.support.folders import (
@@ -99,6 +100,7 @@ def test_a_plan_file_is_previewed_accepted_logged_and_undone(home, tmp_path, she
         "removed",
         "undone",
         "diff",
+        "proof",
     }
     assert shell("undo", "--id", run["id"])[0] == 0 and exactly(folder) == before
     assert shell("undo", "--id", run["id"])[0] == 1
@@ -228,6 +230,7 @@ def test_stale_paths_and_dates_are_findings_and_never_deletions(folder, tmp_path
     git(project, "mv", "pkg/src/old.py", "pkg/src/new.py")
     git(project, "rm", "tools/gone.sh")
     git(project, "commit", "-m", "Move")
+    commit = f', in {head(project)[:7]} "Move"'
     soon = date.today() + timedelta(days=9)
     before = exactly(
         fill(
@@ -245,8 +248,8 @@ def test_stale_paths_and_dates_are_findings_and_never_deletions(folder, tmp_path
         each["file"]: each["message"].rpartition("; ")[2]
         for each in json.loads(shell("check", folder, "--json")[1])["findings"]
     } == {
-        "moved.md": "git says that it moved to pkg/src/new.py on 2026-09-10",
-        "deleted.md": "git says that it was deleted on 2026-09-10",
+        "moved.md": "git says that it moved to pkg/src/new.py on 2026-09-10" + commit,
+        "deleted.md": "git says that it was deleted on 2026-09-10" + commit,
         "branch.md": "git has no record of it here",
         "launch.md": "looks ahead to 2020-03-03, which has passed: We will launch on March 3, 2020.",
     }

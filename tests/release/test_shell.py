@@ -94,8 +94,9 @@ def test_check_finds_every_kind_and_run_repairs_the_index(each_cli, host, small)
 
     index = read(small)
     assert "gone.md" not in index and index.count("(day.md)") <= 1 and len(index.splitlines()) <= 200
-    [run] = each_cli.runs()
+    run, by_hand = each_cli.runs()
     assert (run["kind"], run["status"], actions(run)["MEMORY.md"]) == ("repair", "applied", "index")
+    assert by_hand["kind"] == "outside"
 
 
 def test_a_plan_is_applied_logged_undone_and_redone(each_cli, host):
