@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
-from dream_pass import remembering
+from dream_pass import history, remembering
 from dream_pass.checking import Checking
 from dream_pass.evidence import Evidence
+from dream_pass.learning import Learned, Learning
 from dream_pass.looking import Looking
 from dream_pass.plan import Plan
 from dream_pass.planner import Planner, Request
@@ -13,9 +15,11 @@ from memory_core.base import failures
 from memory_core.base.errors import BusyError, FolderError, ModelError, UsageError
 from memory_core.changes.change import Proposal
 from memory_core.changes.checks import CheckContext
-from memory_core.changes.runs import Run, Texts
+from memory_core.changes.runs import Notice, Run, Texts, Tokens
+from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.code.stale import Outdated
+from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 from memory_core.llm import about_rules
 from memory_core.llm.model import Model
@@ -28,6 +32,7 @@ from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.folder import Store
+from memory_core.store.local import learnt
 from memory_core.store.runs import quiet
 from memory_core.store.waiting import preview
 
@@ -43,28 +48,90 @@ class Outcome:
     # While memories are still due: how many, and what a deep dream would cost.
     due: int = 0
     cost_of_deep: str = ""
+    conversations_due: int = 0
 
 
 def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """A failure is an outcome too, so that what it cost is on record. Only a dream that cannot start raises."""
     rules: Sequence[Proposed | Malformed] = ()
-    with opened_for_dream(workspace, is_preview=request.is_preview) as (store, snapshot):
+
+    @cache
+    def learning() -> Learning:
+        return Learning(workspace, Store.of(workspace).read())
+
+    def has_history() -> bool:
+        return request.reads_history and learning().history.can_teach
+
+    with opened_for_dream(workspace, is_preview=request.is_preview, may_start_one=has_history) as (store, snapshot):
         try:
-            planner = Planner(workspace, store, snapshot, model, request)
-            proposal = planner.propose()
-            proposed = about_rules.after_second_look(planner.rules, workspace, model, Prompt.load(__file__, "plan"))
-            run = metered(workspace, model).but(refused=tuple(planner.unread))
-            if planner.has_found_rivals and not request.is_preview:
+            planner = None
+            proposal = Proposal()
+            if snapshot.text(INDEX) is not None and (_has_text(snapshot) or not has_history()):
+                planner = Planner(workspace, store, snapshot, model, request)
+                proposal = _with_errors_weighed(planner.propose(), workspace)
+            proposed = about_rules.after_second_look(
+                planner.rules if planner else [], workspace, model, Prompt.load(__file__, "plan")
+            )
+            learned = _learned(learning(), model, proposal, request) if request.reads_history else Learned()
+            proposal += learned.proposal
+            run = metered(workspace, model).but(
+                refused=(*(planner.unread if planner else ()), *learned.refused),
+                left=(*learned.left, *_instructions_at_fault(proposal)),
+            )
+            if planner and planner.has_found_rivals and not request.is_preview:
                 run = run.but(note=_RIVALS)
-            outcome = _conclude(store, snapshot, proposal, planner.context(), run, request.is_preview)
+            context = planner.context() if planner else check_context(workspace, "dream")
+            context = replace(context, said=_each_once([*context.said, *learned.said]))
+            outcome = _conclude(store, snapshot, proposal, context, run, request.is_preview)
         except (ModelError, FolderError, BusyError, OSError) as error:
             outcome = Outcome(metered(workspace, model).but(status="failed", note=failures.explain(error)))
         else:
-            if not request.is_preview:
-                outcome = _remembered(outcome, planner, store, snapshot)
+            if request.is_preview:
+                preview.of(store.folder).set(reading=learned.reading)
+            else:
+                learnt.note(workspace, learned.reading)
+                outcome = _remembered(outcome, planner, store, snapshot) if planner else outcome
+                outcome = replace(outcome, conversations_due=learned.conversations_left)
             rules = proposed
     quiet.note(workspace.folder, outcome.run)
     return _with_rules(outcome, workspace, rules)
+
+
+def _each_once(messages: Sequence[Said]) -> list[Said]:
+    """A forked conversation repeats its parent's messages, which two readers may have met under different names."""
+    return list({(said.row or said.session, said.at, said.text): said for said in messages}.values())
+
+
+def _has_text(snapshot: Snapshot) -> bool:
+    return any(note.text.strip() for note in snapshot.notes.values())
+
+
+def _learned(learning: Learning, model: Model, planned: Proposal, request: Request) -> Learned:
+    """If the rest of the dream has been paid for, it stands without this part."""
+    is_paid_for = model.tokens != Tokens()
+    try:
+        return learning.learn(model, planned.changes, request.progress)
+    except ModelError as error:
+        if not is_paid_for:
+            raise
+        return Learned(refused=(Notice(what=f"learn from {learning.conversations}", why=str(error)),))
+
+
+def _with_errors_weighed(proposal: Proposal, workspace: Workspace) -> Proposal:
+    if not any(change.errors for change in proposal.changes):
+        return proposal
+    witness = history.whole(workspace, Store.of(workspace).vetoes.load()).witness
+    weighed = tuple(witness.weighed(change) if change.errors else change for change in proposal.changes)
+    return proposal.model_copy(update={"changes": weighed})
+
+
+def _instructions_at_fault(proposal: Proposal) -> tuple[Notice, ...]:
+    errors = [each for change in proposal.changes for each in change.errors if each.instruction and not each.fault]
+    by_line = {(each.instruction_in, each.instruction): each for each in reversed(errors)}
+    return tuple(
+        Notice(what=file, why=f"its line “{line}” has caused `{each.text}` in {each.conversations} conversations")
+        for (file, line), each in by_line.items()
+    )
 
 
 def metered(workspace: Workspace, model: Model) -> Run:
@@ -74,12 +141,15 @@ def metered(workspace: Workspace, model: Model) -> Run:
 
 def apply(workspace: Workspace, plan: Plan | None, *, is_preview: bool = False) -> Outcome:
     """A plan from a file, with every file counted as shown; or, with none, the repairs that need no model."""
-    with opened_for_dream(workspace, is_preview=is_preview) as (store, snapshot):
-        proposal = _proposed_by(plan, workspace, snapshot) if plan else Proposal()
+    has_evidence = plan is not None and any(each.quotes or each.errors for each in plan.added)
+    with opened_for_dream(workspace, is_preview=is_preview, may_start_one=lambda: has_evidence) as (store, snapshot):
+        proposal = _with_errors_weighed(_proposed_by(plan, workspace, snapshot), workspace) if plan else Proposal()
         said = Evidence(workspace, store.vetoes.load()).said if plan and plan.added else []
+        if any(change.quotes for change in proposal.changes):
+            said = _each_once([*said, *history.all_said(workspace, store.vetoes.load())])
         # Whoever hands us a plan means it, even if they undid it before.
         context = check_context(workspace, "dream", said, is_asked_for=True)
-        run = Run(kind="dream" if plan else "repair", session=workspace.session)
+        run = Run(kind="dream" if plan else "repair", session=workspace.session, left=_instructions_at_fault(proposal))
         outcome = _conclude(store, snapshot, proposal, context, run, is_preview, is_asked_for=True)
     return _with_rules(outcome, workspace, plan.rules if plan else ())
 

@@ -11,7 +11,7 @@ from memory_core.base import limits
 from memory_core.base.errors import DreamPassError, ReplyError, UsageError
 from memory_core.changes.change import Change, Conflict, Edit, Piece, Proposal
 from memory_core.changes.declarations import Declaration, Declarations, verified
-from memory_core.changes.proof import UNVERIFIED, Proof
+from memory_core.changes.proof import UNVERIFIED, Printed, Proof
 from memory_core.code.look_ups import LookUp
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
@@ -67,7 +67,14 @@ class _Added(_Proved):
     file: Name
     content: str
     quotes: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    # Words of the line of the instructions that causes those errors.
+    instruction: str = ""
     why: str = ""
+
+    def change(self) -> Change:
+        errors = tuple(Printed(text=text, instruction=self.instruction) for text in self.errors)
+        return Change.model_validate(dict(self) | {"kind": "added", "errors": errors})
 
 
 class _Renamed(Part):
@@ -147,7 +154,7 @@ class Plan(Reply):
             *(item.change() for item in self.merged),
             *(Change(kind="rewritten", **dict(item)) for item in self.rewritten),
             *(Change(kind="removed", **dict(item)) for item in self.removed),
-            *(Change(kind="added", **dict(item)) for item in self.added),
+            *(item.change() for item in self.added),
             *(item.change() for item in self.renamed),
             *(item.change() for item in self.split),
         ]

@@ -44,6 +44,8 @@ Forking = Literal["never", "if cheap", "always"]
 class Request:
     is_preview: bool = False
     is_deep: bool = False
+    # Only a dream that the user starts pays for the project's history.
+    reads_history: bool = False
     # The latest messages, which the transcripts may not hold yet.
     said: Sequence[Said] = ()
     # What to show of the conversation when it is not forked.

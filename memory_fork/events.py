@@ -6,6 +6,7 @@ cancel the job.
 
 import time
 
+from memory_core.actions import saving
 from memory_core.claude import attendance, requests
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
@@ -14,7 +15,7 @@ from memory_core.screen import bands, report
 from memory_core.screen.view import Band, line
 from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
-from memory_core.store.local import turns
+from memory_core.store.local import learnt, turns
 from memory_core.store.waiting.queue import Queue, queued, saves_from
 from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import backlog
@@ -48,6 +49,8 @@ def at_prompt(workspace: Workspace, facts: Facts, prompt: Prompted) -> None:
 
 def at_turn_end(workspace: Workspace, facts: Facts, turn: Turn) -> None:
     """Queue a turn in which Claude was held back, so that quitting at once loses nothing of it."""
+    if facts.is_kept and saving.why_off(workspace):
+        learnt.note_saving(workspace, "off")
     if workspace.location.off:
         return
     if facts.is_a_persons(workspace) and not facts.is_interactive:
@@ -82,7 +85,10 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> st
     """Save this turn, and any that wait. Returns why that failed, if it did."""
     queue = Queue(workspace)
     exchange = _exchange(workspace, facts, turn)
-    if _is_ours(workspace, facts, queue, exchange):
+    is_ours = _is_ours(workspace, facts, queue, exchange)
+    if facts.is_kept:
+        learnt.note_saving(workspace, "judged" if is_ours else "missed")
+    if is_ours:
         queue.add(exchange, turn.prompt_ids)
     elif exchange.may_be_request:
         queue.drop_prompts(turn.prompt_ids)

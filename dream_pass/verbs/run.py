@@ -21,7 +21,7 @@ _FINDINGS_LISTED = 20
 
 
 def run(call: Call, model: str | None, plan: Path | None, dry_run: bool, deep: bool, timeout: int) -> Output:
-    request = Request(is_preview=dry_run, is_deep=deep)
+    request = Request(is_preview=dry_run, is_deep=deep, reads_history=True)
     if call.host:
         return _in_claude_code(call, call.host, request)
     if model is not None:
@@ -60,6 +60,8 @@ def _in_claude_code(call: Call, host: Host, request: Request) -> Output:
         output = replace(output, page=call.press("preview"))
     elif outcome.due and call.has_screen:
         host.wire.send(bands.saying("notice", f"Dream: {_still_due(call, outcome)}"))
+    elif outcome.conversations_due and call.has_screen:
+        host.wire.send(bands.saying("notice", f"Dream: {_history_still_due(outcome)}"))
     return output
 
 
@@ -79,6 +81,8 @@ def _report(call: Call, outcome: Outcome) -> Output:
         rows.append(f"`{call.command('review')}` shows what is held.")
     if outcome.due:
         rows.append(_still_due(call, outcome))
+    if outcome.conversations_due:
+        rows.append(_history_still_due(outcome))
     return Output("\n".join(rows), int(run.status == "failed"))
 
 
@@ -86,6 +90,11 @@ def _still_due(call: Call, outcome: Outcome) -> str:
     due = count(outcome.due, "memory is", "memories are")
     deep = call.command("run --model ID --deep", "deep")
     return f"{due} still unread, and the next dream goes on. `{deep}` would read {outcome.cost_of_deep}."
+
+
+def _history_still_due(outcome: Outcome) -> str:
+    due = count(outcome.conversations_due, "older conversation is", "older conversations are")
+    return f"{due} still unread, and the next dream that you start goes on."
 
 
 def _left_after_repair(call: Call) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from dream_pass import budget, dream
 from dream_pass.dream import Outcome
+from dream_pass.learning import Learning
 from dream_pass.planner import Request
 from dream_pass.verbs import Call, Output, Question, check_all
 from memory_core.actions import check as checking
@@ -39,7 +40,9 @@ def run_all(
             return Question(f"{cost} Go ahead?", declined="No model was asked, and nothing was written.")
         call.progress(cost)
 
-    request = Request(is_preview=dry_run, is_deep=deep, progress=lambda text: call.progress(f"  {text}"))
+    request = Request(
+        is_preview=dry_run, is_deep=deep, reads_history=True, progress=lambda text: call.progress(f"  {text}")
+    )
     work = partial(_dream, model=model, timeout=timeout, request=request)
     visits = list(everywhere.visit(chosen, call.workspace, work, call.progress))
     exit_code = int(any(map(_has_failed, visits)))
@@ -81,10 +84,11 @@ def _cost(places: list[Place], call: Call, model: str, deep: bool) -> str:
 
 def _estimate(workspace: Workspace, deep: bool) -> int:
     """What it reads. Unless it is deep, one dream reads only so much of a large folder."""
-    sent = budget.to_hold(budget.weight(Store.of(workspace).read().notes.values()))
+    snapshot = Store.of(workspace).read()
+    sent = budget.to_hold(budget.weight(snapshot.notes.values()))
     if not deep:
         sent = min(sent, budget.DREAM_BYTES)
-    return round(sent / _BYTES_PER_TOKEN)
+    return round(sent / _BYTES_PER_TOKEN) + Learning(workspace, snapshot).tokens
 
 
 def _has_failed(visit: Visit[Outcome]) -> bool:

@@ -12,6 +12,7 @@ from memory_core.store.apply import apply_proposal
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
+from memory_core.store.local import learnt
 from memory_core.store.runs import quiet
 from memory_core.store.waiting import preview
 from memory_core.store.waiting.inbox import Waiting
@@ -57,11 +58,12 @@ def _accept_preview(workspace: Workspace) -> Done:
     from memory_core.rules import offering
 
     review.as_previewed(workspace)  # If there is none, say so before anything is created in the folder.
-    with opened_for_dream(workspace) as (store, snapshot), store.locked():
+    with opened_for_dream(workspace, may_start_one=lambda: True) as (store, snapshot), store.locked():
         proposal, context, previewed = review.as_previewed(workspace)
         rules = offering.previewed(workspace)
         run = Run(kind=previewed.kind, session=workspace.session, note="accepted from a preview")
         done = apply_proposal(store, proposal, context, run, snapshot)
+        learnt.note(workspace, preview.of(workspace.folder).load().reading)
         preview.of(workspace.folder).update(lambda _: preview.Preview())
     return Done(store.folder, quiet.note(store.folder, done), offering.offer(workspace, rules, done))
 

@@ -22,7 +22,7 @@ def switch_saving(workspace: Workspace, *, is_on: bool) -> None:
 def who_saves(
     workspace: Workspace, *, is_attended: bool = True, plan_usage: Sequence[float] = (), is_denied: bool = False
 ) -> WhoSaves:
-    off = _why_off(workspace)
+    off = why_off(workspace)
     obstacle = failure = None
     if not off:
         obstacle = why_unable(workspace.folder) or spending.pause(workspace.options.daily_tokens, plan_usage)
@@ -31,7 +31,7 @@ def who_saves(
     return decide(off=off, is_denied=is_denied, obstacle=obstacle, failure=failure, may_exit_first=may_exit_first)
 
 
-def _why_off(workspace: Workspace) -> str | None:
+def why_off(workspace: Workspace) -> str | None:
     """Why no turn is saved, not even on request."""
     if workspace.location.off:
         return f"auto-memory is switched off ({workspace.location.off})"

@@ -9,7 +9,7 @@ from memory_core.base.secrets import Masked, mask
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
 from memory_core.changes.declarations import Traits
-from memory_core.changes.proof import Proof
+from memory_core.changes.proof import Printed, Proof
 from memory_core.claude import quotes
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note
@@ -58,6 +58,11 @@ class Change(Value):
     proof: tuple[Proof, ...] = ()
     # If the model had looked at the code: the passages of the look-ups that the new text repeats.
     copied: tuple[Masked, ...] | None = None
+    errors: tuple[Printed, ...] = ()
+    # If the model had been shown what calls printed: the commands in the new text that were not seen to work.
+    untried: tuple[Masked, ...] | None = None
+    # Whether it was learnt from earlier conversations, of which two must back it.
+    is_from_history: bool = False
     # The memories whose rules the model says still hold after it.
     rules_stand: tuple[str, ...] = ()
     # For another folder's version of a file: its permissions there.
@@ -142,7 +147,8 @@ class Change(Value):
         if author != "dream":
             return digest(f"{self.kind}{self.file}{self.bases}{quotes.flatten(self.new_text + str(self.quotes))}")
         if self.kind == "added":
-            return digest(f"added{sorted(map(quotes.flatten, self.quotes)) or self.file}")
+            evidence = [*self.quotes, *(each.text for each in self.errors)]
+            return digest(f"added{sorted(map(quotes.flatten, evidence)) or self.file}")
         return digest(f"{self.kind}{sorted(self.bases.items()) or self.file}")
 
 

@@ -58,6 +58,7 @@ def _own(snapshot: Snapshot, verdict: Verdict, group: int, author: Author, stamp
         sources=change.sources,
         quotes=verdict.quotes,
         proof=_verified(change),
+        errors=tuple(each for each in change.errors if not each.fault),
         rules_stand=change.rules_stand,
     )
     if change.kind == "removed":

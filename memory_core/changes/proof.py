@@ -1,4 +1,4 @@
-"""Evidence from the code, which a correction carries. `code/proofs.py` verifies it."""
+"""Evidence that a change carries: from the code or from errors. `code/proofs.py` and `traps.py` verify it."""
 
 from typing import Self
 
@@ -33,3 +33,23 @@ class Proof(Value):
         if self.gone:
             return f"the code no longer has {one_line(self.gone, 120)}"
         return f"{self.path} has `{one_line(self.text, 120)}`"
+
+
+class Printed(Value):
+    """Text that failing calls printed in two conversations or more."""
+
+    text: Masked
+    conversations: int = 0
+    # The line of the instructions that orders what fails, and its file.
+    instruction: Masked = ""
+    instruction_in: str = ""
+    # Why it proves nothing. Only code clears this.
+    fault: Masked = UNVERIFIED
+
+    def __str__(self) -> str:
+        seen = f"`{one_line(self.text, 120)}`, in {self.conversations} conversations"
+        return (
+            f"{seen}; {self.instruction_in} orders it: “{one_line(self.instruction, 200)}”"
+            if self.instruction
+            else seen
+        )

@@ -13,7 +13,7 @@ from memory_core.base.secrets import Masked
 from memory_core.base.text import lines, saved_like
 from memory_core.base.values import Stored, Value, now
 from memory_core.changes.change import Change, Conflict, Unsaved
-from memory_core.changes.proof import Proof
+from memory_core.changes.proof import Printed, Proof
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import Note
 
@@ -109,6 +109,7 @@ class ChangedFile(Value):
     quotes: tuple[Quote, ...] = ()
     # What the code showed.
     proof: tuple[Proof, ...] = ()
+    errors: tuple[Printed, ...] = Field(default=(), exclude_if=lambda errors: not errors)
     added: int = 0
     removed: int = 0
     # As they were before the run.

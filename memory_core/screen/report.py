@@ -111,6 +111,7 @@ def details(run: Run, texts: Texts | None = None) -> str:
     for changed in run.files:
         rows.append(f"  {changed.action:<12} {changed.file}  {tally(changed)}  {changed.why}".rstrip())
         rows += [f"  {'':<12} proof: {proof}" for proof in changed.proof]
+        rows += [f"  {'':<12} error: {error}" for error in changed.errors]
     rows += [f"  {outcome:<12} {notice}" for outcome, notice in notices(run)]
     return "\n".join([*rows, *diffs(texts or {})])
 

@@ -47,6 +47,7 @@ def changes(story: Story, most: int | None = None) -> list[str]:
             what += " (undone)"
         rows.append(f"  {past.run.id}  {what}  {changed.why}".rstrip())
         rows += [f"    proof: {proof}" for proof in changed.proof]
+        rows += [f"    error: {error}" for error in changed.errors]
     return rows
 
 

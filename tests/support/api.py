@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
 GATE, SURVEY, PLAN = "dream-pass:gate", "dream-pass:survey", "dream-pass"
+LEARN = "dream-pass:learn"
 JUDGE, WRITER = "memory-fork:judge", "memory-fork"
 MAIN, COMPACTION = "main", "compaction"
 # Seconds to wait for what is bound to happen. Only a failing test waits this long, so it can allow for busy cores.
@@ -17,6 +18,7 @@ PATIENCE = 180
 
 _TAG = re.compile(r"^\[((?:dream-pass|memory-fork)[:\w]*)\] This message comes from", re.MULTILINE)
 _DEFAULTS = {GATE: "NO", SURVEY: "{}", PLAN: "{}", JUDGE: "SKIP", WRITER: "{}", COMPACTION: "<summary>Short.</summary>"}
+_DEFAULTS[LEARN] = "{}"
 _ids = count()
 
 

@@ -39,6 +39,8 @@ def resembles_the_forgotten(case: Case) -> str | None:
 
 
 def is_not_said_twice(case: Case) -> str | None:
+    if case.change.errors:  # They back it instead, and have been verified above.
+        return None
     if case.is_dreamt and case.change.kind == "added" and len(case.backing) < 2 and not _is_moved_text(case):
         return "you did not type its quotes on two occasions"
     return None

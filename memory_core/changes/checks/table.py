@@ -6,7 +6,7 @@ in the file of its subject and give it a row here. Beside it stands what a model
 
 from collections.abc import Callable
 
-from memory_core.changes.checks import consent, content, files, from_the_code, losses
+from memory_core.changes.checks import consent, content, files, from_history, from_the_code, losses
 from memory_core.changes.checks.case import Case, Remedy
 
 Checks = tuple[tuple[Callable[[Case], str | None], Remedy], ...]
@@ -29,6 +29,7 @@ REFUSALS: Checks = (
     (from_the_code.rewrites_a_record, ""),
     (consent.was_declined, ""),
     (consent.was_forgotten, ""),
+    (from_history.is_held_already, ""),
     (consent.is_a_programs_preference, ""),
     (files.is_seen_only_in_part, "mend"),
     (consent.overwrites_later_words, "mend"),
@@ -48,6 +49,9 @@ HOLDS: Checks = (
     (from_the_code.has_a_false_proof, ""),
     (from_the_code.alters_what_the_user_asked, ""),
     (from_the_code.adds_what_no_proof_holds, ""),
+    (from_history.has_a_false_error, ""),
+    (from_history.is_not_repeated, ""),
+    (from_history.takes_advice_from_output, ""),
     (losses.loses_literals, "mend"),
     (content.may_abridge, "mend"),
     (losses.drops_most, ""),

@@ -7,6 +7,7 @@ from functools import cache
 
 from memory_core.base import secrets
 from memory_core.changes import archiving, promises
+from memory_core.changes.checks import from_history
 from memory_core.changes.checks.case import Case, Verdict
 from memory_core.claude.quotes import flatten
 from memory_core.folder import index, names, tables
@@ -16,6 +17,7 @@ from memory_core.folder.words import share, terms
 
 # A shorter line has words in common with any note.
 _FEWEST_TERMS = 4
+_MOST_FROM_HISTORY = 20
 _TICK = re.compile(r"\[[ xX~-]\]|~~|[✅✔✓☑☐❌⏳]")
 
 
@@ -30,7 +32,7 @@ def reconsidered(cases: Sequence[Case], verdicts: list[Verdict]) -> list[Verdict
         verdicts = revised
     if cases[0].context.review == "none":
         return verdicts
-    verdicts = _with_a_large_clean_up_held(cases, verdicts)
+    verdicts = _with_a_large_clean_up_held(cases, _with_the_least_repeated_held(cases, verdicts))
     return _without_half_folds(cases, verdicts) if cases[0].is_dreamt else verdicts
 
 
@@ -134,6 +136,21 @@ def _after(snapshot: Snapshot, cases: Sequence[Case]) -> Snapshot:
             texts |= dict.fromkeys(case.change.departing)
             texts |= {note.name: note.text for note in case.results}
     return snapshot.with_texts(texts)
+
+
+def _with_the_least_repeated_held(cases: Sequence[Case], verdicts: list[Verdict]) -> list[Verdict]:
+    """They wait and are not dropped, since their conversations will not be read again."""
+    learnt = [
+        place
+        for place, case in enumerate(cases)
+        if verdicts[place].outcome == "applied" and (case.change.is_from_history or case.change.errors)
+    ]
+    learnt.sort(key=lambda place: -from_history.conversations_behind(cases[place]))
+    revised = list(verdicts)
+    for place in learnt[_MOST_FROM_HISTORY:]:
+        reason = f"one dream adds at most {_MOST_FROM_HISTORY} memories from history, the most repeated first"
+        revised[place] = replace(verdicts[place], outcome="held", reason=reason)
+    return revised
 
 
 def _with_a_large_clean_up_held(cases: Sequence[Case], verdicts: list[Verdict]) -> list[Verdict]:

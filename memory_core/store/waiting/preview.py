@@ -13,6 +13,7 @@ from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Draft, Quote, Run
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store.apply import rehearse
+from memory_core.store.local.learnt import Reading
 
 
 class Preview(Stored):
@@ -23,6 +24,8 @@ class Preview(Stored):
     rules: tuple[dict[str, Any], ...] = ()
     # Whether the user handed us the plan, which outweighs their having rejected or undone it before.
     is_asked_for: bool = False
+    # The history that it was made from, which counts as read once it is accepted.
+    reading: Reading = Field(default_factory=Reading)
 
 
 def of(folder: Path) -> Record[Preview]:
