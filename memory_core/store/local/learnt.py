@@ -50,7 +50,9 @@ class Reading(Value):
 
     @classmethod
     def of_calls(cls, calls: Collection[Call], conversation: str) -> "Reading":
-        printed: dict[str, tuple[str, ...]] = {error_lines.key(line): (conversation,) for call in calls for line in call.errors}
+        printed: dict[str, tuple[str, ...]] = {
+            error_lines.key(line): (conversation,) for call in calls for line in call.errors
+        }
         return cls(
             printed=printed, settled=frozenset(error_lines.key(line) for call in calls for line in call.harmless)
         )
