@@ -120,6 +120,10 @@ class Looker:
 
     def _grep(self, wanted: str, where: str) -> Iterator[str]:
         """Plain text, with `|` between alternatives. Each gets its share of the lines, or is said to have none."""
+        # "No match" would be taken to say that the code lacks the text.
+        if not any(_is_under(path, where) and self._checkout.may_read(path) for path in self._checkout.files):
+            yield _NO_FILE
+            return
         texts = [each.replace("\\", "") for each in wanted.replace("\n", "|").split("|") if each.strip("\\ ")]
         patterns = [word for text in texts for word in ("-e", text)]
         paths = git.fields(self._checkout.top, "grep", "-l", "-I", "-F", *patterns) if texts else []

@@ -385,3 +385,8 @@ def test_other_twins_of_a_corrected_claim_are_found(user, body, change, left):
     fill(user.folder, pay=body, mocks="Mock `OldClient` in tests.")
     _, prompts = replies(user, {"rewritten": [{"file": "pay.md", "dropped": ["OldClient", "src/pay.py"]} | change]})
     assert "have just been corrected" in prompts[-1] and left in prompts[-1].partition('name="passages of')[2]
+
+
+def test_a_grep_in_no_file_does_not_say_that_nothing_matches(user):
+    results = looked_at(user, {"grep": "MAX_RETRIES", "in": "lib"})
+    assert "no such file" in results and "No match" not in results
