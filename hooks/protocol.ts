@@ -16,7 +16,8 @@ export type Alive = {
 export type Anchored = {
   type: "anchored"
   top: string
-  files: Array<string>
+  opening: Array<string>
+  changing: Readonly<Record<string, Array<string>>>
   basis: string
 }
 
@@ -293,6 +294,7 @@ export type Opened = {
   kind: "opened"
   path: string
   cwd: string
+  change?: string
   agent?: string
 }
 

@@ -5,13 +5,16 @@ import type { EngineInterface, On } from 'claude-code'
 import { start } from './job'
 import type { Anchored, Opened } from './protocol'
 import type { Listener, State } from './state'
-import { comparable } from './text'
+import { comparable, shortened } from './text'
 
 // A call goes on without its memory after this long. It is meant for a first look at a very large repository.
 const PATIENCE_MS = 10_000
 
-// For each table, its files by their own names.
-const indexes = new WeakMap<Anchored, Map<string, string[]>>()
+// With no name, any Read or change of the file.
+type Occasion = { file: string; name: string }
+
+// For each table, its occasions by their files' own names.
+const indexes = new WeakMap<Anchored, Map<string, Occasion[]>>()
 
 export function showMemories(on: On, state: State): void {
   // Literal names, which the host matches itself, so that other tools pay nothing.
@@ -28,22 +31,29 @@ export function showMemories(on: On, state: State): void {
     }
 
     const path = e.tool === 'NotebookEdit' ? e.notebook_path : e.file_path
-    const texts = isInTable(state.anchored, path) ? await askOnce($, state, { path, agent: e.agentId ?? '' }) : []
+    const change = changeIn(e)
+    const occasions = occasionsIn(state.anchored, path, change)
+
+    if (occasions.length === 0) {
+      return ran
+    }
+
+    const texts = await askOnce($, state, occasions, { path, change: shortened(change), agent: e.agentId ?? '' })
 
     return texts.length > 0 ? { ...ran, context: [...(ran.context ?? []), ...texts] } : ran
   }).catch(($, e, next) => next(e))
 }
 
 /** Calls that Claude made together take turns, so that each answer allows for those before it. */
-async function askOnce($: EngineInterface, state: State, about: Required<Pick<Opened, 'path' | 'agent'>>) {
+async function askOnce($: EngineInterface, state: State, occasions: string[], about: Required<Omit<Opened, 'kind' | 'cwd'>>) {
   const listener: Listener = state.listeners.get(about.agent) ?? { asked: new Set(), given: [], hasRoom: true }
   state.listeners.set(about.agent, listener)
 
-  if (listener.asked.has(comparable(about.path))) {
+  if (occasions.every(each => listener.asked.has(each))) {
     return []
   }
 
-  listener.asked.add(comparable(about.path))
+  occasions.forEach(each => listener.asked.add(each))
 
   const ask = async () => {
     const event = { kind: 'opened' as const, cwd: await $.session.cwd(), ...about }
@@ -62,29 +72,39 @@ async function askOnce($: EngineInterface, state: State, about: Required<Pick<Op
   return (listener.lastAsk = Promise.resolve(listener.lastAsk).then(ask).catch(() => []))
 }
 
-/** It errs towards yes where a path may lead into the project by another way: a link, a worktree, or `..`. */
-function isInTable(table: Anchored | undefined, path: string): boolean {
-  if (table === undefined) {
-    return false
-  }
-
-  const whole = comparable(path)
-  const top = comparable(table.top)
-  const isDirect = whole.startsWith(top) && !whole.includes('/worktrees/', top.length - 1)
-  const fits = (file: string) => (isDirect ? whole === top + file : `/${whole}`.endsWith(`/${file}`))
-
-  return (indexOf(table).get(ownName(whole)) ?? []).some(file => fits(file) || /(^|\/)\.\.?\//.test(whole))
+function changeIn(input: Record<string, unknown>): string {
+  return [input.old_string, input.new_string, input.content, input.new_source].filter(Boolean).join('\n')
 }
 
-function indexOf(table: Anchored): Map<string, string[]> {
+/** Each is a file, or a file and a name. */
+function occasionsIn(table: Anchored | undefined, path: string, change: string): string[] {
+  const whole = comparable(path)
+  const listed = (table && indexOf(table).get(ownName(whole))) ?? []
+  const rows = listed.filter(({ file }) => mayLeadTo(whole, comparable(table?.top ?? ''), file))
+  const changed = new Set(rows.some(({ name }) => name) ? change.split(/\W+/) : [])
+
+  return rows.filter(({ name }) => !name || changed.has(name)).map(({ name }) => whole + name)
+}
+
+/** It errs towards yes where a path may lead into the project by another way: a link, a worktree, or `..`. */
+function mayLeadTo(path: string, top: string, file: string): boolean {
+  const isDirect = path.startsWith(top) && !path.includes('/worktrees/', top.length - 1)
+
+  return /(^|\/)\.\.?\//.test(path) || (isDirect ? path === top + file : `/${path}`.endsWith(`/${file}`))
+}
+
+function indexOf(table: Anchored): Map<string, Occasion[]> {
   let index = indexes.get(table)
 
   if (index === undefined) {
+    const opening = table.opening.map(file => ({ file, name: '' }))
+    const changing = Object.entries(table.changing).flatMap(([file, names]) => names.map(name => ({ file, name })))
     index = new Map()
     indexes.set(table, index)
 
-    for (const file of table.files.map(comparable)) {
-      index.set(ownName(file), [...(index.get(ownName(file)) ?? []), file])
+    for (const { file, name } of [...opening, ...changing]) {
+      const key = ownName(comparable(file))
+      index.set(key, [...(index.get(key) ?? []), { file: comparable(file), name }])
     }
   }
 

@@ -13,7 +13,7 @@ export const newTurn = (): TurnSoFar => ({ typed: [], replies: [], calls: [] })
 
 // Claude or one subagent, since its conversation began, or was last compacted or rewound.
 export type Listener = {
-  // The files that Python has been asked about, and what it gave for them.
+  // The occasions that Python has been asked about, and what it gave for them.
   asked: Set<string>
   given: string[]
   hasRoom: boolean

@@ -1,7 +1,8 @@
 """python -m benchmarks.drift.showings: how often a memory that comes with a file bears on the change made to it.
 
 The notes stay as they were written. For each later commit, the project stands at the commit before, and each file that
-the commit changes is opened in a conversation of its own. A sample of the showings is labelled, in `showings.toml`.
+the commit changes is read and then edited, in a conversation of its own. The edit holds all the changed lines. A sample
+of the showings is labelled, in each case's `showings.toml`.
 
     --only GLOB     such as 'tuning/*'
     --sheet FILE    write out each showing of the sample that has no label, with its diff, for someone to label
@@ -42,6 +43,7 @@ class Shown:
     version: str
     file: str
     text: str
+    call: str
     diff: str
 
     @property
@@ -65,11 +67,27 @@ def showings(case):
                 workspace = Workspace(location, Options(), project, today=case.releases[version])
                 changed = _diff(case, before, version, "--name-only", "--diff-filter=M").splitlines()
                 opened += len(changed)
-                for file in sorted(set(changed) & set(showing.files_with_memories(workspace))):
-                    shown = showing.with_file(workspace, project / file, lambda texts: [0] * len(texts))
+                occasions = showing.occasions(workspace)
+                for file in sorted({*occasions.opening, *occasions.changing}.intersection(changed)):
                     diff = _diff(case, before, version, "--", file)
-                    found += [Shown(version, file, text, diff) for text in shown.texts]
+                    diff = diff[diff.find("@@") :]
+                    found += [Shown(version, file, *each, diff) for each in _read_and_edited(workspace, file, diff)]
     return found, opened
+
+
+def _read_and_edited(workspace, file, diff):
+    """Each text that was shown, and with which of the two calls."""
+    edit = "\n".join(line[1:] for line in diff.split("\n") if line.startswith(("+", "-")))
+    found = []
+
+    def occurrences(texts):
+        return [sum(shown.count(text) for shown, _ in found) for text in texts]
+
+    for call, change in (("Read", ""), ("Edit", edit)):
+        found += [
+            (text, call) for text in showing.with_file(workspace, workspace.project / file, change, occurrences).texts
+        ]
+    return found
 
 
 def _diff(case, before, after, *arguments):
@@ -84,7 +102,12 @@ def _labels(case):
 
 def _item(case, shown):
     title = f"{shown.key}: {case.name} {shown.version}, {json.dumps(shown.file)}"
-    return f"===== {title}\n{shown.text}\n----- The diff\n{clip(shown.diff[shown.diff.find('@@') :], _DIFF_BYTES)}\n"
+    return f"===== {title}\n{shown.text}\n----- The diff\n{clip(shown.diff, _DIFF_BYTES)}\n"
+
+
+def _share(known):
+    bearing = sum(label for _, label in known)
+    return f"{bearing} of {len(known)} ({bearing / max(len(known), 1):.0%})"
 
 
 def main():
@@ -93,20 +116,20 @@ def main():
     parser.add_argument("--sheet", type=Path)
     asked = parser.parse_args()
     unlabelled, by_split = [], {}
-    print("| Case | Files opened | Showings | Labelled | Bear on the change |\n|---|---|---|---|---|")
+    print("| Case | Files opened | Showings | Of the sample, bear on the change |\n|---|---|---|---|")
     for case in cases.load():
         if not fnmatch(f"{case.split}/{case.name}", asked.only):
             continue
         found, opened = showings(case)
         labels = _labels(case)
         sample = sorted(found, key=lambda shown: shown.key)[:SAMPLE]
-        known = [labels[shown.key] for shown in sample if shown.key in labels]
+        known = [(shown.call, labels[shown.key]) for shown in sample if shown.key in labels]
         unlabelled += [_item(case, shown) for shown in sample if shown.key not in labels]
         by_split.setdefault(case.split, []).extend(known)
-        print(f"| {case.split}/{case.name} | {opened} | {len(found)} | {len(known)} | {sum(known)} |", flush=True)
+        print(f"| {case.split}/{case.name} | {opened} | {len(found)} | {_share(known)} |", flush=True)
     for split, known in by_split.items():
-        if known:
-            print(f"{split}: {sum(known)} of {len(known)}, {sum(known) / len(known):.0%}. The target is {TARGET:.0%}.")
+        read, edit = (_share([each for each in known if each[0] == call]) for call in ("Read", "Edit"))
+        print(f"{split}: {_share(known)}; with the Read {read}, with the Edit {edit}. The target is {TARGET:.0%}.")
     if unlabelled:
         print(f"{len(unlabelled)} showings of the sample have no label. --sheet writes them out.")
     if asked.sheet:

@@ -6,8 +6,8 @@ compaction, `/clear`, a rewind or `--resume`, and a subagent, which has a conver
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memory_core.base import secrets
@@ -32,6 +32,7 @@ BYTES = 1_500
 MARK = "[dream-pass memory]"
 
 _NAME_BYTES = 200
+_WORD = re.compile(r"\w+", re.ASCII)
 # A block is looked for in pieces, since Read numbers its lines, and we mask, cut and change parts of it.
 _NOT_AS_WRITTEN = re.compile(rf"\n|{re.escape(secrets.MASK)}|\[…\]|[‹<]")
 # What could open or close a tag, such as the one that Claude Code puts round our text.
@@ -48,16 +49,31 @@ class Showing:
     has_room: bool = True
 
 
-def files_with_memories(workspace: Workspace) -> list[str]:
-    """From the top of the working tree."""
-    return _about_files(workspace).files()
+@dataclass(frozen=True)
+class Occasions:
+    """Files are given from the top of the working tree."""
+
+    opening: tuple[str, ...] = ()
+    # For a file, the names that a change to it must have one of.
+    changing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def with_file(workspace: Workspace, path: Path, occurrences: Occurrences) -> Showing:
-    """What comes with a file that Claude has just read or changed."""
+def occasions(workspace: Workspace) -> Occasions:
+    """All the calls that a memory may come with."""
+    about = _about_files(workspace)
+    found = {file: about.occasions(file) for file in sorted(about.named)}
+    return Occasions(
+        opening=tuple(file for file, (is_at_once, _) in found.items() if is_at_once),
+        changing={file: tuple(sorted(words)) for file, (_, words) in found.items() if words},
+    )
+
+
+def with_file(workspace: Workspace, path: Path, change: str, occurrences: Occurrences) -> Showing:
+    """What comes with a file that Claude has just read, or changed. `change` is the text before and after."""
     about = _about_files(workspace)
     file = _in_the_project(workspace, path, about)
-    found = [_keeping(passage, about.still_holds) for passage in about.of(file, secrets.mask)]
+    changed = set(_WORD.findall(change))
+    found = [_keeping(passage, about.still_holds) for passage in about.of(file, changed, secrets.mask)]
     return _show(workspace, found, f"About {file}", occurrences)
 
 
@@ -105,7 +121,7 @@ def _in_a_heading(text: str) -> str:
 
 
 def _as_text(block: Block) -> Block:
-    return Block(_tamed(block.text), tuple(map(_tamed, block.under)))
+    return replace(block, text=_tamed(block.text), under=tuple(map(_tamed, block.under)))
 
 
 def _tamed(text: str) -> str:

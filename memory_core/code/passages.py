@@ -6,7 +6,7 @@ without it, such as its example or its reason, and knows the heading and the sen
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memory_core.base import sentences
@@ -27,6 +27,8 @@ class Block:
     text: str
     # Its headings, then the sentence that introduces its list or the head of its table.
     under: tuple[str, ...] = ()
+    # Where it stands in the memory.
+    place: int = field(default=0, compare=False)
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -57,7 +59,7 @@ def blocks_of(body: str) -> list[Block]:
             opening = ()
             blocks.append(Block(piece, tuple(headings.values())))
         may_go_on = bool(blocks) and not _HEADING.match(piece) and not _RULER.match(piece)
-    return blocks
+    return [replace(block, place=place) for place, block in enumerate(blocks, 1)]
 
 
 def excerpt(blocks: Sequence[Block], is_telling: Callable[[str], bool], room: int) -> str:
@@ -91,7 +93,7 @@ def _pieces(body: str) -> Iterator[str]:
 def _joined(blocks: Iterable[Block]) -> str:
     lines: list[str] = []
     under: tuple[str, ...] = ()
-    for block in blocks:
+    for block in sorted(blocks, key=lambda block: block.place):
         lines += [*(each for each in block.under if each not in under), block.text]
         under = block.under
     return "\n".join(lines)

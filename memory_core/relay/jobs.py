@@ -196,11 +196,13 @@ class Checked(Value):
 
 
 class Opened(Value):
-    """Claude has read or changed a file that may be in the last `Anchored`, for the first time."""
+    """Claude has read or changed a file in a way that the last `Anchored` may list, for the first time."""
 
     kind: Literal["opened"]
     path: str
     cwd: Path
+    # The text before and after, if it was a change.
+    change: str = ""
     # The subagent that did, if one did.
     agent: str = ""
 

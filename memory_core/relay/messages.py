@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from pydantic import Field
+
 from memory_core.base.values import Value
 from memory_core.screen.view import Band, Pane, Safe
 
@@ -109,7 +111,9 @@ class Anchored(Value):
 
     type: Literal["anchored"] = "anchored"
     top: str = ""
-    files: tuple[str, ...] = ()
+    # Any Read or change of one of these counts, and a change of one of the others that has one of its names.
+    opening: tuple[str, ...] = ()
+    changing: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     # A digest of what the table was made from, which comes back with each job.
     basis: str = ""
 

@@ -25,13 +25,13 @@ def table(workspace: Workspace, held: str | None = None) -> list[Anchored]:
     basis = _basis(workspace, top) if top else ""
     if basis == held:
         return []
-    files: list[str] = []
     if top and workspace.folder.is_dir():
         from memory_core.actions import showing
 
         with failures.going_on("No memory comes with its file"):
-            files = showing.files_with_memories(workspace)
-    return [Anchored(top=str(top or ""), files=tuple(files), basis=basis)]
+            found = showing.occasions(workspace)
+            return [Anchored(top=str(top), opening=found.opening, changing=dict(found.changing), basis=basis)]
+    return [Anchored(basis=basis)]
 
 
 def answer(workspace: Workspace, event: Opened, wire: Wire) -> Shown:
@@ -40,7 +40,7 @@ def answer(workspace: Workspace, event: Opened, wire: Wire) -> Shown:
     if not _is_on(workspace):
         return Shown()
     path = event.cwd / os.path.expanduser(event.path)
-    found = showing.with_file(workspace, path, partial(wire.occurrences, event.agent))
+    found = showing.with_file(workspace, path, event.change, partial(wire.occurrences, event.agent))
     return Shown(texts=found.texts, has_room=found.has_room)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from memory_core.actions.showing import MARK
 from tests.support.api import MAIN, Tool
-from tests.support.folders import fill, memory, repository, write
+from tests.support.folders import fill, git, memory, repository, write
 
 TRAP = "A decline in src/pay.py must never be retried."
 PARTS = [f"src/part{number}.py" for number in range(8)]
@@ -62,6 +62,16 @@ def test_a_memory_saved_since_the_file_was_read_comes_with_its_first_change(host
     api.on(MAIN, Tool("Write", read("src/plain.py").input | {"content": "x = 1"}), "Done.")
     talk.say("Change it.")
     assert times(api, "is generated") == [0, 0, 0, 1]
+
+
+def test_a_mention_in_passing_comes_with_the_change_that_touches_it(host, api, read):
+    write(host.project, {"src/plain.py": "one = 1\ndef settle_up():\n    pass\n"})
+    git(host.project, "commit", "-qam", "Settle")
+    write(host.memory, {"tour.md": memory("tour", f"It runs at night. `settle_up` feeds {PARTS[0]} and {PARTS[1]}.")})
+    edits = [{"old_string": "one", "new_string": "two"}, {"old_string": "settle_up()", "new_string": "settle_up(day)"}]
+    api.on(MAIN, read("src/plain.py"), *(Tool("Edit", read("src/plain.py").input | each) for each in edits), "Done.")
+    host.say("Work.", *ALLOWED)
+    assert times(api, "It runs at night") == [0, 0, 0, 1]
 
 
 def test_six_in_all_among_calls_made_together_and_no_more_when_the_conversation_is_resumed(host, api, read):

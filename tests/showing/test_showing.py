@@ -38,17 +38,17 @@ def user():
     return User()
 
 
-def opened(user, path="src/pay.py"):
+def opened(user, path="src/pay.py", change=""):
     """What Claude is shown, which then is part of the conversation."""
-    sent = user.send({"kind": "opened", "path": str(path), "cwd": Path.cwd()}).messages
+    sent = user.send({"kind": "opened", "path": str(path), "cwd": Path.cwd(), "change": change}).messages
     texts = [text for each in sent if isinstance(each, Shown) for text in each.texts]
     user.conversation += "\n".join(["", *texts])
     assert user.prompts == []
     return texts
 
 
-def said(user, path="src/pay.py"):
-    return [text.partition("\n")[2] for text in opened(user, path)]
+def said(user, path="src/pay.py", change=""):
+    return [text.partition("\n")[2] for text in opened(user, path, change)]
 
 
 def table(user, event=None, **facts):
@@ -61,7 +61,7 @@ def test_the_passage_comes_marked_with_its_name_and_age(user):
     os.utime(user.folder / "pay.md", (0, time.time() - 40 * 24 * 3600))
     heading = f"{MARK} About src/pay.py, your memory pay.md (written 40 days ago, and not checked now) says:"
     assert opened(user) == [f"{heading}\n{TRAP}"]
-    assert table(user).files == ("src/pay.py", "src/tax.py")
+    assert table(user).opening == ("src/pay.py", "src/tax.py")
     assert said(user, "lib/pay.py") == []
 
 
@@ -74,6 +74,14 @@ def test_by_a_name_that_the_file_declares_and_not_one_that_it_uses(user):
 def test_a_memory_whose_subject_it_is_comes_whole(user):
     fill(user.folder, pay=memory("pay", "Never retry.\n\nRates are in src/tax.py.", description="Traps of src/pay.py"))
     assert said(user) == ["Traps of src/pay.py\nNever retry."]
+
+
+def test_a_mention_in_passing_waits_for_a_change_to_one_of_its_names(user):
+    passing = "Orders are settled at night. That calls `charge_card` with `self`, in src/pay.py."
+    fill(user.folder, tour=f"{passing}\n\n1. src/tax.py rounds down.\n\nSee {OTHERS[0]}.")
+    assert (table(user).opening, table(user).changing) == ((OTHERS[0], "src/tax.py"), {"src/pay.py": ("charge_card",)})
+    assert said(user) == said(user, change="self.recharge_card()") == []
+    assert said(user, change="def charge_card(amount):") == [passing]
 
 
 @pytest.mark.parametrize("saved", [lambda text: text.replace("\n", "\r\n"), lambda text: f"\ufeff{text}\n\n"])
@@ -96,13 +104,13 @@ def test_not_from_a_dated_record_the_index_or_a_memory_that_git_could_not_merge(
     fill(user.folder, log=TRAP, torn=f"<<<<<<< a\n{TRAP}\n=======\nNo.\n>>>>>>> b")
     write(user.folder, {"MEMORY.md": f"- {TRAP}\n"})
     seen.of(user.folder).set(declared={take(user.folder).notes["log.md"].digest: ("record",)})
-    assert (table(user).files, said(user)) == ((), [])
+    assert (table(user).opening, said(user)) == ((), [])
 
 
 def test_not_for_a_file_that_many_name_nor_from_a_list_of_files(user):
     many = {f"note{number}": f"Fact {number} of src/pay.py." for number in range(4)}
     fill(user.folder, layout=f"There are {', '.join(OTHERS)}.", **many)
-    assert (table(user).files, said(user), said(user, OTHERS[0])) == ((), [], [])
+    assert (table(user).opening, said(user), said(user, OTHERS[0])) == ((), [], [])
 
 
 @pytest.mark.parametrize("is_committed", [True, False])
@@ -159,7 +167,7 @@ def test_not_a_memory_that_claude_may_not_read(user, home):
 def test_switched_off(user, monkeypatch, variable):
     fill(user.folder, pay=TRAP)
     monkeypatch.setenv(*variable.split("="))
-    assert not (table(user) or Anchored()).files and said(user) == []
+    assert not (table(user) or Anchored()).opening and said(user) == []
 
 
 def test_a_turn_makes_a_new_table_only_if_a_memory_or_the_commit_has_changed(user):
@@ -172,10 +180,10 @@ def test_a_turn_makes_a_new_table_only_if_a_memory_or_the_commit_has_changed(use
     assert after_a_turn(first) is None
     fill(user.folder, pay=TRAP, later="See src/new.py and src/tax.py.")
     second = after_a_turn(first)
-    assert second.files == ("src/pay.py", "src/tax.py")
+    assert second.opening == ("src/pay.py", "src/tax.py")
     commit({"src/new.py": "x = 1\n"}, gone=["src/pay.py"])
     third = after_a_turn(second)
-    assert third.files == ("src/new.py", "src/tax.py") and after_a_turn(third) is None
+    assert third.opening == ("src/new.py", "src/tax.py") and after_a_turn(third) is None
 
 
 def test_each_showing_is_counted_by_its_day_until_the_memory_is_forgotten(user):
