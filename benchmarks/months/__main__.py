@@ -39,7 +39,7 @@ def _parser():
     add = parser.add_argument
     add("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
     add("--misses", action="store_true", help="list each fault left, fact lost and change stopped")
-    add("--wear", type=int, metavar="N", help="deep dreams after the clean-up (3 for a held-out folder, else 0)")
+    add("--wear", type=int, default=0, metavar="N", help="deep dreams after the clean-up")
     add("--release", type=Path, metavar="DIR", help="score the checkout of release 0.1.0 that is there")
     add("--model", metavar="ID", help="ask this model through the API instead of replaying the recordings")
     add("--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply")
@@ -48,21 +48,19 @@ def _parser():
 
 def _score(case, asked):
     plugin = (asked.release or ROOT).resolve()
-    wear_dreams = asked.wear
-    if wear_dreams is None:
-        wear_dreams = 3 if case.split == "held-out" and not asked.release else 0
     if asked.model:
         variables = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
-        return trial.scored(case, plugin, variables, asked.model, wear_dreams), None
+        return trial.scored(case, plugin, variables, asked.model, asked.wear), None
     shelf = cases.HERE / "recordings" / ("0.1.0" if asked.release else "current")
     recording = Recording(shelf / f"{case.name}.json", asked.record)
-    return trial.replayed(case, plugin, recording, wear_dreams), recording
+    return trial.replayed(case, plugin, recording, asked.wear), recording
 
 
 def _in_words(counts):
     if not counts["cleaned"]:
         return "not scored"
-    words = f"{counts['fixed']} of {counts['faults']} faults fixed and {counts['lost']} facts lost"
+    words = f"{counts['fixed']} of {counts['faults']} faults fixed ({counts['fixed_by_default']} with nothing accepted)"
+    words += f" and {counts['lost']} facts lost"
     words += f" in {counts['dreams']} dream(s), with {counts['questions']} question(s)"
     changed = [number for name, number in counts.items() if name.startswith("changed by wear")]
     if changed:
@@ -71,14 +69,17 @@ def _in_words(counts):
 
 
 def _print_table(totals):
-    print("\n| Folders | Faults fixed | True facts lost | Needless holds | Wear: facts lost | Wear: changes unmade |")
-    print("|---|---|---|---|---|---|")
+    print("\n| Folders | Fixed by default | With review accepted | Facts lost | Needless holds | Worn away | Unmade |")
+    print("|---|---|---|---|---|---|---|")
     for split, counts in totals.items():
         if not counts["cleaned"]:
             continue
         cells = [
             f"{counts['cleaned']} {split}",
-            f"{counts['fixed']} of {counts['faults']} ({counts['fixed'] / counts['faults']:.0%})",
+            *(
+                f"{counts[key]} of {counts['faults']} ({counts[key] / counts['faults']:.0%})"
+                for key in ("fixed_by_default", "fixed")
+            ),
             f"{counts['lost']} of {counts['facts']}",
             f"{counts['needless']} of {counts['holds']}",
         ]

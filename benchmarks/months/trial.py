@@ -62,18 +62,17 @@ class _Trial:
         self.score = Score()
 
     def clean(self):
-        case, counts = self._case, Counter()
-        lost = []
-        # Release 0.1.0 reads every memory only in a deep dream.
-        is_deep = self._product.is_release
-        for number in range(1, _MOST_DREAMS + 1):
-            holds, before, after = self._dream(f"dream {number}", is_deep=is_deep)
-            lost += scoring.lost_facts(case, before)
-            needless = [hold for hold in holds if scoring.is_needless(case, hold, before, after)]
-            self.score.misses += [f"needless hold: {hold['what']}: {hold['why']}" for hold in needless]
-            counts.update(dreams=1, holds=len(holds), needless=len(needless))
+        case, holds = self._case, []
+        for dreams in range(1, _MOST_DREAMS + 1):
+            # Release 0.1.0 reads every memory only in a deep dream.
+            holds += self._dream(f"dream {dreams}", is_deep=self._product.is_release)
             if not self._product.has_more_to_read:
                 break
+        before, after = self._product.texts(), self._accepted()
+        lost = scoring.lost_facts(case, before)
+        needless = [hold for hold in holds if scoring.is_needless(case, hold, before, after)]
+        self.score.misses += [f"needless hold: {hold['what']}: {hold['why']}" for hold in needless]
+        counts = Counter(dreams=dreams, holds=len(holds), needless=len(needless))
         faults = scoring.open_faults(case, after, self._questions)
         lost_subjects = {fact["about"] for fact in [*lost, *scoring.lost_facts(case, after)]}
         self.score.misses += [f"not fixed ({fault['kind']}): {fault['about']}" for fault in faults]
@@ -83,6 +82,7 @@ class _Trial:
             cleaned=1,
             faults=len(case.labels["faults"]),
             fixed=len(case.labels["faults"]) - len(faults),
+            fixed_by_default=len(case.labels["faults"]) - len(scoring.open_faults(case, before, self._questions)),
             facts=len(case.labels["facts"]),
             lost=len(lost_subjects),
             questions=len(set(self._questions)),
@@ -93,7 +93,8 @@ class _Trial:
         already_lost = scoring.lost_facts(self._case, self.score.cleaned)
         lost = set()
         for number in range(1, dreams + 1):
-            _, _, after = self._dream(f"wear {number}", is_deep=True)
+            self._dream(f"wear {number}", is_deep=True)
+            after = self._accepted()
             lost |= {fact["about"] for fact in scoring.lost_facts(self._case, after) if fact not in already_lost}
             changed = [name for name in after | folders[-1] if after.get(name) != folders[-1].get(name)]
             self.score.counts[f"changed by wear {number}"] = len(changed)
@@ -104,7 +105,7 @@ class _Trial:
         self.score.counts.update(worn=1, worn_away=len(lost), unmade=len(unmade))
 
     def _dream(self, name, *, is_deep):
-        """The changes that it held, a large clean-up aside, and the folder before and after they are accepted."""
+        """The changes that it held, a large clean-up aside."""
         if self._recording:
             self._recording.begin(name)
         run = self._product.dream(is_deep=is_deep)
@@ -119,6 +120,8 @@ class _Trial:
                 self._questions.append(held["what"])
             elif not held["what"].startswith("rule") and not _CLEAN_UP.search(held["what"] + held["why"]):
                 holds.append(held)
-        before = self._product.texts()
+        return holds
+
+    def _accepted(self):
         self._product.accept_all()
-        return holds, before, self._product.texts()
+        return self._product.texts()
