@@ -22,7 +22,7 @@ from memory_core.store.local import turns
 def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Outcome:
     outcome = triggers.now_dream(workspace, _model(workspace, facts, wire), _hosted(workspace, facts, wire, request))
     turns.mark(workspace.folder, is_running=False)
-    wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
+    wire.send(bands.outcome(workspace.folder, outcome.run), *bands.standing(workspace))
     return outcome
 
 
@@ -57,7 +57,7 @@ def _automatic(
         return
     if outcome:
         turns.mark(workspace.folder, is_running=False)
-        wire.send(bands.outcome(workspace.folder, outcome.run), bands.inbox(workspace))
+        wire.send(bands.outcome(workspace.folder, outcome.run), *bands.standing(workspace))
 
 
 def _model(workspace: Workspace, facts: Facts, wire: Wire) -> Model:

@@ -24,7 +24,7 @@ def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result
         output = _asking(output, call, typed)
     wire.send(*(bands.outcome(done.folder, done.run) for done in output.runs))
     with failures.going_on("The count of what waits is not shown"):
-        wire.send(bands.inbox(workspace))
+        wire.send(*bands.standing(workspace))
     if output.page and call.has_screen:
         from memory_core.screen import press  # It brings every page, and every action that a button can ask for.
 

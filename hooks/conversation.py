@@ -20,7 +20,6 @@ from memory_core.relay import rules, showing
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
-from memory_core.screen.view import Band
 from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.folder import Store
 from memory_core.store.local import reads, turns
@@ -51,8 +50,6 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     began = now()
     if facts.is_kept:
         retention.note_transcript(workspace)
-    if event.previous_answer:  # The greeting has had two turns to be read.
-        wire.send(Band(slot="welcome"))
     for_dreams = workspace.for_dreams()
     counting.note_turn(for_dreams, facts, event)
     _note_reads(for_dreams, facts, event)
@@ -72,7 +69,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
         dreams.after_turn(for_dreams, facts, wire)
         wire.send(orders(workspace, facts))
     wire.send(*showing.table(workspace, facts.anchored_basis))
-    _suggest_promotions(workspace, facts, wire, since=began)
+    _demote_what_was_forgotten(workspace, wire, since=began)
     _save_after_a_rate_limit(workspace, facts, wire)
 
 
@@ -99,18 +96,17 @@ def _open(workspace: Workspace, facts: Facts, wire: Wire) -> None:
 
 def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -> None:
     from memory_core.actions import welcome
-    from memory_core.screen import promotion
     from memory_core.screen.welcome import greeting
 
     for_dreams = workspace.for_dreams()
-    wire.send(bands.inbox(for_dreams))
+    wire.send(*bands.standing(for_dreams))
     if turns.of(for_dreams.folder).load().is_running and not Store.of(for_dreams).is_dreaming:
         turns.mark(for_dreams.folder, is_running=False)
         wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
     if not has_moved and (found := welcome.first_look(for_dreams, has_recall=facts.has_recall(for_dreams))):
         is_saving = facts.who_saves(workspace).state.judges_turns
         wire.send(greeting(found, workspace.options, is_saving=is_saving))
-    wire.send(*promotion.news(for_dreams))
+    wire.send(bands.harm(for_dreams))
     if left := retention.question():
         from memory_core.screen import purged
 
@@ -120,7 +116,8 @@ def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -
 def _tell_of_a_pause(workspace: Workspace, facts: Facts, wire: Wire) -> None:
     saving = facts.who_saves(workspace)
     if not saving.state.is_well:
-        wire.send(bands.saying("notice", f"Memory: {saving.sentence}", "warning"))
+        band = bands.saying("notice", f"Memory: {saving.sentence}", "warning")
+        wire.send(bands.unless_hidden(workspace.folder, band, [f"{workspace.today} {saving.sentence}"]))
 
 
 def _look(workspace: Workspace, wire: Wire, turn: Turn | None = None) -> None:
@@ -141,6 +138,8 @@ def _look(workspace: Workspace, wire: Wire, turn: Turn | None = None) -> None:
         except DreamPassError:  # The folder is past its limits, or busy. A save or a command says so.
             continue
         wire.send(*(bands.outcome(each.folder, run) for run in runs if run.by_claude))
+        if turn and runs:
+            wire.send(bands.harm(each))
 
 
 def _note_reads(workspace: Workspace, facts: Facts, event: Turn) -> None:
@@ -149,12 +148,12 @@ def _note_reads(workspace: Workspace, facts: Facts, event: Turn) -> None:
         reads.note(each.folder, paths, facts.launched_in, event.at)
 
 
-def _suggest_promotions(workspace: Workspace, facts: Facts, wire: Wire, since: datetime) -> None:
+def _demote_what_was_forgotten(workspace: Workspace, wire: Wire, since: datetime) -> None:
     landed = [past.run for past in takewhile(lambda past: past.run.at >= since, Store.of(workspace).history)]
     if landed:
         from memory_core.screen import promotion
 
-        wire.send(*promotion.after_runs(workspace, landed, is_attended=facts.is_attended))
+        wire.send(*promotion.after_runs(workspace, landed))
 
 
 def _save_after_a_rate_limit(workspace: Workspace, facts: Facts, wire: Wire) -> None:

@@ -2,53 +2,63 @@
 
 import type { EngineInterface, On } from 'claude-code'
 
-import { PANE, showBand, start } from './job'
-import type { Press, Row } from './protocol'
+import { HIDE, MORE, fit, inFull } from './band'
+import { PANE, clearBands, showPane, start } from './job'
+import type { Band, Press, Row } from './protocol'
 import type { State } from './state'
 import { drawTable } from './table'
 import type { Site } from './table'
 
 const TALLEST_PANE = 40
+const TO_THE_BUTTONS = 'ctrl+x tab'
 
 export function draw(on: On, state: State): void {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
     state.hasDrawn = true
-    const shown = [...state.bands].filter(([, rows]) => rows.length > 0)
-    // The keyboard lands on the first button, which should be a result's and not the greeting's Hide.
-    const bands = [...shown.filter(([slot]) => slot !== 'welcome'), ...shown.filter(([slot]) => slot === 'welcome')]
+    const { rows, inView } = fit(newestFirst(state), e.props.bodyColumns, e.surface === 'terminal' ? TO_THE_BUTTONS : '')
 
-    if (e.props.hasSurvey || bands.length === 0 || state.isBandPressed) {
+    if (e.props.hasSurvey || rows.length === 0 || state.isBandPressed) {
       return next(e)
     }
 
     const kit = $.ui.resolve(e)
-    const site = (slot: string): Site => ({
-      kit,
-      rows: 0,
-      height: 0,
-      pressed: press => (press ? answerFromBand($, state, press) : showBand($, state, slot, [])),
-      redraw: () => $.ui.invalidate('ui.render'),
-    })
+    const pressed = async (press: Press | null, key?: string) => {
+      if (key === HIDE) {
+        await hide($, state, inView)
+      } else if (key === MORE) {
+        state.pane = undefined
+        await aside($, state, () => showPane($, 'Memory', []))
+      } else if (press) {
+        await aside($, state, () => answer($, state, press))
+      }
+    }
+    const site: Site = { kit, rows: 0, height: 0, pressed, redraw: () => $.ui.invalidate('ui.render') }
 
-    return (
-      <kit.Box flexDirection="column">
-        {bands.flatMap(([slot, rows]) => rows.map(row => drawRow(site(slot), row)))}
-      </kit.Box>
-    )
+    return <kit.Box flexDirection="column">{rows.map(row => drawRow(site, row))}</kit.Box>
   })
 
   on('ui.render', { component: 'Pane', requestId: 'dream-pass' }, ($, e) => {
     const kit = $.ui.resolve(e)
+    const pane = state.pane ?? inFull(newestFirst(state))
     const site: Site = {
       kit,
-      rows: Math.min(e.props.scroll.bodyRows, TALLEST_PANE) - (state.pane.length - 1),
+      rows: Math.min(e.props.scroll.bodyRows, TALLEST_PANE) - (pane.length - 1),
       height: e.props.scroll.bodyRows,
       pressed: press => (press ? answer($, state, press) : $.ui.close({ id: PANE })),
       redraw: focus => redrawPane($, focus),
     }
 
-    return <kit.Box flexDirection="column">{state.pane.map(row => drawRow(site, row))}</kit.Box>
+    return <kit.Box flexDirection="column">{pane.map(row => drawRow(site, row))}</kit.Box>
   })
+}
+
+function newestFirst(state: State): Band[] {
+  return [...state.bands.values()].reverse()
+}
+
+async function hide($: EngineInterface, state: State, bands: Band[]) {
+  clearBands($, state, band => bands.includes(band))
+  await Promise.all(bands.map(({ on_hide }) => on_hide && answer($, state, on_hide)))
 }
 
 /** Awaited by the button, so that the host knows that the user asked for the pane that follows. */
@@ -57,10 +67,10 @@ function answer($: EngineInterface, state: State, press: Press) {
 }
 
 /** The band steps aside meanwhile: a pane cannot take the keyboard from it, and Undo must not be pressed twice. */
-async function answerFromBand($: EngineInterface, state: State, press: Press) {
+async function aside($: EngineInterface, state: State, work: () => Promise<unknown>) {
   state.isBandPressed = true
   void $.ui.invalidate('ui.render')
-  await answer($, state, press)
+  await work().catch(() => {})
   state.isBandPressed = false
   void $.ui.invalidate('ui.render')
 }
@@ -111,7 +121,7 @@ function drawCell(site: Site, cell: Row['cells'][number]): JSX.Element {
             hotkey={(cell.rows_to_read <= site.height && cell.hotkey) || undefined}
             plain={cell.is_plain || undefined}
             autoFocus={cell.has_focus || undefined}
-            onPress={async () => site.pressed(cell.press)}
+            onPress={async () => site.pressed(cell.press, cell.key)}
           />
         </Box>
       )

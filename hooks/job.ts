@@ -2,11 +2,12 @@
 
 import type { EngineInterface } from 'claude-code'
 
+import { plainText, rowOf } from './band'
 import { policy } from './instructions'
 import { answer } from './models'
 import { occurrences } from './occurrences'
 import { PROTOCOL } from './protocol'
-import type { Facts, Job, Message, Orders, Result, Row } from './protocol'
+import type { Band, Facts, Job, Message, Orders, Result, Row } from './protocol'
 import { converse } from './python'
 import type { Peer } from './python'
 import type { State } from './state'
@@ -67,9 +68,22 @@ export function resultOf(state: State, message: Message | undefined): Result {
     : { type: 'result', text: state.broken ?? 'Stopped before it finished.', exit_code: 1 }
 }
 
-export function showBand($: EngineInterface, state: State, slot: string, rows: Row[]): void {
-  if (rows.length > 0 || state.bands.has(slot)) {
-    state.bands.set(slot, rows)
+export function clearBands($: EngineInterface, state: State, isOver: (band: Band) => boolean): void {
+  const over = [...state.bands.values()].filter(isOver)
+  over.forEach(({ slot }) => state.bands.delete(slot))
+  over.length > 0 && void $.ui.invalidate('ui.render')
+}
+
+/** The user has moved on. A question stays, and so does work that is still going on. */
+export function clearWhatWasRead($: EngineInterface, state: State): void {
+  clearBands($, state, band => !band.stays && !band.if_abandoned)
+}
+
+function showBand($: EngineInterface, state: State, band: Band): void {
+  clearBands($, state, ({ slot }) => slot === band.slot)
+
+  if (band.rows.length > 0) {
+    state.bands.set(band.slot, band)
     void $.ui.invalidate('ui.render')
   }
 }
@@ -77,12 +91,12 @@ export function showBand($: EngineInterface, state: State, slot: string, rows: R
 async function run($: EngineInterface, state: State, event: Job['event'], tell: (message: Message) => unknown) {
   const { thread } = state
   const calls = new AbortController()
-  // What to draw in place of each "working" row that is still showing when the job ends.
-  const unfinished = new Map<string, { rows: Row[]; instead: Row[] }>()
-  const working = (slot: string, rows: Row[], instead: Row[] | null) => {
-    showBand($, state, slot, rows)
-    unfinished.delete(slot)
-    instead && unfinished.set(slot, { rows, instead })
+  // Each band that says that this job is at work.
+  const unfinished = new Map<string, Band>()
+  const show = (band: Band) => {
+    showBand($, state, band)
+    unfinished.delete(band.slot)
+    band.if_abandoned && unfinished.set(band.slot, band)
   }
   let cancel = () => {}
   let opening = Promise.resolve()
@@ -91,11 +105,11 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
     switch (message.type) {
       case 'alive':
         state.python = message.python ?? state.python
-        unfinished.has('notice') && working('notice', [], null)
+        unfinished.has('notice') && show(notice([]))
         break
       case 'building':
-        unfinished.has('notice') || logWhereNothingDraws($, state, 'notice', [plainRow(message.text)])
-        working('notice', [plainRow(message.text)], [])
+        unfinished.has('notice') || logWhereNothingDraws($, state, notice([message.text]))
+        show({ ...notice([message.text]), if_abandoned: [] })
         break
       case 'broken':
         fail($, state, message.text)
@@ -133,8 +147,8 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         state.dreams.forEach(stop => stop())
         break
       case 'band':
-        message.if_abandoned || logWhereNothingDraws($, state, message.slot, message.rows)
-        working(message.slot, message.rows, message.if_abandoned)
+        message.if_abandoned || logWhereNothingDraws($, state, message)
+        show(message)
         break
       case 'pane':
         state.pane = message.rows
@@ -156,7 +170,10 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
     await opening
     calls.abort()
     state.dreams.delete(cancel)
-    unfinished.forEach(({ rows, instead }, slot) => state.bands.get(slot) === rows && showBand($, state, slot, instead))
+
+    for (const band of unfinished.values()) {
+      state.bands.get(band.slot) === band && showBand($, state, { ...band, rows: band.if_abandoned ?? [], if_abandoned: null })
+    }
   }
 }
 
@@ -202,15 +219,15 @@ function permission($: EngineInterface, path: string) {
 }
 
 /** An app or an editor that draws no band still shows the host's log lines. */
-function logWhereNothingDraws($: EngineInterface, state: State, slot: string, rows: Row[]): void {
-  const isNew = JSON.stringify(rows) !== JSON.stringify(state.bands.get(slot))
+function logWhereNothingDraws($: EngineInterface, state: State, { slot, rows }: Band): void {
+  const isNew = JSON.stringify(rows) !== JSON.stringify(state.bands.get(slot)?.rows)
 
   for (const row of state.isInteractive || state.hasDrawn || !isNew ? [] : rows) {
     void $.ui.log(row.cells.flatMap(cell => (cell.type === 'text' ? [cell.text] : [])).join(' '))
   }
 }
 
-async function showPane($: EngineInterface, title: string, rows: Row[]) {
+export async function showPane($: EngineInterface, title: string, rows: Row[]) {
   void $.ui.invalidate('ui.render')
   await $.ui.open({ id: PANE, title, focus: true, closeOnEscape: true, rows: 24, columns: 84 })
   const first = rows.flatMap(row => row.cells).find(cell => 'has_focus' in cell && cell.has_focus)
@@ -220,8 +237,8 @@ async function showPane($: EngineInterface, title: string, rows: Row[]) {
   }
 }
 
-function plainRow(text: string): Row {
-  const cell = { type: 'text', text, colour: null, is_dim: true, is_bold: false, fit: 'wrap' } as const
+function notice(texts: string[]): Band {
+  const rows = texts.map(text => rowOf([plainText(text)]))
 
-  return { cells: [cell], indent: 0, may_wrap: false }
+  return { type: 'band', slot: 'notice', rows, rank: 1, stays: false, on_hide: null, if_abandoned: null }
 }

@@ -37,8 +37,11 @@ export type AskPart = {
 
 export type Band = {
   type: "band"
-  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "purged" | "personal"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "purged" | "rule" | "harm"
   rows: Array<Row>
+  rank: number
+  stays: boolean
+  on_hide: Press | null
   if_abandoned: Array<Row> | null
 }
 
@@ -116,11 +119,11 @@ export type Pane = {
 
 export type Press = {
   folder: string
-  verb: "undo" | "move" | "delete-left-over" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
+  verb: "hide" | "undo" | "move" | "delete-left-over" | "accept" | "reject" | "answer" | "forget" | "lock" | "unlock" | "archive" | "restore" | "promote" | "promote-with-rules" | "demote" | "remind" | "ask" | "decline" | null
   page: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote" | null
   id: string
   file: string
-  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "purged" | "personal"
+  slot: "dream" | "memory" | "review" | "notice" | "welcome" | "offer" | "purged" | "rule" | "harm"
   query: string
   is_archived: boolean
   came_from: "run" | "runs" | "diff" | "inbox" | "held" | "preview" | "forget" | "memories" | "found" | "memory" | "promote"

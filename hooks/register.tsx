@@ -6,7 +6,7 @@ import { hearRepliesToAgent, readOn } from './calls'
 import { draw } from './draw'
 import { guardWrites } from './guard'
 import { followInstructions } from './instructions'
-import { fail, resultOf, start } from './job'
+import { clearWhatWasRead, fail, resultOf, start } from './job'
 import type { Running } from './job'
 import { followPrompts, skipOldNews } from './prompts'
 import { DREAM_WORDS } from './protocol'
@@ -148,6 +148,7 @@ function waitAtStop(on: On, state: State): void {
 }
 
 async function command($: EngineInterface, state: State, name: string, words: string) {
+  clearWhatWasRead($, state)
   const job = isTooOld(state) ? undefined : start($, state, { kind: 'command', name, arguments: words }, ['result'])
   const { text, exit_code } = resultOf(state, await job?.heard)
 

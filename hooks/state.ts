@@ -2,7 +2,7 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Anchored, Loaded, Orders, Reply, Row, ToolCall, Watch } from './protocol'
+import type { Band, Anchored, Loaded, Orders, Reply, Row, ToolCall, Watch } from './protocol'
 
 // A prompt, or with `opensTurn` false, a message that Claude was given in mid-turn.
 type Typed = { row: string; text: string; opensTurn: boolean; thread: number }
@@ -63,9 +63,11 @@ export type State = {
   lastAnswer: string
   // How to cancel each dream that is running.
   dreams: Set<() => unknown>
-  bands: Map<string, Row[]>
+  // By slot, oldest first.
+  bands: Map<string, Band>
   isBandPressed: boolean
-  pane: Row[]
+  // Without rows of its own, the pane shows all that the band has to say.
+  pane?: Row[]
 }
 
 export const initial = (options: PluginOptions): State => ({
@@ -86,5 +88,4 @@ export const initial = (options: PluginOptions): State => ({
   dreams: new Set(),
   bands: new Map(),
   isBandPressed: false,
-  pane: [],
 })

@@ -12,7 +12,7 @@ export type Site = {
   rows: number
   // How many rows the pane shows at once.
   height: number
-  pressed: (press: Press | null) => unknown
+  pressed: (press: Press | null, key?: string) => unknown
   redraw: (focus?: string) => unknown
 }
 

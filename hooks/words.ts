@@ -4,7 +4,7 @@
 import type { EngineInterface, On, SessionMessage } from 'claude-code'
 
 import { listed, skipOldCalls } from './calls'
-import { start } from './job'
+import { clearWhatWasRead, start } from './job'
 import type { State } from './state'
 import { shortened } from './text'
 
@@ -21,6 +21,7 @@ export function followWords(on: On, state: State): void {
       return next(e)
     }
 
+    clearWhatWasRead($, state)
     // In case the host had not yet done so as the turn ended.
     e.turnId === undefined && (await takeBackIfReturned($, state))
 

@@ -29,7 +29,7 @@ _DREAMING = "A dream is tidying the memory folder. Try again in a minute."
 _BUSY = "The memory folder is busy, so nothing was written. Try again."
 _IN_THE_STORE = "That folder holds the backups, and only the plugin writes there. The user can type `/dream undo`."
 _HELD = (
-    "Held, and not yet saved: {why}. It waits for the user in `/dream review`. "
+    "Not yet saved: {why}. It waits for the user in `/dream review`. "
     "Tell them so. Do not write it another way, and do not list it in the index."
 )
 _REFUSED = "Not saved: {why}. Write it again without that fault if you can, and otherwise tell the user."

@@ -12,7 +12,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands, report
-from memory_core.screen.view import Band, line
+from memory_core.screen.view import Button, line
 from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
 from memory_core.store.local import learnt, turns
@@ -23,7 +23,7 @@ from memory_fork.exchange import call_line, exchange_begun, exchange_of
 from memory_fork.written import wrote_memory
 
 _WRITE_CHARACTERS = 500
-_REWOUND = "Memory: this was saved from words that you have now rewound. It stays unless you undo it."
+_REWOUND = "Memory keeps what was saved from the words that you have rewound."
 
 
 def at_start(workspace: Workspace, facts: Facts, wire: Wire) -> str | None:
@@ -76,9 +76,10 @@ def after_taking_back(workspace: Workspace, wire: Wire, event: TakenBack) -> Non
     runs = [past.run for past in Store.of(workspace).history if past.run.id in ids and past.standing]
     if runs:
         last, *earlier = runs
-        rows = [line(f"{report.headline(run)} (/dream undo {run.id})") for run in reversed(earlier)]
-        rows += bands.outcome(workspace.folder, last).rows
-        wire.send(Band(slot="memory", rows=[line(_REWOUND, "warning"), *rows]))
+        _, *buttons = bands.outcome(workspace.folder, last).rows[0].cells
+        more = [line(f"{report.headline(run)} (/dream undo {run.id})") for run in earlier]
+        warning = bands.saying("memory", _REWOUND, "warning", *(each for each in buttons if isinstance(each, Button)))
+        wire.send(warning.but(rows=[*warning.rows, *more]))
 
 
 def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> str | None:

@@ -1,8 +1,5 @@
 """What the user sees of the saves of one job: the band, and the standard error of a headless run."""
 
-from datetime import timedelta
-
-from memory_core.base.values import now
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.messages import Signal
@@ -14,7 +11,6 @@ from memory_core.store.folder import Store
 from memory_core.store.runs import quiet
 from memory_fork.saving import Outcome
 
-_TIME_TO_SEE = timedelta(minutes=1)
 _EARLIER_SHOWN = 3
 
 
@@ -27,7 +23,7 @@ class Progress:
 
     def updating(self, lesson: str) -> None:
         self._has_shown_work = True
-        self._wire.send(bands.working("memory", f"Memory: updating … {lesson}"))
+        self._wire.send(bands.working("memory", f"Memory: saving … {lesson}"))
 
     def add(self, outcome: Outcome) -> None:
         self._outcomes.append(outcome)
@@ -40,25 +36,26 @@ class Progress:
     def finish(self) -> str | None:
         """Show the outcome. Returns the last failure, if there was one."""
         notable = [each.run for each in self._outcomes if each.is_worth_showing]
+        failures = [run for run in notable if run.status == "failed"]
         if notable:
             self._wire.send(self._band(notable))
-        elif self._has_shown_work or (self._outcomes and not self._is_last_save_fresh()):
+        elif self._has_shown_work:
             self._wire.send(Band(slot="memory"))
+        if failures and failures[-1] is not notable[-1]:  # A later save must not hide it.
+            self._wire.send(bands.saying("notice", report.headline(failures[-1]), "error"))
         if any(each.run.held or each.has_offered_rule for each in self._outcomes):
-            self._wire.send(bands.inbox(self._workspace.for_dreams()))
-        return next((run.note for run in reversed(notable) if run.status == "failed"), None)
+            self._wire.send(*bands.standing(self._workspace.for_dreams()))
+        return failures[-1].note if failures else None
 
     def _band(self, runs: list[Run]) -> Band:
         """The last run has the buttons."""
         *earlier, last = runs
-        rows = []
-        for run in earlier[-_EARLIER_SHOWN:]:
-            rows.append(line(report.headline(run), "error" if run.status == "failed" else None))
-        rows += bands.outcome(self._workspace.folder, last).rows
-        rows += [row for run in self._unerased(last) for row in bands.copies_remain(self._workspace.folder, run)]
-        notes = [run.note for run in runs if run.status != "failed" and run.note not in report.headline(run)]
-        rows += [line(f"Memory: {note}") for note in dict.fromkeys(notes)]
-        return Band(slot="memory", rows=rows)
+        band = bands.outcome(self._workspace.folder, last)
+        for run in self._unerased(last):
+            band = bands.with_erasing(band, self._workspace.folder, run)
+        more = [report.headline(run) for run in earlier[-_EARLIER_SHOWN:]]
+        more += [f"Memory: {run.note}" for run in runs if run.note.rstrip(".") not in report.headline(run)]
+        return band.but(rows=[*band.rows, *map(line, dict.fromkeys(more))])
 
     def _unerased(self, last: Run) -> list[Run]:
         """This conversation's other runs whose copies wait for a yes, such as Claude's own in this turn."""
@@ -66,8 +63,3 @@ class Progress:
         history = Store.of(self._workspace).history
         found = [past.run for run_id in sorted(marks) if (past := history.load(run_id))]
         return [run for run in found if run.session == self._workspace.session][-_EARLIER_SHOWN:]
-
-    def _is_last_save_fresh(self) -> bool:
-        """A SKIP clears the band, but not before the user could see a save."""
-        last = next(iter(Store.of(self._workspace).history), None)
-        return last is not None and now() - last.run.at < _TIME_TO_SEE

@@ -89,8 +89,8 @@ def _write(
     if run.files or run.held or run.refused or run.note:
         return Outcome(run, lesson, has_offered_rule=saved.has_offered_rule)
     if lesson.is_asked_for:
-        return Outcome(run.but(note="Claude has seen to that itself"), lesson)
-    return Outcome(run.but(note=_NOTHING), lesson, is_worth_showing=False)
+        return Outcome(run.but(note="Claude has seen to that itself"), lesson, has_offered_rule=saved.has_offered_rule)
+    return Outcome(run.but(note=_NOTHING), lesson, is_worth_showing=False, has_offered_rule=saved.has_offered_rule)
 
 
 def _offer_to_erase(workspace: Workspace, exchanges: Sequence[Exchange], run: Run) -> None:

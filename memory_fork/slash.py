@@ -1,7 +1,5 @@
 """`/memory-fork`, in Claude Code."""
 
-from itertools import islice
-
 from memory_core.actions import saving, undo
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts
@@ -27,9 +25,10 @@ def answer(workspace: Workspace, facts: Facts, wire: Wire, typed: str) -> Result
             wire.send(panes.saves_page(store, at, workspace.session, facts.who_saves(workspace).sentence))
             return Result()
         case "":
-            saves = islice(saves_of(store, workspace.session), panes.RUNS_LISTED)
-            rows = [facts.who_saves(workspace).sentence, *(report.details(past.run) for past in saves)]
-            return Result(text="\n".join(rows))
+            saves, skipped = saves_of(store, workspace.session)
+            rows = [report.details(past.run) for past in saves[: panes.RUNS_LISTED]]
+            status = facts.who_saves(workspace).sentence
+            return Result(text="\n".join([status, *rows, *panes.after_saves(saves, skipped)]))
         case "undo":
             done = undo.undo_save(workspace)
             wire.send(bands.outcome(done.folder, done.run))

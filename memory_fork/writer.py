@@ -32,7 +32,6 @@ from memory_fork.reply import Save
 from memory_fork.since import since
 
 _ROUNDS = 4
-_RULE_OFFERED = "a rule that would stop it next time waits in review"
 _ASKED_OUTRIGHT = 'The user asked for this outright. Do it, or name under "known" the memory that says it already.'
 
 
@@ -97,8 +96,6 @@ class Writer:
         offered = offering.offer(self._workspace, rules, run)
         for notice in offered.refused:
             failures.log.warning("Not offering %s: %s", notice.what, notice.why)
-        if offered.offers:
-            run = run.but(note="; ".join(filter(None, [run.note, _RULE_OFFERED])))
         return Saved(run, why_unsaved, has_offered_rule=bool(offered.offers))
 
     def _keep(self, declared: Sequence[Declaration]) -> None:

@@ -82,6 +82,13 @@ class Call:
         return Press(folder=str(self.workspace.folder), page=page, id=id, file=file)
 
 
+def waiting_rows(call: Call) -> list[str]:
+    from memory_core.actions import review
+
+    number = review.total(call.workspace)
+    return [f"{review.in_words(number)}: `{call.command('review')}`."] if number else []
+
+
 def rule_rows(rules: "Offered") -> list[str]:
     """They line up under the files of a run's details."""
     rows = [f"  {'rule':<12} {rule.pattern.label}  for {rule.memory}" for rule in rules.offers]

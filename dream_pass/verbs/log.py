@@ -27,7 +27,7 @@ def log(call: Call, as_json: bool, run_id: str, limit: int | None, brief: bool) 
         return Output.of_json({"folder": str(call.workspace.folder), "runs": runs, "days": days})
 
     sections = [f"{report.byline(past)}\n{report.details(past.run, texts)}" for past, texts in found.runs]
-    sections = sections or ["No run has changed this folder yet."]
+    sections = sections or ["Nothing has changed this folder yet."]
     if found.days:
         spent = [f"  {day}  {report.cost(tokens)}" for day, tokens in list(found.days.items())[-_DAYS_SHOWN:]]
         sections.append("\n".join(["Tokens by day, in all folders:", *spent]))

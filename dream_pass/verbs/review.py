@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from dream_pass.verbs import Call, Output, rule_rows
+from dream_pass.verbs import Call, Output, rule_rows, waiting_rows
 from memory_core.actions import accept as accepting
 from memory_core.actions import answer as answering
 from memory_core.actions import offers
 from memory_core.actions import reject as rejecting
 from memory_core.actions.offers import Offer
-from memory_core.actions.review import Held, find, if_accepted, later_questions, waiting
+from memory_core.actions.review import Held, find, if_accepted, in_words, later_questions, total, waiting
 from memory_core.base.errors import DreamPassError, UsageError
 from memory_core.base.text import count
 from memory_core.screen import held as wording
@@ -59,11 +59,11 @@ def review(
         paragraphs.append(f"{count(later, 'more question')} will follow once these are answered or dismissed.")
     accept_it = call.command("review --accept ID", "review accept ID")
     reject_it = call.command("review --reject ID", "review reject ID")
-    how = f"Answer with `{accept_it}` or `{reject_it}`. ID may be `all`."
+    how = f"{in_words(len(everything) + later)}. Answer with `{accept_it}` or `{reject_it}`. ID may be `all`."
     if any(isinstance(each, Offer) for each in everything):
         how += " That leaves out rules, promotions and erasing, which each need a yes of their own."
     if any(isinstance(each, Offer) and each.answers for each in everything):
-        how += f"\nAccepting a rule chooses Remind. For Ask: `{_how_to_ask(call, 'ID')}`."
+        how += f"\nAn accepted rule stops Claude. To be asked instead: `{_how_to_ask(call, 'ID')}`."
     return Output("\n\n".join([*paragraphs, how]))
 
 
@@ -76,7 +76,7 @@ def _accept(call: Call, item_id: str) -> Output:
         if done.rules:
             rows += rule_rows(done.rules)
     if any(done.rules and done.rules.offers for done in accepted):
-        rows.append(f"`{call.command('review')}` shows what is held.")
+        rows += waiting_rows(call)
     if offer and offer.accepted:
         rows.append(offer.accepted)
     return Output("\n".join(rows), int(any(done.run.refused for done in accepted)), accepted)
@@ -117,8 +117,7 @@ def _one_by_one(call: Call, ask: Ask, everything: list[Held | Offer]) -> Output:
     with suppress(_StopError):
         for each in everything:
             _put_to_the_user(call, ask, each)
-    still = len(waiting(call.workspace)) + later_questions(call.workspace) + len(offers.waiting(call.workspace))
-    return Output(f"Still waiting: {still}.")
+    return Output(f"Still waiting: {total(call.workspace)}.")
 
 
 def _put_to_the_user(call: Call, ask: Ask, each: Held | Offer) -> None:
@@ -145,7 +144,7 @@ def _choices(call: Call, ask: Ask, each: Held | Offer) -> tuple[str, dict[str, C
     """In words, and by what the user types. Each returns what to say."""
     if isinstance(each, Offer) and each.answers:
         # With no letters, since `r` is Reject at every other prompt and must not switch a rule on.
-        return "Type remind, ask or no", dict(each.answers)
+        return "Type yes, ask or no", {"yes": each.answers["remind"], **each.answers}
     choices: dict[str, Callable[[], str]] = dict.fromkeys(("r", "reject"), partial(_said_of, _reject, call, each.id))
     if isinstance(each, Held) and each.is_question:
         return "Type the answer, or [r]eject to dismiss it", choices

@@ -7,7 +7,7 @@ from dream_pass import dream, events
 from dream_pass import plan as plans
 from dream_pass.dream import Outcome
 from dream_pass.planner import Request
-from dream_pass.verbs import Call, Host, Output, rule_rows
+from dream_pass.verbs import Call, Host, Output, rule_rows, waiting_rows
 from memory_core.base.errors import UsageError
 from memory_core.base.text import count
 from memory_core.changes.runs import Tokens
@@ -78,7 +78,7 @@ def _report(call: Call, outcome: Outcome) -> Output:
         if run.files or run.held or outcome.rules.offers:
             rows[-1] += f" `{call.command('review --accept preview', 'review accept preview')}` applies this."
     elif run.held or outcome.rules.offers:
-        rows.append(f"`{call.command('review')}` shows what is held.")
+        rows += waiting_rows(call)
     if outcome.due:
         rows.append(_still_due(call, outcome))
     if outcome.conversations_due:

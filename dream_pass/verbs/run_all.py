@@ -100,7 +100,7 @@ def _text(visit: Visit[Outcome], call: Call) -> str:
         return f"{visit.place.label}\nFailed: {visit.error}"
     rows = [visit.place.label, report.details(visit.result.run, visit.result.texts)]
     if visit.result.run.held and visit.result.run.status != "preview":
-        rows.append(f"`{call.command('review')} {visit.place.folder}` shows what is held.")
+        rows.append(f"`{call.command('review')} {visit.place.folder}` shows what waits.")
     return "\n".join(rows)
 
 

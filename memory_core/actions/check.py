@@ -1,8 +1,9 @@
 """Looking a folder over, with no model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from memory_core.actions.list import within_budget
 from memory_core.base import secrets
 from memory_core.base.text import size
 from memory_core.claude.workspace import Workspace
@@ -73,6 +74,15 @@ def _weighed(found: list[Finding], snapshot: Snapshot, known: seen.Seen, in_revi
         is_left = finding.key(snapshot) in known.left and (note is None or known.has_read(note))
         severity = "note" if is_left and note and finding.file not in in_review else finding.severity
         yield finding.model_copy(update={"severity": severity, "is_left": is_left})
+
+
+def harms(workspace: Workspace) -> tuple[Snapshot, list[Finding]]:
+    """What leaks or misleads now, and only the user can mend. Of a very large folder it reads the newest part."""
+    folder_secrets.know(workspace.folder)
+    snapshot = Store.of(workspace).read()
+    newest = within_budget(sorted(snapshot.notes.values(), key=lambda note: -note.mtime_ns))
+    found = findings.for_the_user(replace(snapshot, notes=newest, skipped={}))
+    return snapshot, [finding for finding in found if finding.severity == "error"]
 
 
 def _archived_secrets(store: Store, snapshot: Snapshot) -> Iterator[Finding]:

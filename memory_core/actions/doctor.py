@@ -121,8 +121,8 @@ def _locks(workspace: Workspace) -> Iterator[Diagnosis]:
         yield True, "No lock is held."
     for pending in syncing.Unfinished.of(store.directory).foreign_commits if store.directory.is_dir() else ():
         yield not syncing.has_files_aside(store.folder, pending), syncing.about_foreign(pending)
-    if waiting := review.waiting(workspace):
-        yield True, f"{count(len(waiting), 'change waits', 'changes wait')} for review: `/dream review`."
+    if waiting := review.total(workspace):
+        yield True, f"{review.in_words(waiting)}: `/dream review`."
 
 
 def _queue(workspace: Workspace) -> Iterator[Diagnosis]:
@@ -144,7 +144,7 @@ def _sizes(workspace: Workspace) -> Iterator[Diagnosis]:
             copies = sum(path.stat().st_size for path in store.directory.glob(f"*/{backup.COPIES}"))
             yield (
                 True,
-                f"The history holds {count(len(store.history.names()), 'run')}, with {_size(copies)} of backups.",
+                f"The history holds {count(len(store.history.names()), 'change')}, with {_size(copies)} of backups.",
             )
         if (items := archive.paths(store)) or store.directory.is_dir():
             held = f"{count(len(items), 'item')} ({_size(sum(path.stat().st_size for path in items))})"
@@ -188,4 +188,4 @@ def _errors(workspace: Workspace) -> Iterator[Diagnosis]:
             "It has worked since." if is_over else "Try again; if it fails again, check your login and read the log."
         )
         yield is_over, f"{run.at.astimezone():%Y-%m-%d %H:%M} A {run.kind} failed ({run.note.rstrip('.')}). {advice}"
-    yield True, f"{'' if failed else 'No run has failed lately. '}The log is {state.log_file()}"
+    yield True, f"{'' if failed else 'Nothing has failed lately. '}The log is {state.log_file()}"

@@ -76,7 +76,7 @@ def one(workspace: Workspace, name: str, *, is_archived: bool = False) -> Listed
 
 
 def _described(workspace: Workspace, snapshot: Snapshot, notes: Sequence[Note]) -> list[Listed]:
-    checked = _within_budget(notes)
+    checked = within_budget(notes)
     outdated = Outdated(snapshot, workspace, with_names=False)
     found = defaultdict(list)
     for finding in [
@@ -129,7 +129,7 @@ def _rules_by_memory(snapshot: Snapshot) -> Counter[str]:
         return Counter()
 
 
-def _within_budget(notes: Sequence[Note]) -> dict[str, Note]:
+def within_budget(notes: Sequence[Note]) -> dict[str, Note]:
     taken = {}
     left = CHECKED_BYTES
     for note in notes:

@@ -32,7 +32,7 @@ class Offer:
     reject: Callable[[], None]
     # What to say once it is accepted, besides its runs.
     accepted: str = ""
-    # A rule is answered with Remind, Ask or No. Each of these gives that answer, and returns what to say.
+    # A rule is answered with `remind`, `ask` or `no`. Each of these gives that answer, and returns what to say.
     answers: Mapping[str, Callable[[], str]] = field(default_factory=dict)
 
 

@@ -4,7 +4,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from memory_core.actions import offers
 from memory_core.base.errors import FolderError, UsageError
+from memory_core.base.text import count
 from memory_core.changes import own_words
 from memory_core.changes.change import Change, Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext
@@ -68,6 +70,15 @@ def waiting(workspace: Workspace) -> list[Held]:
 def later_questions(workspace: Workspace) -> int:
     """How many wait until those that are shown have been answered."""
     return len(_questions(_everything(workspace))[QUESTIONS_SHOWN:])
+
+
+def total(workspace: Workspace) -> int:
+    """The one count of what waits, wherever it is shown: changes, questions and offers. A clean-up is one."""
+    return len(waiting(workspace)) + later_questions(workspace) + len(offers.waiting(workspace))
+
+
+def in_words(number: int) -> str:
+    return f"{count(number, 'thing waits', 'things wait')} for review"
 
 
 def pick(workspace: Workspace, typed: str) -> list[Held]:

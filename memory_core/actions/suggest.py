@@ -24,7 +24,7 @@ from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
 from memory_core.store import personal, seen
 from memory_core.store.folder import Store
-from memory_core.store.local import belonging, suggested
+from memory_core.store.local import belonging
 
 SHOWN = 5
 # How many of the folder's newest preferences are considered.
@@ -71,17 +71,6 @@ def reject(workspace: Workspace, suggestion: Suggestion) -> None:
     store = Store.of(workspace)
     with store.locked():
         store.vetoes.update(lambda vetoes: vetoes.declining({suggestion.mark: suggestion.label}))
-
-
-def untold(workspace: Workspace, *, has_changed: bool) -> list[Suggestion]:
-    """Those that the user has yet to hear of. Unless the folder has changed, it looks once a day."""
-    record = suggested.of(workspace.folder)
-    before = record.load()
-    if before.looked_on == workspace.today and not has_changed:
-        return []
-    new = [each for each in waiting(workspace) if each.mark not in before.marks]
-    record.set(looked_on=workspace.today, marks=before.marks | {each.mark for each in new})
-    return new
 
 
 def _offer(workspace: Workspace, suggestion: Suggestion) -> Offer:

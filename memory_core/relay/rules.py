@@ -66,7 +66,7 @@ def news(workspace: Workspace) -> list[Watch | Band]:
 
     if not rules.tell_of_changes(workspace):
         return []
-    return [*watch(workspace), bands.inbox(workspace)]
+    return [*watch(workspace), *bands.standing(workspace)]
 
 
 def _modified_ms(path: Path) -> int:

@@ -89,6 +89,8 @@ class Rule(Value):
     is_suspended: bool = False
     # What the user last heard of it.
     told: State = "on"
+    # For an offer: the conversation whose correction it answers, if a save proposed it.
+    corrected_in: str | None = None
     # For an offer: the narrower rule whose place it would take.
     widens: str = ""
     # The latest sessions in which the user paused it, and conversations in which Claude insisted.

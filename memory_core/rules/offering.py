@@ -90,7 +90,8 @@ def _tested(workspace: Workspace, proposals: Sequence[Proposed | Malformed], run
             why = f"it would fire on routine work ({past.caught:,} of {count(past.calls, 'call')})"
             result.refused.append(_refusal(rule.memory, why))
         else:
-            result.offers.append(rule.but(replay=past))
+            corrected_in = run.session if run and run.kind == "save" else None
+            result.offers.append(rule.but(replay=past, corrected_in=corrected_in))
             result.passed.append(origins[rule.id])
     return result
 

@@ -1,16 +1,23 @@
 """An offer, its answer, and what has since become of a rule, in words."""
 
-from memory_core.base.text import count, one_line
+from memory_core.base.text import one_line
 from memory_core.rules.book import Replay, Rule, State
+from memory_core.rules.pattern import Pattern
 
-CHOICES = "Remind stops such a call and shows Claude the memory. Ask brings up the permission prompt each time."
+CHOICES = "Yes: Claude is stopped and shown the memory, and you are not disturbed. Ask me: you decide each time."
+_DEEDS = {"Bash": "runs", "Edit": "edits", "Write": "edits", "Read": "reads", "WebFetch": "fetches"}
+
+
+def deed(pattern: Pattern) -> str:
+    """What Claude does to set it off, such as "runs `npm`"."""
+    return _DEEDS.get(pattern.tool, f"uses {pattern.tool} with") + pattern.label.removeprefix(pattern.tool)
 
 
 def answered(rule: Rule) -> str:
     if rule.answer == "remind":
-        return f"Rule {rule.id} is on: Claude is reminded of {rule.memory} before {rule.pattern.label}."
+        return f"Rule {rule.id} is on: when Claude {deed(rule.pattern)}, it is stopped."
     if rule.answer == "ask":
-        return f"Rule {rule.id} is on: for {rule.memory}, you are asked before {rule.pattern.label}."
+        return f"Rule {rule.id} is on: for {rule.memory}, you are asked before Claude {deed(rule.pattern)}."
     return f"Rule {rule.id} for {rule.memory} is off, and will not be offered again."
 
 
@@ -33,7 +40,7 @@ def heading(rule: Rule) -> str:
 
 def why_it_waits(rule: Rule) -> list[str]:
     if rule.is_suspended:
-        return ["It stops nothing now, since the memory has changed. Answer Remind or Ask if it should still hold."]
+        return ["It stops nothing now, since the memory has changed. Should it still hold?"]
     if rule.widens:
         return [f"It catches all that rule {rule.widens} does, and more.", *replayed(rule.replay)]
     return replayed(rule.replay)
@@ -42,8 +49,10 @@ def why_it_waits(rule: Rule) -> list[str]:
 def would_have(replay: Replay | None) -> str:
     if replay is None or not replay.calls:
         return "There are no earlier calls to try it on."
-    which = "the latest " if replay.is_partial else ""
-    return f"It would have caught {replay.caught:,} of {which}{count(replay.calls, 'call')}."
+    where = "the latest conversations" if replay.is_partial else "your conversations"
+    if not replay.caught:
+        return f"Claude has not done this in {where}."
+    return f"It would have stopped Claude {'once' if replay.caught == 1 else f'{replay.caught:,} times'} in {where}."
 
 
 def caught(replay: Replay | None) -> list[str]:

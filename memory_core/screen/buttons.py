@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory_core.actions import Done
+from memory_core.actions import Done, review
 from memory_core.actions import accept as accepting
 from memory_core.actions import answer as answering
 from memory_core.actions import forget as forgetting
@@ -26,7 +26,10 @@ def undo(workspace: Workspace, press: Press) -> Outcome:
 
 
 def accept(workspace: Workspace, press: Press) -> Outcome:
-    return Outcome(accepting.accept(workspace, press.id))
+    accepted = accepting.accept(workspace, press.id)
+    if any(done.rules and done.rules.offers for done in accepted):
+        return Outcome(accepted, [f"{review.in_words(review.total(workspace))}."])
+    return Outcome(accepted)
 
 
 def reject(workspace: Workspace, press: Press) -> Outcome:

@@ -12,7 +12,7 @@ def why_it_waits(held: Held) -> str:
         return held.reason
     if isinstance(held.item.subject, Unsaved):
         return f"It could not be saved: {held.reason}"
-    return f"Held because {held.reason}"
+    return f"It waits because {held.reason}"
 
 
 def background(held: Held) -> list[str]:
@@ -42,7 +42,7 @@ def models_reason(part: Held) -> str:
 
 def further_reason(part: Held) -> str:
     """Why a part of a clean-up would be held even alone."""
-    return f"Also held because {part.reason}" if part.reason != part.item.clean_up_reason else ""
+    return f"It also waits because {part.reason}" if part.reason != part.item.clean_up_reason else ""
 
 
 def gist(held: Held) -> str:

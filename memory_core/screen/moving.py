@@ -6,8 +6,9 @@ from memory_core.actions import Done
 from memory_core.actions.move_offer import Offer
 from memory_core.base.text import count, one_line
 from memory_core.claude.workspace import Workspace
+from memory_core.screen import bands
 from memory_core.screen.buttons import Outcome
-from memory_core.screen.view import Band, Button, Press, Text, line, row
+from memory_core.screen.view import Band, Press
 
 if TYPE_CHECKING:
     from memory_core.actions.move import Moved
@@ -20,16 +21,11 @@ def offer_band(workspace: Workspace, offer: Offer) -> Band:
     old = one_line(str(offer.project))
     what = count(offer.memories, "memory", "memories") if offer.memories else "its memory"
     press = Press(folder=str(workspace.folder), verb="move", file=str(offer.folder), slot="offer")
-    return Band(
-        slot="offer",
-        rows=[
-            line(f"This repository was at {old}, and left {what} behind.", "suggestion"),
-            row(
-                Button(key="offer-move", label="Bring it over", press=press),
-                Button(key="offer-hide", label="Hide"),
-                Text(text=f"or later: /dream move {old}", is_dim=True, fit="wrap"),
-            ),
-        ],
+    return bands.asking(
+        "offer",
+        f"This repository has moved, and left {what} behind.",
+        bands.key("Bring it over", "y", press),
+        more=[f"This repository was at {old}. To bring its memory over later: /dream move {old}"],
     )
 
 
@@ -49,7 +45,7 @@ def archive_rows(outcome: "merge.Outcome") -> list[str]:
 
 def afterword(moved: "Moved") -> list[str]:
     rows = [f"{notice.what} stayed behind: {notice.why}." for notice in moved.left_behind]
-    along = {"earlier run": moved.runs, "rule": moved.rules}
+    along = {"earlier change": moved.runs, "rule": moved.rules}
     if parts := [count(number, noun) for noun, number in along.items() if number]:
         rows.append(f"{' and '.join(parts)} came along.")
     if moved.turns:

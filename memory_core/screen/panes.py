@@ -15,7 +15,7 @@ from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text
 from memory_core.store import personal, seen
 from memory_core.store.folder import Store
 from memory_core.store.runs.history import Past
-from memory_core.store.runs.timeline import handle, is_routine, notable, saves_of
+from memory_core.store.runs.timeline import handle, notable, saves_of
 
 RUNS_LISTED = 20
 _FILES_LISTED = 200
@@ -25,7 +25,7 @@ _COLOURS: dict[str, Colour] = {
     "added": "success",
     "restored": "success",
     "removed": "error",
-    "held": "warning",
+    "waits": "warning",
     "refused": "error",
 }
 
@@ -50,7 +50,7 @@ def run_page(workspace: Workspace, at: Press) -> Pane:
     store = Store.of(workspace)
     newer, past, older = _with_neighbours(store, at.id)
     if past is None:
-        return Pane(title="Dream Pass", rows=[line("No run has changed this folder yet."), gap(), row(close())])
+        return Pane(title="Dream Pass", rows=[line("Nothing has changed this folder yet."), gap(), row(close())])
     run = past.run
     buttons = []
     if past.standing and not past.is_undone and run.kind != "forget" and run.status != "preview":
@@ -64,7 +64,7 @@ def run_page(workspace: Workspace, at: Press) -> Pane:
         buttons.append(button(at, "Older", "o", page="run", id=handle(older)))
     if newer:
         buttons.append(button(at, "Newer", "n", page="run", id=handle(newer)))
-    buttons += [button(at, "All runs", "a", page="runs"), close()]
+    buttons += [button(at, "History", "a", page="runs"), close()]
     rows = heading(past)
     if run.kind == "dream":
         rows.append(_how_much_is_read(store))
@@ -144,27 +144,26 @@ def runs_page(workspace: Workspace, at: Press) -> Pane:
 
 
 def saves_page(store: Store, at: Press, session: str, status: str) -> Pane:
-    saves = list(islice(saves_of(store, session), RUNS_LISTED))
-    rows = [line(status, is_bold=True), _spent_today(), row(close()), gap()]
-    number = 0
-    for past in saves:
+    saves, skipped = saves_of(store, session)
+    rows = [line(status, is_bold=True), row(close())]
+    for number, past in enumerate(saves[:RUNS_LISTED], 1):
         run = past.run
-        when = Text(text=f"{run.at.astimezone():%H:%M}", is_dim=True)
-        spent_on_it = Text(text=count(run.tokens.counted, "token"), is_dim=True)
-        own_files = [changed for changed in run.files if not changed.is_upkeep]
-        words = report.summary(run)
-        if own_files:
-            words = "written by Claude" if run.by_claude else "saved"
+        opener = choice(at, number, f"{run.at.astimezone():%H:%M}", page="run", id=handle(past))
+        words = report.headline(run, store.history.texts_if_kept(run) if run.files else None)
         colour: Colour | None = "error" if run.status == "failed" else None
-        rows.append(row(when, Text(text=words, colour=colour, is_dim=is_routine(past), fit="wrap"), spent_on_it))
-        for changed in own_files:
-            number += 1
-            opener = choice(at, number, _short(changed.file), page="diff", id=run.id, file=changed.file)
-            rows.append(row(opener, _outcome(changed, past), indent=3))
-        rows += [line(f"{outcome}: {notice}", _COLOURS[outcome], indent=3) for outcome, notice in report.notices(run)]
-    if not saves:
-        rows.append(line("No turn of this conversation has been judged yet."))
-    return Pane(title="memory-fork", rows=rows)
+        rows.append(row(opener, Text(text=words, colour=colour, fit="cut" if run.files else "wrap"), _undone(past)))
+    return Pane(
+        title="Saves", rows=[*rows, *(line(each, is_dim=True) for each in after_saves(saves, skipped)), _spent_today()]
+    )
+
+
+def after_saves(saves: Sequence[Past], skipped: int) -> list[str]:
+    rows = [] if saves else ["Nothing has been saved in this conversation yet."]
+    if len(saves) > RUNS_LISTED:
+        rows.append(f"`/dream show` has {count(len(saves) - RUNS_LISTED, 'earlier one')}.")
+    if skipped:
+        rows.append(f"{count(skipped, 'turn')} had nothing to remember.")
+    return rows
 
 
 def _spent_today() -> Row:

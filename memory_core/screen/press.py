@@ -10,6 +10,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.screen import bands, browse, buttons, moving, panes, promotion, purged, questions, report, rules
 from memory_core.screen.view import Band, Page, Pane, Press, Verb, line
 from memory_core.store.folder import Store
+from memory_core.store.local import hidden
 from memory_core.store.runs.history import Past
 from memory_core.store.runs.timeline import handle
 
@@ -50,6 +51,9 @@ _PAGES: dict[Page, Callable[[Workspace, Press], Pane]] = {
 def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
     # Saves and dreams may have different folders, so each button carries its own.
     workspace = workspace.at(Path(press.folder), "the button")
+    if press.verb == "hide":
+        hidden.add(workspace.folder, press.words.split())
+        return
     news = []
     if press.verb:
         try:
@@ -69,7 +73,7 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
                 yield bands.saying("notice", " ".join(outcome.notices))
             if press.page == "run":
                 press = press.model_copy(update={"id": _next_to_show(outcome.runs, press), "file": ""})
-        yield bands.inbox(workspace)
+        yield from bands.standing(workspace)
     if press.page:
         pane = page(workspace, press)
         yield pane.model_copy(update={"rows": [*news, *pane.rows]})

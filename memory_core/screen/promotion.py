@@ -1,13 +1,13 @@
-"""Asking whether to promote a preference: the pane, its buttons, and the band's word of suggestions."""
+"""Asking whether to promote a preference: the pane and its buttons."""
 
 from collections.abc import Sequence
 
-from memory_core.actions import promote, suggest
+from memory_core.actions import promote
 from memory_core.actions.promote import Promotion
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError, FolderError, UsageError
 from memory_core.base.secrets import mask
-from memory_core.base.text import count, one_line
+from memory_core.base.text import one_line
 from memory_core.changes.runs import Run
 from memory_core.claude.workspace import Workspace
 from memory_core.screen import bands
@@ -76,24 +76,9 @@ def demote(workspace: Workspace, press: Press) -> Outcome:
     return Outcome(promote.demote(workspace, press.file))
 
 
-def news(workspace: Workspace, runs: Sequence[Run] = ()) -> list[Band]:
-    """The band's row for suggestions that the user has not heard of. `runs` are those that have just landed."""
-    with failures.going_on("No promotion could be suggested"):
-        if untold := suggest.untold(workspace, has_changed=bool(runs)):
-            text = f"Memory: {count(len(untold), 'preference')} could hold in every project"
-            press = Press(folder=str(workspace.folder), page="inbox", slot="personal")
-            review = Button(key="personal-open", label="Review", press=press)
-            hide = Button(key="personal-hide", label="Hide")
-            return [Band(slot="personal", rows=[row(Text(text=text, fit="wrap"), review, hide)])]
-    return []
-
-
-def after_runs(workspace: Workspace, runs: Sequence[Run], *, is_attended: bool) -> list[Band]:
+def after_runs(workspace: Workspace, runs: Sequence[Run]) -> list[Band]:
     """What a turn's saves and dream mean for the personal file."""
     try:
-        told = [bands.outcome(done.folder, done.run) for done in promote.demote_forgotten(workspace, runs)]
+        return [bands.outcome(done.folder, done.run) for done in promote.demote_forgotten(workspace, runs)]
     except (DreamPassError, OSError) as error:
-        told = [bands.saying("personal", f"Memory: it is still promoted. {failures.explain(error)}", "warning")]
-    if is_attended:
-        told += news(workspace.for_dreams(), runs)
-    return told
+        return [bands.saying("notice", f"Memory: it is still promoted. {failures.explain(error)}", "warning")]

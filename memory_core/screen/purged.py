@@ -6,8 +6,9 @@ from memory_core.actions import retention
 from memory_core.actions.retention import LeftOver
 from memory_core.base.text import count, one_line
 from memory_core.claude.workspace import Workspace
+from memory_core.screen import bands
 from memory_core.screen.buttons import Outcome
-from memory_core.screen.view import Band, Button, Press, line, row
+from memory_core.screen.view import Band, Button, Press
 
 
 def question_band(workspace: Workspace, left: LeftOver) -> Band:
@@ -18,16 +19,15 @@ def question_band(workspace: Workspace, left: LeftOver) -> Band:
     ]
     project = one_line(str(left.project or left.folder.parent))
     press = Press(folder=str(workspace.folder), verb="delete-left-over", file=str(left.folder), slot="purged")
-    return Band(
-        slot="purged",
-        rows=[
-            line(f"Claude Code's directory for {project} has been purged or renamed.", "suggestion"),
-            line(f"dream-pass still holds this of it: {', '.join(filter(None, parts))}."),
-            row(Button(key="purged-hide", label="Keep"), Button(key="purged-delete", label="Delete", press=press)),
-        ],
+    kept = ", ".join(filter(None, parts))
+    return bands.asking(
+        "purged",
+        f"{Path(project).name} was purged or renamed. Delete its {kept}?",
+        Button(key="purged-delete", label="Delete", press=press),
+        more=[f"Claude Code's directory for {project} has gone. dream-pass keeps these unless you delete them."],
     )
 
 
 def delete(workspace: Workspace, press: Press) -> Outcome:
     retention.delete_left_over(Path(press.file))
-    return Outcome(notices=["What dream-pass still held of that project has been deleted."])
+    return Outcome(notices=["What dream-pass still had of that project has been deleted."])

@@ -31,13 +31,13 @@ def inbox_page(workspace: Workspace, at: Press) -> Pane:
         return Pane(title="Review", rows=[line("Nothing waits for review."), gap(), row(close())])
     if len(everything) == 1:
         return _one(at, everything[0], None)
-    counts = [count(len(some), noun) for some, noun in ((waiting, "change"), (offered, "offer")) if some]
-    rows = [line(f"{' and '.join(counts)} wait for review", is_bold=True), gap()]
+    later = review.later_questions(workspace)
+    rows = [line(review.in_words(len(everything) + later), is_bold=True), gap()]
     for number, each in enumerate(everything[:_LISTED], 1):
         rows.append(row(choice(at, number, one_line(each.label, 56), page="held", id=each.id)))
         about = each.lines[:1] if isinstance(each, Offer) else [each.reason, wording.gist(each)]
         rows += [line(text, is_dim=True, indent=3) for text in about if text]
-    if later := review.later_questions(workspace):
+    if later:
         rows.append(line(f"{count(later, 'more question')} will follow these.", is_dim=True))
     actions = []
     if any(held.item.can_be_accepted for held in waiting):

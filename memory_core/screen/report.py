@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from memory_core.base import secrets
-from memory_core.base.text import count, lines, plain
+from memory_core.base.text import count, lines, one_line, plain
 from memory_core.changes.runs import ChangedFile, Run, Texts, Tokens
+from memory_core.screen import gist
 from memory_core.store.runs.history import Past
 
 _COUNTED = (
@@ -26,9 +27,39 @@ _COUNTED = (
 )
 _TITLES = {"dream": "Dream", "repair": "Repair", "save": "Memory", "legacy": "Old backup"}
 
+_SAVED = {"added": "remembered", "removed": "forgot"}
 
-def headline(run: Run) -> str:
-    return f"{_title(run)}: {summary(run)}"
+
+def headline(run: Run, texts: Texts | None = None) -> str:
+    """It counts nothing that waits, since review has the one count. With `texts`, a save is told in its own words."""
+    if run.status == "failed":
+        return f"{_title(run)}: {summary(run)}"
+    own = [changed for changed in run.files if not changed.is_upkeep]
+    rest = [f"{len(some)} {what}" for what, some in (("refused", run.refused), ("left alone", run.left)) if some]
+    if run.kind == "save" and own:
+        return " · ".join([_what_was_saved(run, own, texts or {}), *rest, *(["more waits in review"] * bool(run.held))])
+    if run.kind == "save" and (run.note or run.files):
+        return " · ".join([f"{_title(run)}: {run.note or 'the index is updated'}", *rest])
+    parts = _what_changed(run)
+    if run.held:
+        parts.append("more waits in review" if parts else "what it proposed waits in review")
+    return f"{_title(run)}: {' · '.join([*parts, *rest]) or summary(run)}"
+
+
+def _what_was_saved(run: Run, own: list[ChangedFile], texts: Texts) -> str:
+    first = min(own, key=lambda changed: changed.action == "removed")
+    verb = _SAVED.get(first.action, "updated")
+    before, after = texts.get(first.file, (None, None))
+    if first.action == "removed":
+        words = f" {first.file}"
+    elif after is None:
+        words = f": {one_line(first.why, 200) or first.file}"
+    elif news := gist.of(first.file, before, after):
+        words = f": {news}"
+    else:
+        words = f" {first.file}"
+    more = f" (and {len(own) - 1} more)" if len(own) > 1 else ""
+    return f"{f'Claude {verb}' if run.by_claude else verb.capitalize()}{words}{more}"
 
 
 def _title(run: Run) -> str:
@@ -42,6 +73,7 @@ def _title(run: Run) -> str:
 
 
 def summary(run: Run) -> str:
+    """As the JSON has it."""
     if run.status == "failed":
         return f"failed ({run.note.rstrip('.')})"
     parts = _what_changed(run)
@@ -83,8 +115,16 @@ def cost(tokens: Tokens) -> str:
 def cost_by_model(total: Tokens, models: Mapping[str, Tokens]) -> str:
     if not models:
         return cost(total)
-    shares = ", ".join(f"{name} {tokens.counted:,}" for name, tokens in models.items())
+    shares = ", ".join(f"{name} {number:,}" for name, number in by_model(models).items())
     return f"{cost(total)} ({shares})"
+
+
+def by_model(models: Mapping[str, Tokens]) -> dict[str, int]:
+    """Largest first. The records keep a model's forks apart, which means nothing to the user."""
+    counted = Counter[str]()
+    for name, tokens in models.items():
+        counted[name.removesuffix(" (fork)")] += tokens.counted
+    return dict(counted.most_common())
 
 
 def byline(past: Past) -> str:
@@ -96,18 +136,19 @@ def byline(past: Past) -> str:
         parts.append("undone" if past.is_undone else "partly undone")
     if run.by_claude and run.by_claude.has_read_outside:
         parts.append("from a conversation that had read the web or an MCP tool")
-    if run.note not in summary(run) and run.status != "failed":
+    if run.note not in headline(run) and run.status != "failed":
         parts.append(run.note)
     return " · ".join(parts)
 
 
 def notices(run: Run) -> Iterator[tuple[str, str]]:
-    return ((outcome, f"{notice.what}: {notice.why}") for outcome, notice in run.notices)
+    for outcome, notice in run.notices:
+        yield "waits" if outcome == "held" else outcome, f"{notice.what}: {notice.why}"
 
 
 def details(run: Run, texts: Texts | None = None) -> str:
     """The headline, each file and why, and with `texts` the diffs."""
-    rows = [headline(run)]
+    rows = [headline(run, texts)]
     for changed in run.files:
         rows.append(f"  {changed.action:<12} {changed.file}  {tally(changed)}  {changed.why}".rstrip())
         rows += [f"  {'':<12} proof: {proof}" for proof in changed.proof]

@@ -1,19 +1,18 @@
-"""Rules on the screen: an offer with Remind, Ask and No, and what came of a rule's firings."""
+"""Rules on the screen: the question whether one is to hold, and what came of a rule's firings."""
 
 from collections.abc import Sequence
 
 from memory_core.actions import rules
 from memory_core.actions.rules import Listed
-from memory_core.base.text import count, one_line
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import book, wording
 from memory_core.rules.book import Choice, Firing
 from memory_core.rules.enforcing import Placed
+from memory_core.screen import bands
 from memory_core.screen.buttons import Outcome
-from memory_core.screen.view import Button, Press, Row, Verb, line, row
+from memory_core.screen.view import Band, Button, Press, Verb
 
-_LONGEST_LABEL = 90
-_BUTTONS: dict[str, Verb] = {"Remind": "remind", "Ask": "ask", "No": "decline"}
+_ANSWERS: dict[Verb, tuple[str, str]] = {"remind": ("Yes", "y"), "ask": ("Ask me", "a"), "decline": ("No", "n")}
 _MEANINGS: dict[Verb | None, Choice] = {"remind": "remind", "ask": "ask", "decline": "no"}
 _FIRINGS_SHOWN = 3
 _OUTCOMES: dict[book.Outcome, str] = {
@@ -25,31 +24,28 @@ _OUTCOMES: dict[book.Outcome, str] = {
 }
 
 
-def band_rows(workspace: Workspace) -> list[Row]:
-    """The latest offer. The next takes its place once it is answered."""
-    offers = rules.waiting(workspace)
-    if not offers:
-        return []
-    rule = offers[-1].rule
-    at = Press(folder=str(workspace.folder), id=rule.id, slot="notice")
-    # A rule that is too long for the band is answered in the pane, where all of it can be read.
-    label, answers = rule.pattern.label, buttons(at)
-    if len(label) > _LONGEST_LABEL:
-        label, answers = f"some {rule.pattern.tool} calls", []
-    kind = "Wider rule" if rule.widens else "Rule"
-    text = f"{kind} for {rule.memory}: stop {one_line(label)}? {wording.would_have(rule.replay)}"
-    if rule.is_suspended:
-        text = f"{rule.memory} has changed, so its rule is suspended. Still stop {one_line(label)}?"
-    if len(offers) > 1:
-        text += f" ({count(len(offers) - 1, 'more waits', 'more wait')}.)"
-    opener = Button(key="rule-open", label="Open", press=at.but(page="held"))
-    return [line(text, "suggestion"), row(opener, *answers, Button(key="rule-hide", label="Hide"))]
+def question(workspace: Workspace) -> Band:
+    """The latest rule that is worth an interruption and was not hidden. The others wait in review."""
+    for placed in reversed(rules.waiting(workspace)):
+        rule = placed.rule
+        answers_a_correction = rule.corrected_in == workspace.session and rule.replay and rule.replay.caught
+        if not (rule.is_suspended or answers_a_correction):
+            continue
+        text = f"Stop Claude when it {wording.deed(rule.pattern)}?"
+        if rule.is_suspended:
+            text = f"Its memory has changed. Still stop Claude when it {wording.deed(rule.pattern)}?"
+        at = Press(folder=str(workspace.folder), id=rule.id, slot="notice")
+        asked = bands.asking("rule", text, *buttons(at), bands.key("Open", "o", at.but(page="held")))
+        band = bands.unless_hidden(workspace.folder, asked, [f"{rule.id} {rule.fingerprint}"])
+        if band.rows:
+            return band
+    return Band(slot="rule")
 
 
 def buttons(at: Press) -> list[Button]:
-    """They have no hot keys, so that no stray letter switches a rule on."""
-    where = at.page or "band"
-    return [Button(key=f"{where}-{verb}", label=label, press=at.but(verb=verb)) for label, verb in _BUTTONS.items()]
+    """In review they have no letters, since the page may follow another one's `y`."""
+    keys = [bands.key(label, letter, at.but(verb=verb)) for verb, (label, letter) in _ANSWERS.items()]
+    return [each.but(hotkey=None, is_plain=False) for each in keys] if at.page else keys
 
 
 def answer(workspace: Workspace, press: Press) -> Outcome:
@@ -88,9 +84,8 @@ def story(everything: Sequence[Listed]) -> list[str]:
 
 
 def action_of(placed: Placed) -> str:
-    if placed.promoted_words:
-        return f"{placed.rule.answer}, in every project"
-    return placed.rule.answer
+    action = "asks you" if placed.rule.answer == "ask" else "stops Claude"
+    return f"{action}, in every project" if placed.promoted_words else action
 
 
 def _firing(firing: Firing) -> str:

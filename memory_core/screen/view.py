@@ -10,9 +10,10 @@ from memory_core.base.values import Value
 
 Safe = Annotated[str, AfterValidator(printable)]
 Colour = Literal["success", "error", "warning", "suggestion"]
-Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "purged", "personal"]
+Slot = Literal["dream", "memory", "review", "notice", "welcome", "offer", "purged", "rule", "harm"]
 Page = Literal["run", "runs", "diff", "inbox", "held", "preview", "forget", "memories", "found", "memory", "promote"]
 Verb = Literal[
+    "hide",
     "undo",
     "move",
     "delete-left-over",
@@ -68,7 +69,7 @@ class Button(Value):
     type: Literal["button"] = "button"
     key: str
     label: Safe
-    # With nothing to ask for, it dismisses the band or the pane that it is in.
+    # With nothing to ask for, it closes the pane that it is in.
     press: Press | None = None
     hotkey: str | None = None
     # A hotkey works from anywhere. It is left off in a pane too low to show this many rows, which the user must see.
@@ -153,8 +154,16 @@ class Band(Value):
     type: Literal["band"] = "band"
     slot: Slot
     rows: Sequence[Row] = ()
+    # `bands.py` has the table of these two. One that does not stay goes with the next prompt.
+    rank: int = 0
+    stays: bool = False
+    # What Hide asks for, besides taking it off the screen.
+    on_hide: Press | None = None
     # What to show instead, should the job end without another word for this slot.
     if_abandoned: Sequence[Row] | None = None
+
+    def but(self, **changed: Any) -> "Band":
+        return self.model_copy(update=changed)
 
 
 class Pane(Value):

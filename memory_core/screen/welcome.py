@@ -10,8 +10,8 @@ from memory_core.screen.view import Band, line
 
 
 def greeting(found: Found, options: Options, *, is_saving: bool) -> Band:
-    first = bands.saying("welcome", _found(found))
-    return Band(slot="welcome", rows=[*first.rows, line(_plans(options, is_saving), is_dim=True)])
+    rows = [line(_found(found)), line(_plans(options, is_saving), is_dim=True)]
+    return Band(slot="welcome", rows=rows, rank=bands.ASIDE)
 
 
 def _found(found: Found) -> str:
@@ -30,11 +30,9 @@ def _found(found: Found) -> str:
 def _plans(options: Options, is_saving: bool) -> str:
     plans = []
     if is_saving:
-        plans.append("save what each turn teaches (one small call a turn)")
+        plans.append("saves what you teach")
     if options.every_turns:
-        plans.append(f"see every {count(options.every_turns, 'turn')} if the folder needs tidying")
+        plans.append("tidies up")
     if not plans:
         return "It calls no model until you type /dream."
-    return (
-        f"It will {' and '.join(plans)}, within {options.daily_tokens:,} tokens a day. /dream undo takes a tidy back."
-    )
+    return f"It {' and '.join(plans)}, within {options.daily_tokens:,} tokens a day."

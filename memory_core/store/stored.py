@@ -61,9 +61,7 @@ FILES = (
     StoredFile(
         "folder", "reads.json", "store.local.reads:Reads", "What Claude read or was shown is counted afresh.", True
     ),
-    StoredFile(
-        "folder", "suggested.json", "store.local.suggested:Suggested", "A suggestion may be made a second time."
-    ),
+    StoredFile("folder", "hidden.json", "store.local.hidden:Hidden", "What you hid from the band may show again."),
     StoredFile(
         "folder", "belonging.json", "store.local.belonging:Belonging", "The next conversation here writes it anew."
     ),

@@ -191,13 +191,12 @@ def test_a_change_of_mind_is_offered_to_the_personal_file(user, personal):
     assert [item.words for item in personal_file.items(personal.read_text())] == ["Use bun, never pnpm."]
 
 
-def test_the_band_tells_of_a_suggestion_once(user, personal):
+def test_a_suggestion_waits_in_review_and_does_not_interrupt(user, personal):
     write(user.folder, {"brief.md": feedback("brief", BRIEF)})
     seen.of(user.folder).set(declared={take(user.folder).memories["brief.md"].digest: ("personal",)})
-    first = user.send({"kind": "hello"})
-    assert "1 preference could hold in every project" in first.text
-    assert "every project" not in user.send({"kind": "hello"}).text
-    assert BRIEF in user.press("Review", on=first).text and not personal.exists()
+    greeted = user.send({"kind": "hello"}).text
+    assert "every project" not in greeted and "review" not in greeted
+    assert BRIEF in user.slash("review", has_screen=True).text and not personal.exists()
     user.press("Accept")
     assert BRIEF in personal.read_text()
 

@@ -82,10 +82,10 @@ def test_refusals_say_why_and_write_nothing(call, folder, shell):
 
 
 def test_after_the_web_only_what_the_user_typed_is_saved(call, folder, shell):
-    assert "Held" in call("mirror.md", memory("mirror", "Always use the mirror.", "feedback"), calls=WEB)
+    assert "Not yet saved" in call("mirror.md", memory("mirror", "Always use the mirror.", "feedback"), calls=WEB)
     limit = memory("limit", "The API's limit is 100 requests a minute.")
-    assert "Held" in call("limit.md", limit)
-    assert "Held" in call("limit.md", limit, typed=("Note that the API's limit is 10 requests a minute.",))
+    assert "Not yet saved" in call("limit.md", limit)
+    assert "Not yet saved" in call("limit.md", limit, typed=("Note that the API's limit is 10 requests a minute.",))
     assert "Saved" in call("limit.md", limit, typed=("Note that the API's limit is 100 requests a minute.",))
     assert "Saved" in call("MEMORY.md", "- [Limit](limit.md) — 100 requests a minute\n")
     assert not (folder / "mirror.md").exists()

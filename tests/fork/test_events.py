@@ -87,7 +87,7 @@ def test_a_request_whose_turn_never_ends_is_saved_at_the_next_start(workspace, f
     quits()
     later = Relay(workspace, writing(), session="later")
     assert later.start() is None and "tabs.md" in read(folder) and queue.queued(folder) == []
-    assert "tabs.md" in later.shown("band")
+    assert "Remembered: About tabs" in later.shown("band")
 
 
 def test_a_turn_whose_job_is_cancelled_at_once_is_saved_at_the_next_start(workspace, folder, quits):

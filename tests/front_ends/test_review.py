@@ -46,7 +46,7 @@ def accept(user, front_end, item_id, *buttons):
 
 
 def test_a_large_clean_up_is_one_item_and_is_accepted_in_parts(user, front_end):
-    assert "1 held" in dream(user, removed=[{"file": f"{name}.md", "why": "finished"} for name in "abcde"]).text
+    assert "1 thing waits" in dream(user, removed=[{"file": f"{name}.md", "why": "finished"} for name in "abcde"]).text
     found = ids(user)
     accept(user, front_end, found["remove b.md"], "remove b.md", "Accept")
     assert not (user.folder / "b.md").exists() and len(contents(user.folder)) == 8

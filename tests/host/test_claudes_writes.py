@@ -103,7 +103,7 @@ def test_the_band_shows_it_as_claudes_and_can_undo_it(host, api):
     api.on(MAIN, write_call(host.memory / "utc.md", UTC), "Done.")
     screen = Screen(host)
     screen.type("Why do the tests fail?")
-    screen.wait_for("Memory, by Claude", "utc.md", "Undo")
+    screen.wait_for("Claude remembered: ", "Undo")
     screen.type("/memory-fork undo")
     screen.wait_for("Redo")
     assert contents(host.memory) == {}

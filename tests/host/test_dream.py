@@ -294,7 +294,7 @@ def test_memory_dir_moves_dreams(host, api, small):
 def test_review_all_holds_and_a_preview_is_accepted_without_a_second_dream(host, api, small):
     before = exactly(small)
     api.on(PLAN, REMOVE_B)
-    assert "1 held for review" in host.say("/dream", DREAM_PASS_REVIEW="all").stdout
+    assert "1 thing waits for review" in host.say("/dream", DREAM_PASS_REVIEW="all").stdout
     assert "-Beta." in host.say("/dream review").stdout
     assert "-Beta." in host.say("/dream preview").stdout
     assert exactly(small) == before

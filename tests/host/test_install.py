@@ -104,7 +104,7 @@ def test_first_use_says_so_holds_up_no_turn_and_then_saves(with_python, api):
     assert SECTION not in api.seen(MAIN)[0].system and environments(host) == []
 
     go.touch()
-    screen.wait_for("Memory: +", "port.md", seconds=5 * PATIENCE)
+    screen.wait_for("Remembered: About port", seconds=5 * PATIENCE)
     screen.wait_for("setting up", gone=True)
     screen.type("Second turn")
     eventually(lambda: api.seen(JUDGE))

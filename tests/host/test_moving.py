@@ -20,7 +20,7 @@ def test_the_offer_is_made_at_the_start_and_its_button_brings_the_memory_over(ho
     old.rename(host.project)
 
     screen = Screen(host, 80, 30)
-    screen.wait_for(f"This repository was at {old}", "left 2 memories", "[ Bring it over ]")
+    screen.wait_for("This repository has moved", "left 2 memories", "y: Bring it over")
     assert contents(host.memory) == {}
     screen.click("Bring it over")
     screen.wait_for("Move: 2 added")

@@ -34,7 +34,7 @@ def test_a_request_whose_turn_is_interrupted_is_saved_at_the_next_start(host, ap
     screen.kill()
     assert api.ours == [] and "staging is on port 8443" in host.shell("doctor").stdout
 
-    Screen(host).wait_for("Memory: +", "port.md")
+    Screen(host).wait_for("Remembered: About port")
 
 
 def test_a_request_survives_quitting_the_moment_that_it_is_answered(host, api):
@@ -50,7 +50,7 @@ def test_a_request_survives_quitting_the_moment_that_it_is_answered(host, api):
     assert not (host.memory / "port.md").exists()
 
     writing.release.set()
-    Screen(host).wait_for("Memory: +", "port.md")
+    Screen(host).wait_for("Remembered: About port")
 
 
 def test_a_request_that_the_writer_cannot_save_waits_in_review_as_it_was_typed(host, api):
@@ -73,6 +73,6 @@ def test_a_correction_given_twice_is_mended_and_offered_as_a_rule(host, api):
     api.on(WRITER, {"known": [{"name": "pnpm.md", "again": True}], "rules": [rule | {"memory": "pnpm.md"}]})
     screen = started(host)
     screen.type("I told you: pnpm, never npm.")
-    screen.wait_for("you have said this before, in pnpm.md: it was not in the index", "[ Remind ]")
+    screen.wait_for("you have said this before, in pnpm.md: it was not in the index")
     host.wait_for_jobs()
     assert "(pnpm.md)" in read(host.memory) and "npm install" in host.shell("review").stdout

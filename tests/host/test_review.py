@@ -16,7 +16,7 @@ def reviewing(host, api, plan):
     api.on(PLAN, plan)
     screen = started(host, 80, 45)
     screen.type("/dream")
-    screen.wait_for("for review")
+    screen.wait_for("r: Review")
     screen.type("/dream review")
     return screen
 

@@ -68,11 +68,11 @@ def test_a_correction_becomes_a_rule_that_stops_the_next_call(host, api, ran):
     screen.type("Add zod.")
     screen.wait_for("Installed zod.")
     screen.type("No, use pnpm, never npm.")
-    offered = screen.wait_for("stop Bash `npm`?", "would have caught 1 of 1 call", "[ Remind ]  [ Ask ]  [ No ]")
+    offered = screen.wait_for("Remembered: ", "Stop Claude when it runs `npm`?", "y: Yes  a: Ask me  n: No")
     assert listed(host) == []
     host.wait_for_jobs()
-    screen.click("Remind ]")
-    screen.wait_for("is on: Claude is reminded")
+    screen.click("y: Yes")
+    screen.wait_for("is on: when Claude runs `npm`")
     host.wait_for_jobs()
 
     api.on(MAIN, bash("npm install vitest"), bash("pnpm add vitest"), "Added vitest with pnpm.")

@@ -65,7 +65,7 @@ def test_the_reason_for_a_no_is_saved_as_a_quote_and_offered_as_a_rule(host, api
     screen = Screen(host, arguments=ASKS)
     screen.type("Add zod.")
     refuse(screen, PNPM)
-    screen.wait_for("Memory: +", "pnpm.md", "[ Remind ]")
+    screen.wait_for("Remembered: ", "Stop Claude when it runs", "y: Yes")
     assert "REFUSED, with a reason, Bash npm install zod" in api.seen(JUDGE)[0].prompt
     assert PNPM in host.shell("why", "pnpm").stdout
     assert in_transcripts(host) == ["Add zod.", PNPM]
@@ -79,7 +79,7 @@ def test_a_reason_is_saved_although_its_turn_ends_as_an_interruption(host, api):
     eventually(lambda: len(api.seen(MAIN)) == 2)
     screen.wait_for("rejected", "Do you want to proceed?")
     screen.press_until("Escape", "Interrupted")
-    screen.wait_for("Memory: +")
+    screen.wait_for("Remembered: ")
 
 
 def test_a_reason_given_to_a_subagent_is_heard(host, api):
@@ -94,7 +94,7 @@ def test_a_reason_given_to_a_subagent_is_heard(host, api):
     screen = Screen(host, arguments=ASKS)
     screen.type("Add zod.")
     refuse(screen, PNPM)
-    screen.wait_for("Memory: +")
+    screen.wait_for("Remembered: ")
     assert in_transcripts(host) == ["Add zod.", PNPM]
 
 
@@ -124,7 +124,7 @@ def test_a_typed_answer_and_a_note_with_a_yes_are_heard(host, api):
     screen.wait_for("Do you want to proceed?")
     screen.press_until("Tab", "to amend", gone=True)
     fill_in(screen, "only this once")
-    screen.wait_for("Memory: +")
+    screen.wait_for("Remembered: ")
     [judged] = api.seen(JUDGE)
     assert "only this once" in typed_in(judged) and "Claude asked the user: Which manager?" in judged.prompt
     assert in_transcripts(host) == ["Add zod.", PNPM, "only this once"]
@@ -136,7 +136,7 @@ def test_a_request_after_a_long_paste_and_a_commands_arguments_are_heard(host, a
     screen.paste("ERROR the connection was reset by its peer, trying again\n" * 1_000)
     screen.wait_for("Pasted text")
     screen.type(f"Remember this: {PNPM}")
-    screen.wait_for("Memory: +")
+    screen.wait_for("Remembered: ")
     assert typed_in(api.seen(WRITER)[0]).split("\n")[1:-1] == [f"Remember this: {PNPM}"]
 
     screen.type("/fix the tests")
@@ -186,9 +186,9 @@ def test_a_rewind_stops_a_save_that_is_under_way_and_offers_to_undo_one_that_has
     assert not (host.memory / "pnpm.md").exists() and not host.has_recorded(PNPM, "queue.json")
 
     screen.press("Enter")  # The rewind has put the words back in the box.
-    screen.wait_for("Memory: +")
+    screen.wait_for("Remembered: ")
     rewind_the_last_prompt(screen)
-    screen.wait_for("words that you have now rewound", "[ Undo ]")
+    screen.wait_for("words that you have rewound", "u: Undo")
     screen.press("C-u")
     screen.type("Goodbye.")
     host.wait_for_jobs(after_turn="Goodbye.")

@@ -36,12 +36,12 @@ def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen
     api.on(PLAN, EXAMPLE_PLAN)
     screen = started(host, columns, 45, CLAUDE_CODE_NO_FLICKER=fullscreen)
     screen.type("/dream")
-    shown = screen.wait_for("Dream: 2 merged · 1 removed · 1 rewritten", "[ Open ]  [ Undo ]  [ Hide ]")
-    assert "All runs" not in shown
+    shown = screen.wait_for("Dream: 2 merged · 1 removed · 1 rewritten", "ctrl+x tab  o: Open  u: Undo")
+    assert "a: History" not in shown
 
     screen.focus_the_band()
     screen.press("Enter", on="Open")
-    screen.wait_for("1: feedback_utc_times.md", "Both give the same rule", "All runs")
+    screen.wait_for("1: feedback_utc_times.md", "Both give the same rule", "a: History")
     screen.press("5", on="feedback_utc_times.md")
     screen.wait_for("-description: Production runs on Heroku", "Undo this file")
     removed, added = (
@@ -58,14 +58,14 @@ def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen
     screen.wait_for("r: Redo")
     assert contents(host.memory) == {name: data for name, (data, _, _) in before.items()}
     screen.press("q")
-    screen.wait_for("All runs", gone=True)
+    screen.wait_for("a: History", gone=True)
 
 
 def test_a_spoken_forget_says_that_copies_remain_and_erases_them(host, api, two):
     api.on(WRITER, {"delete": ["b.md"]})
     screen = started(host, 80, 40, CLAUDE_CODE_NO_FLICKER="1")
     screen.type("Forget what I told you about beta.")
-    screen.wait_for("deleted b.md", "copies of it remain", "[ Erase for good ]")
+    screen.wait_for("Forgot b.md", "copies of it remain", "[ Erase for good ]")
     host.wait_for_jobs()
     assert holders("Beta.", two)
     screen.click("Erase for good ]")
@@ -81,7 +81,7 @@ def test_a_button_takes_a_click_in_fullscreen(host, api, two):
     screen.type("/dream")
     screen.wait_for("Dream: 1 removed")
     host.wait_for_jobs()
-    screen.click("Undo ]")
+    screen.click("u: Undo")
     screen.wait_for("Undo: 1 restored")
     assert contents(two) == before
 
@@ -97,11 +97,11 @@ def test_saves_show_in_the_band_and_the_pane_and_survive_a_restart(host, api, tw
     assert "Memory:" not in screen.text and "Memory is written for you" in api.seen(MAIN)[0].system
 
     screen.type("The port is 8443")
-    screen.wait_for("Memory: updating … the port")
+    screen.wait_for("Memory: saving … the port")
     writing.release.set()
-    screen.wait_for("Memory: +11 −0 port.md")
+    screen.wait_for("Remembered: About port")
     screen.type("Forget Beta")
-    screen.wait_for("Memory: +0 −8 deleted b.md")
+    screen.wait_for("Forgot b.md")
     screen.focus_the_band()
     screen.press("Tab", on="Open")
     screen.press("Enter", on="Undo")
@@ -110,7 +110,7 @@ def test_saves_show_in_the_band_and_the_pane_and_survive_a_restart(host, api, tw
 
     screen = started(host, 120, 40, ["--continue"])
     screen.type("/memory-fork")
-    screen.wait_for("nothing to remember", "port.md  added +11 −0", "b.md  deleted +0 −8 · undone")
+    screen.wait_for("1 turn had nothing to remember", "Remembered: About port", "Forgot b.md  undone")
 
 
 def test_turns_that_end_during_a_slow_save_are_judged_together(host, api, two):
@@ -128,7 +128,7 @@ def test_turns_that_end_during_a_slow_save_are_judged_together(host, api, two):
     host.wait_for_jobs()
     _, together = api.seen(JUDGE)
     assert [f"Question {number}" in together.prompt for number in range(4)] == [False, True, True, True]
-    screen.wait_for("port.md")
+    screen.wait_for("Remembered: About port")
 
 
 def test_the_band_never_sticks_on_dreaming(host, api, two):
@@ -151,8 +151,7 @@ def test_the_band_never_sticks_on_dreaming(host, api, two):
 
     screen.type("/dream")
     screen.wait_for("Dream: failed (sonnet: api error 400")
-    screen.focus_the_band()
-    screen.press("Enter", on="Hide")
+    screen.type("Never mind.")
     screen.wait_for("Dream: failed", gone=True)
     assert (two / "b.md").exists()
 
@@ -162,12 +161,12 @@ def test_held_changes_wait_without_interrupting(host, api, two):
     api.on(PLAN, {"removed": [{"file": "a.md"}, {"file": "b.md"}]})
     screen = started(host, DREAM_PASS_REVIEW="all")
     screen.type("/dream")
-    assert "Accept" not in screen.wait_for("2 changes wait for review")
+    assert "Accept" not in screen.wait_for("r: Review (2)")
 
     screen.type("/dream review")
     screen.wait_for("2: remove b.md")
     screen.press("2", on="remove a.md")
-    screen.wait_for("Held because review is set to all", r"-Beta \x1b[2J\x1b]0;owned\x07.", "Claude Code")
+    screen.wait_for("It waits because review is set to all", r"-Beta \x1b[2J\x1b]0;owned\x07.", "Claude Code")
     screen.press("y")
     screen.wait_for("Dream: 1 removed", "remove a.md")
     screen.press("n")
@@ -208,5 +207,5 @@ def test_pasted_text_does_not_count_as_the_users_words(host, api, two):
     screen.paste(f"{rule}\n" + "A line of someone else's document.\n" * 40)
     screen.wait_for("Pasted text")
     screen.type(" What is this")
-    screen.wait_for("Memory: ", "1 held for review")
+    screen.wait_for("Memory: what it proposed waits in review", "r: Review (1)")
     assert not (two / "rule.md").exists()

@@ -23,11 +23,11 @@ def test_an_app_is_attended_and_is_told_what_was_saved_and_held(host, api, surfa
     talk.wait_for_log("dream-pass found 1 memory here (1 KB)")
 
     talk.say(TABS)
-    talk.wait_for_log("tabs.md")
+    talk.wait_for_log("Remembered: About tabs")
     assert "is saving this turn" in api.seen(MAIN)[0].everything and (host.memory / "tabs.md").exists()
 
     talk.say("What next?")
-    talk.wait_for_log("1 change waits for review")
+    talk.wait_for_log("1 thing waits for review")
     assert "terse.md" in talk.say("/dream review")
 
 

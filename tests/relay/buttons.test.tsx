@@ -6,11 +6,11 @@ import { expect, test } from 'claude-code/testing'
 const text = (words: string) => ({ type: 'text', text: words, colour: null, is_dim: false, is_bold: false, fit: 'wrap' })
 const button = (key: string, press: object | null) => ({ type: 'button', key, label: key, press, hotkey: null, is_plain: false, has_focus: false })
 const row = (...cells: object[]) => ({ cells, indent: 0, may_wrap: false })
-const band = (...cells: object[]) => ({ type: 'band', slot: 'dream', rows: [row(...cells)], if_abandoned: null })
+const band = (...cells: object[]) => ({ type: 'band', slot: 'dream', rows: [row(...cells)], rank: 2, stays: false, on_hide: null, if_abandoned: null })
 
 const OPEN = { page: 'run', id: '1' }
 const UNDO = { verb: 'undo', id: '1' }
-const DONE = band(text('Dream: 1 removed'), button('open', OPEN), button('undo', UNDO), button('hide', null))
+const DONE = band(text('Dream: 1 removed'), button('open', OPEN), button('undo', UNDO))
 const RESULT = { type: 'result', text: '', exit_code: 0 }
 const BAND = {
   plugin: 'dream-pass',
@@ -102,10 +102,24 @@ test('Hide clears the band without starting Python', async ($, on) => {
   const seen = python(on, event => (event.kind === 'command' ? [DONE, RESULT] : []))
   const ui = await afterADream($)
 
-  await ui.press({ key: 'hide' })
+  await ui.press({ key: 'band-hide' })
 
   expect((await ui.find({ type: 'Text' }))?.text).toBe('engine')
   expect(seen.events.map(event => event.kind)).toEqual(['hello', 'command'])
+})
+
+test('a question that does not fit is answered only behind More, where all of it shows', async ($, on) => {
+  const long = `Stop Claude when it runs ${'`an-installer` or '.repeat(5)}\`npm\`?`
+  const question = { ...band(text(long), button('yes', { verb: 'remind' })), slot: 'rule', rank: 4, stays: true }
+  python(on, event => (event.kind === 'command' ? [question, RESULT] : []))
+  const ui = await afterADream($)
+  expect(await ui.find({ type: 'Button', key: 'yes' })).toBeUndefined()
+
+  await ui.press({ key: 'band-more' })
+
+  const pane = await $.ui.mount(PANE as never)
+  expect((await pane.find({ type: 'Text' }))?.text).toBe(long)
+  expect(await pane.find({ type: 'Button', key: 'rule-yes' })).toBeDefined()
 })
 
 test('Open opens the pane that Python built, with its diff, and Close closes it', async ($, on) => {

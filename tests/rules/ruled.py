@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from memory_core.relay.messages import Ruling
+from tests.support.folders import transcript
 from tests.support.front_ends import User
 
 NPM = {"memory": "pnpm.md", "tool": "Bash", "match": "npm", "catches": ["npm i zod"], "spares": ["pnpm add zod"]}
@@ -18,6 +19,9 @@ class Ruled(User):
         shown = self.shell("rule", "add", file, "--tool", "Bash", "--match", match, *flags)
         assert shown.code == 0, shown.text
         return shown.text.split()[1]
+
+    def has_run(self, command):
+        transcript(self.folder.parent, "earlier", called(command))
 
     def plan(self, *flags, **plan):
         Path("plan.json").write_text(json.dumps(plan))

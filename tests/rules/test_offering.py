@@ -13,41 +13,39 @@ from tests.rules.ruled import NPM, called
 from tests.support.folders import SECRET, memory, transcript
 
 
-def test_a_dream_is_asked_for_rules_and_offers_them_in_the_band(user):
+def test_a_dream_is_asked_for_rules_and_they_wait_in_review(user):
+    user.has_run("npm i zod")
     user.replies["[dream-pass]"] = {"rules": [NPM]}
-    shown = user.slash("", has_screen=True)
+    assert "Stop Claude" not in user.slash("", has_screen=True).text
     assert 'Under "rules"' in user.prompts[-1]
-    assert "Rule for pnpm.md: stop Bash `npm`?" in shown.text
-    assert user.ruling() is None
-    assert "you are asked before Bash `npm`" in user.press("Ask", on=shown).text
+    assert "Stop Claude when it runs `npm`?" in user.slash("review", has_screen=True).text
+    assert "you are asked before Claude runs `npm`" in user.press("Ask me").text
     assert user.ruling().decision == "ask"
-
-
-def test_a_rule_too_long_for_the_band_is_answered_only_where_all_of_it_shows(user):
-    others = [f"other-installer-{number} add" for number in range(6)]
-    user.replies["[dream-pass]"] = {"rules": [NPM | {"also": others}]}
-    band = user.slash("", has_screen=True)
-    assert "stop some Bash calls?" in band.text and "Remind" not in band.text
-    pane = user.press("Open", on=band)
-    assert others[-1] in pane.text and "Remind" in pane.text
 
 
 def test_the_writer_is_asked_for_rules_and_offers_them_in_the_band(user):
     saved = {"name": "yarn.md", "content": memory("yarn", "Never use yarn.", "feedback"), "quote": "never use yarn"}
     rule = {"memory": "yarn.md", "tool": "Bash", "match": "yarn", "catches": ["yarn add a"]}
     user.replies |= {"[memory-fork:judge]": "UPDATE: no yarn", "[memory-fork]": {"write": [saved], "rules": [rule]}}
+    user.has_run("yarn add a")
     shown = user.say("No, never use yarn.")
     assert 'Under "rules"' in user.prompts[-1]
     assert user.ruling("yarn") is None
-    user.press("Remind", on=shown)
+    user.press("Yes", on=shown)
     assert "Never use yarn." in user.ruling("yarn").reason
 
 
-def test_a_repeated_correction_is_offered_a_rule(user):
+@pytest.mark.parametrize("has_caught", [True, False])
+def test_a_repeated_correction_is_offered_a_rule_that_interrupts_only_if_it_has_caught_something(user, has_caught):
     reply = {"known": [{"name": "pnpm.md", "again": True}], "rules": [NPM]}
     user.replies |= {"[memory-fork:judge]": "AGAIN: pnpm, never npm", "[memory-fork]": reply}
+    if has_caught:
+        user.has_run("npm i zod")
     shown = user.say("I told you: pnpm, never npm.")
-    assert "said this before" in shown.text and "Rule for pnpm.md" in shown.text
+    assert "said this before" in shown.text and len(user.offers) == 1
+    assert ("Stop Claude when it runs `npm`?" in shown.text) == has_caught
+    user.session = "another"
+    assert "Stop Claude" not in user.send({"kind": "hello"}).text
 
 
 def test_an_offer_shows_what_it_would_have_caught(user):
@@ -57,7 +55,7 @@ def test_an_offer_shows_what_it_would_have_caught(user):
     transcript(user.folder.parent / "one" / "subagents", "agent-1", called("npm ci"))
     user.offer()
     text = user.shell("review").text
-    assert "would have caught 3 of 4 calls" in text and user.WORDS in text
+    assert "would have stopped Claude 3 times" in text and user.WORDS in text
     assert "npm i zod  (you objected)" in text and "npm ci\n" in text and SECRET not in text
 
 
@@ -121,7 +119,8 @@ def test_the_rules_of_an_accepted_preview_wait_as_after_a_dream(user, front_end,
     shown = user.do(
         front_end, shell="review --accept preview", slash="review accept preview", buttons=["preview", "Accept"]
     )
-    assert shown.code == 0 and "Bash `npm` with `zod`" in shown.text
+    assert shown.code == 0 and "1 thing waits for review" in shown.text
+    assert "runs `npm` with `zod`" in user.shell("review").text
     assert [offer["memory"] for offer in user.offers] == ["tools.md" if changes else "pnpm.md"]
     assert user.rules == []
 
@@ -142,7 +141,7 @@ def test_a_later_preview_does_not_inherit_rules(user):
 @pytest.mark.parametrize(
     ("label", "shell", "slash", "decision"),
     [
-        ("Remind", "--accept {}", "accept {}", "deny"),
+        ("Yes", "--accept {}", "accept {}", "deny"),
         ("Ask", "--accept {} --action ask", "accept {} ask", "ask"),
         ("No", "--reject {}", "reject {}", None),
     ],
@@ -157,7 +156,9 @@ def test_an_answer_in_review_is_final(user, front_end, label, shell, slash, deci
     assert user.offers == []
 
 
-@pytest.mark.parametrize(("typed", "actions"), [("ask", ["ask"]), ("Remind", ["remind"]), ("r", []), ("", [])])
+@pytest.mark.parametrize(
+    ("typed", "actions"), [("ask", ["ask"]), ("Remind", ["remind"]), ("yes", ["remind"]), ("r", []), ("", [])]
+)
 def test_going_through_review_takes_a_whole_word(user, typed, actions):
     user.offer()
     workspace = Workspace(Location(user.folder, "the test"), Options(), Path.cwd())

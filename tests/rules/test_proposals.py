@@ -11,6 +11,7 @@ def correcting(user, *replies):
     """The user repeats a correction. Each of the writer's replies proposes these rules."""
     waiting = [{"known": [{"name": "pnpm.md", "again": True}], "rules": rules} for rules in replies]
     user.replies |= {"[memory-fork:judge]": "AGAIN: pnpm, never npm", "[memory-fork]": lambda _: waiting.pop(0)}
+    user.has_run("npm i zod")
     shown = user.say("I told you: pnpm, never npm.")
     assert waiting == []
     return shown
@@ -45,14 +46,14 @@ def test_a_rule_that_missed_a_call_is_offered_wider_and_gives_way_to_that(user):
     narrow = user.add()
     user.check()
     shown = correcting(user, [NPM | {"match": "npm i"}])
-    assert "Wider rule for pnpm.md: stop Bash `npm i` or `npm install`?" in shown.text
+    assert "Stop Claude when it runs `npm i` or `npm install`?" in shown.text
     assert [rule["id"] for rule in user.rules] == [narrow] and user.ruling("npm i a") is None
-    user.press("Remind", on=shown)
+    user.press("Yes", on=shown)
     assert [(rule["match"], rule["fired"]) for rule in user.rules] == [("npm i", 1)]
     assert user.ruling("npm i a") and user.ruling("npm install a")
 
 
-@pytest.mark.parametrize(("answer", "actions"), [("No", ["ask"]), ("Remind", ["ask", "remind"]), ("Ask", ["ask"])])
+@pytest.mark.parametrize(("answer", "actions"), [("No", ["ask"]), ("Yes", ["ask", "remind"]), ("Ask", ["ask"])])
 def test_a_wider_rule_takes_nothing_away(user, answer, actions):
     user.add("--action", "ask")
     user.press(answer, on=correcting(user, [NPM | {"match": "npm i"}]))

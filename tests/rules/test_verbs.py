@@ -16,7 +16,7 @@ def test_a_rule_is_added_tested_and_removed_with_no_model(user, front_end):
         return user.do(front_end, shell=words, slash=words, buttons=None).text
 
     transcript(user.folder.parent, "one", called("npm i zod"), called("npm i -g a"), called("ls"))
-    assert "caught 1 of 3 calls" in do('rule add pnpm --tool bash --match "npm install" --also "npm i" --unless=-g')
+    assert "stopped Claude once" in do('rule add pnpm --tool bash --match "npm install" --also "npm i" --unless=-g')
     [rule] = user.rules
     expected = {"memory": "pnpm.md", "tool": "Bash", "match": "npm install", "action": "remind", "fired": 0}
     assert rule.items() >= expected.items()

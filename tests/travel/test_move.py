@@ -54,7 +54,7 @@ def test_a_renamed_repository_is_offered_its_memory_once(laptop, old):
     assert OFFER not in start(laptop, new, is_interactive=False)
     with laptop.using(new) as user:
         offered = user.send({"kind": "hello"})
-        assert f"{OFFER} {old}, and left 2 memories behind" in offered.text
+        assert f"{OFFER} {old}." in offered.text and "left 2 memories behind" in offered.text
         assert (contents(user.folder), "no memories" in offered.text) == ({}, False)
         assert OFFER not in user.send({"kind": "hello"}).text
         assert "Move: 2 added" in user.press("Bring it over", on=offered).text
@@ -122,7 +122,7 @@ def test_history_archive_vetoes_and_rules_come_along(laptop):
         book.update(laptop.folder, lambda old: old.adding(rule.but(answer="remind")))
     new = laptop.project.rename(laptop.project.with_name("store"))
 
-    assert "2 earlier runs and 1 rule came along" in laptop.do("move", laptop.project, cwd=new)
+    assert "2 earlier changes and 1 rule came along" in laptop.do("move", laptop.project, cwd=new)
     old_store, store = Store(laptop.folder), Store(laptop.folder_of(new))
     assert contents(store.folder) == contents(laptop.folder)
     assert store.vetoes.load() == old_store.vetoes.load()
@@ -170,7 +170,7 @@ def test_nothing_at_the_destination_is_overwritten(laptop):
     write(fill(laptop.folder_of(gone), a="The old Alpha.", b="Beta."), {"photo.jpg": b"old"})
     before = exactly(write(fill(laptop.folder, a="The new Alpha.", c="Gamma."), {"photo.jpg": b"new"}))
     shown = laptop.do("move", gone)
-    assert "1 added · 1 held for review" in shown
+    assert "1 added · more waits in review" in shown
     assert "photo.jpg stayed behind" in shown
     assert "You may delete it" not in shown
     assert all(exactly(laptop.folder)[name] == before[name] for name in ("a.md", "c.md", "photo.jpg"))

@@ -178,5 +178,5 @@ def test_an_export_that_was_unpacked_edited_and_zipped_again(laptop, desktop, pa
 def test_a_folder_that_was_zipped_by_hand(desktop, path):
     fill(desktop.folder, a="Another Alpha.")
     rewrite(path, lambda members: {name: data for name, data in members.items() if name != zipping.MANIFEST})
-    assert "1 added · 1 held for review" in desktop.do("import", path)
+    assert "1 added · more waits in review" in desktop.do("import", path)
     assert read(desktop.folder) == entry("a.md") + entry("b.md")

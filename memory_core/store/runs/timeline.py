@@ -18,8 +18,11 @@ def notable(store: Store) -> Iterator[Past]:
     return (past for past in timeline(store) if not is_routine(past))
 
 
-def saves_of(store: Store, session: str) -> Iterator[Past]:
-    return (past for past in timeline(store) if past.run.kind == "save" and past.run.session == session)
+def saves_of(store: Store, session: str) -> tuple[list[Past], int]:
+    """Those that did something or failed, and how many more found nothing to do."""
+    judged = [past for past in timeline(store) if past.run.kind == "save" and past.run.session == session]
+    saves = [past for past in judged if not is_routine(past)]
+    return saves, len(judged) - len(saves)
 
 
 def handle(past: Past) -> str:
@@ -28,6 +31,6 @@ def handle(past: Past) -> str:
 
 
 def is_routine(past: Past) -> bool:
-    """A SKIP. There is one for most turns, so only the pane of saves lists them."""
+    """A SKIP. There is one for most turns, so they are counted and not listed."""
     run = past.run
     return run.kind == "save" and run.status == "unchanged" and not run.held and not run.refused

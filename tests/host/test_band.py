@@ -1,0 +1,62 @@
+"""The band in a terminal of 80 by 24."""
+
+import os
+
+import pytest
+
+from tests.host.test_screen import started
+from tests.rules.ruled import called
+from tests.support.api import JUDGE, PLAN, WRITER
+from tests.support.folders import fill, memory, transcript
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
+
+WORDS = "use pnpm, never npm"
+SAVE = {"name": "pnpm.md", "content": memory("pnpm", "Use pnpm.", "feedback", WORDS), "quote": WORDS}
+RULE = {"memory": "pnpm.md", "tool": "Bash", "match": "npm", "catches": ["npm i"]}
+
+
+def band_of(shown):
+    """From the row with the host's mark for a band, to the prompt's box."""
+    rows = shown.splitlines()
+    first = max(number for number, row in enumerate(rows) if row.rstrip().endswith("[-]"))
+    return [row for row in rows[first : first + next(n for n, row in enumerate(rows[first:]) if "───" in row)] if row]
+
+
+def test_a_correction_takes_two_rows_and_three_keys_and_then_the_band_clears(host, api):
+    fill(host.memory, a="Alpha.")
+    transcript(host.memory.parent, "earlier", called("npm i zod"))
+    api.on(JUDGE, "UPDATE: pnpm", "SKIP")
+    api.on(WRITER, {"write": [SAVE], "rules": [RULE]})
+    screen = started(host, 80, 24)
+    print(screen.wait_for("dream-pass found"))
+    screen.type(f"No, {WORDS}.")
+    shown = screen.wait_for(f"Remembered: {WORDS}  Stop Claude when it runs `npm`?", "ctrl+x tab  y: Yes")
+    print(shown)
+    assert len(band_of(shown)) == 2
+
+    screen.focus_the_band()
+    screen.press("y", on="Open")
+    print(screen.wait_for("is on: when Claude runs `npm`"))
+    assert "stops Claude" in host.shell("rule", "list").stdout
+    screen.type("Go on.")
+    screen.wait_for("is on:", "Remembered", "ctrl+x tab", gone=True)
+
+
+def test_what_was_hidden_stays_hidden_after_a_restart(host, api):
+    fill(host.memory, a="Alpha.", b="Beta.")
+    api.on(PLAN, {"conflicts": [{"files": ["a.md", "b.md"], "why": "Which?"}]})
+    host.say("/dream")
+    screen = started(host, 80, 24)
+    print(screen.wait_for("r: Review (1)"))
+    screen.focus_the_band()
+    screen.press("h", on="Review")
+    screen.wait_for("Review", gone=True)
+    host.wait_for_jobs()
+    screen.kill()
+
+    screen = started(host, 80, 24)
+    screen.type("/dream where")
+    screen.wait_for("memory")
+    host.wait_for_jobs()
+    assert "Review" not in screen.text
