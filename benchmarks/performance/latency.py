@@ -22,18 +22,18 @@ from tests.support.tools import ROOT
 ROUNDS, TURNS, CALLS = 16, 12, 40
 TURN = "a turn"
 CODE = "value = compute(value)\n"
-# The least that any plugin can do and still be able to refuse a write.
+# The least that any plugin can do and still be able to refuse a write and add to a Read's result.
 EMPTY_HOOK = {
     ".claude-plugin/plugin.json": '{"name": "empty-hook"}',
     "hooks/hooks.json": '{"modules": ["./register.ts"]}',
-    "hooks/register.ts": "export const register = on => { on('tool.call', { tool: ['Write', 'Edit'] }, ($, e, next) => next(e)) }",  # noqa: E501
+    "hooks/register.ts": "export const register = on => { on('tool.call', { tool: ['Read', 'Write', 'Edit'] }, ($, e, next) => next(e)) }",  # noqa: E501
 }
 # Each takes the call's number, and gives the tool, the file and the rest of the input.
 TOOL_CALLS = {
     "a Write of code": lambda n: ("Write", f"{n}.py", {"content": CODE * 50}),
     "a Write of Markdown": lambda n: ("Write", f"{n}.md", {"content": CODE * 50}),
     "an Edit of 20 KB of code": lambda n: ("Edit", "big.py", {"old_string": f"<{n}>", "new_string": f"<{n + 1}>"}),
-    "any other tool call (a Read)": lambda n: ("Read", f"read-{n}.py", {}),
+    "a Read": lambda n: ("Read", f"read-{n}.py", {}),
 }
 
 
@@ -56,12 +56,12 @@ class Added:
 class Side:
     """One host, which does nothing until it is told to take a step."""
 
-    def __init__(self, host, api):
+    def __init__(self, host, api, *arguments):
         self.host, self.api = host, api
         self.times = defaultdict(list)
         self._requests, self._replies = queue.Queue(), queue.Queue()
         write(host.project, {f"read-{number}.py": CODE for number in range(CALLS)})
-        self.talk = warmed(host, "--allowedTools", "Write,Edit", DREAM_PASS_EVERY="0")
+        self.talk = warmed(host, *arguments, "--allowedTools", "Write,Edit", DREAM_PASS_EVERY="0")
 
     def turn(self):
         self.times[TURN].append(timed(self.talk.say, "Go on.")[0])
