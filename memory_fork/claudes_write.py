@@ -61,11 +61,15 @@ def _in_folder(
         return []
     try:
         with store.locked(_WAIT_SECONDS):
-            return _propose(workspace, store, name, facts, call)
+            result, run = _propose(workspace, store, name, facts, call)
     except BusyError:
         return [_denial(_BUSY)]
     except UsageError as error:
         return [_denial(str(error))]
+    if not (run.files or run.notices):
+        return [result]
+    # Outside the lock, since counting what waits reads the folder afresh.
+    return [result, bands.outcome(store.folder, run), *([bands.inbox(workspace)] if run.held else [])]
 
 
 def _is_a_note(name: str) -> bool:
@@ -73,7 +77,7 @@ def _is_a_note(name: str) -> bool:
     return name.lower().endswith(".md") and not is_hidden and not names.is_documentation(name)
 
 
-def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: FileWrite) -> list[Message]:
+def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: FileWrite) -> tuple[Message, Run]:
     snapshot = store.read()
     name = _as_listed(name, snapshot, store)
     if name in snapshot.skipped:
@@ -97,10 +101,7 @@ def _propose(workspace: Workspace, store: Store, name: str, facts: Facts, call: 
     started = Run(kind="save", session=workspace.session, by_claude=by_claude)
     run = apply_proposal(store, Proposal(changes=(change,)), context, started, snapshot)
 
-    messages = [_result(run, name, snapshot.saved(name), store.read(snapshot).saved(name))]
-    if run.files or run.notices:
-        messages += [bands.outcome(store.folder, run), bands.inbox(workspace)]
-    return messages
+    return _result(run, name, snapshot.saved(name), store.read(snapshot).saved(name)), run
 
 
 def _as_listed(name: str, snapshot: Snapshot, store: Store) -> str:
