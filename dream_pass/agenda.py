@@ -36,8 +36,10 @@ class Agenda:
         self._index_bytes = size(snapshot.notes[INDEX].text)
         outdated = Outdated(snapshot, workspace)
         self.checking = Checking(outdated, snapshot, seen, is_deep)
-        self._unread = [note for note in self.readable if is_deep or not seen.has_read(note)]
-        self._to_check = self.checking.among([note for note in self.readable if seen.has_read(note) and not is_deep])
+        self.expired = {note.name: note for note in self.readable if seen.has_expired(note, workspace.today)}
+        others = [note for note in self.readable if note.name not in self.expired]
+        self._unread = [*self.expired.values(), *(note for note in others if is_deep or not seen.has_read(note))]
+        self._to_check = self.checking.among([note for note in others if seen.has_read(note) and not is_deep])
         self.due = [*self._unread, *self._to_check]
         self.looked_over = by_need if is_deep else by_need[:_LOOKED_OVER]
         # That git failed is for the user to mend, and says nothing of a memory.
@@ -97,4 +99,4 @@ class Agenda:
     def _most_urgent(self) -> list[str]:
         """Where to begin when more is due than fits."""
         changed = [note.name for note in self.due if self._seen.has_changed(note)]
-        return [*changed[:20], *(name for pair in self._look_alikes[:10] for name in pair)]
+        return [*self.expired, *changed[:20], *(name for pair in self._look_alikes[:10] for name in pair)]

@@ -76,7 +76,7 @@ def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
             proposal += learned.proposal
             run = metered(workspace, model).but(
                 refused=(*(planner.unread if planner else ()), *learned.refused),
-                left=(*learned.left, *_instructions_at_fault(proposal)),
+                left=learned.left,
             )
             if planner and planner.has_found_rivals and not request.is_preview:
                 run = run.but(note=_RIVALS)
@@ -125,15 +125,6 @@ def _with_errors_weighed(proposal: Proposal, workspace: Workspace) -> Proposal:
     return proposal.model_copy(update={"changes": weighed})
 
 
-def _instructions_at_fault(proposal: Proposal) -> tuple[Notice, ...]:
-    errors = [each for change in proposal.changes for each in change.errors if each.instruction and not each.fault]
-    by_line = {(each.instruction_in, each.instruction): each for each in reversed(errors)}
-    return tuple(
-        Notice(what=file, why=f"its line “{line}” has caused `{each.text}` in {each.conversations} conversations")
-        for (file, line), each in by_line.items()
-    )
-
-
 def metered(workspace: Workspace, model: Model) -> Run:
     """A run that has changed nothing yet, with what the model has cost so far."""
     return Run(kind="dream", session=workspace.session, tokens=model.tokens, models=dict(model.by_model))
@@ -149,7 +140,7 @@ def apply(workspace: Workspace, plan: Plan | None, *, is_preview: bool = False) 
             said = _each_once([*said, *history.all_said(workspace, store.vetoes.load())])
         # Whoever hands us a plan means it, even if they undid it before.
         context = check_context(workspace, "dream", said, is_asked_for=True)
-        run = Run(kind="dream" if plan else "repair", session=workspace.session, left=_instructions_at_fault(proposal))
+        run = Run(kind="dream" if plan else "repair", session=workspace.session)
         outcome = _conclude(store, snapshot, proposal, context, run, is_preview, is_asked_for=True)
     return _with_rules(outcome, workspace, plan.rules if plan else ())
 

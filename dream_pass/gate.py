@@ -32,6 +32,8 @@ _BACKLOG_BYTES = 20_000
 def wakes(model: Model, workspace: Workspace, snapshot: Snapshot, seen: Seen, said: Sequence[Said]) -> bool:
     if has_backlog(snapshot, seen) or _new(findings.structural(snapshot), snapshot, seen):
         return True
+    if any(seen.has_expired(note, workspace.today) and budget.is_readable(note) for note in snapshot.memories.values()):
+        return True
     outdated = Outdated(snapshot, workspace)
     if Checking(outdated, snapshot, seen).has_news:
         return True

@@ -26,7 +26,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import literals
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.model import Model
-from memory_core.llm.prompts import Prompt
+from memory_core.llm.prompts import Prompt, block
 from memory_core.rules import offering
 from memory_core.rules.proposed import Malformed, Proposed
 from memory_core.store import seen
@@ -162,7 +162,9 @@ class Planner:
 
     def _about_the_code(self, part: Part) -> str:
         checking = self.agenda.checking
-        return looking.paragraph(checking, checking.among(part.notes))
+        expired = block("past their last day", [note.name for note in part.notes if note.name in self.agenda.expired])
+        about_expired = expired and f"{expired}\n{Prompt.load(__file__, 'expired').fixed.strip()}"
+        return "\n\n".join(filter(None, [looking.paragraph(checking, checking.among(part.notes)), about_expired]))
 
     def _plan(self, part: Part, prompt: Prompt, glimpsed: Sequence[Note]) -> Proposal:
         is_only_request = not self._request.is_deep or len(part.notes) == len(self.agenda.due)

@@ -6,10 +6,13 @@ import type { EngineInterface, SessionMessage, ToolUseSummary } from 'claude-cod
 import { BEFORE_A_REASON } from './protocol'
 import type { Reply, ToolCall } from './protocol'
 import type { State, TurnSoFar } from './state'
-import { shortened } from './text'
+import { ends, shortened } from './text'
 
 const COMMAND_CHARACTERS = 1000
 const CALLS_SENT = 1000
+const OUTPUT_CHARACTERS = 2000
+// Of the latest calls, so that a long turn still fits in one send.
+const OUTPUTS_SENT = 150
 const ALL_ROWS = { last: 4096 }
 
 /** Add to the turn what has happened since the last look, subagents' calls included. */
@@ -20,7 +23,8 @@ export async function readOn($: EngineInterface, state: State, turn: TurnSoFar):
   state.lastRow = rows.at(-1)?.uuid ?? state.lastRow
   hearReplies(state, turn, rows)
   const calls = await callsIn($, rows)
-  turn.calls = [...turn.calls, ...calls].slice(-CALLS_SENT)
+  const latest = [...turn.calls, ...calls].slice(-CALLS_SENT)
+  turn.calls = latest.map((call, at) => (at < latest.length - OUTPUTS_SENT ? { ...call, output: '' } : call))
 }
 
 /** A subagent asks for permission too, and may run on after the turn that started it. */
@@ -79,8 +83,11 @@ function hearReplies(state: State, turn: TurnSoFar, rows: SessionMessage[]): voi
   }
 }
 
-function callOf({ tool, input, isError }: ToolUseSummary): ToolCall {
-  return { tool, path: words(input.file_path), command: words(input.command), has_failed: Boolean(isError) }
+function callOf({ tool, input, isError, text }: ToolUseSummary): ToolCall {
+  const command = words(input.command ?? input.skill)
+  const output = command ? ends(text ?? '', OUTPUT_CHARACTERS) : ''
+
+  return { tool, path: words(input.file_path), command, has_failed: Boolean(isError), output }
 }
 
 function words(value: unknown): string {

@@ -20,6 +20,7 @@ from memory_core.relay import rules, showing
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
+from memory_core.screen.view import Row
 from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.folder import Store
 from memory_core.store.local import reads, turns
@@ -105,12 +106,23 @@ def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -
         wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
     if not has_moved and (found := welcome.first_look(for_dreams, has_recall=facts.has_recall(for_dreams))):
         is_saving = facts.who_saves(workspace).state.judges_turns
-        wire.send(greeting(found, workspace.options, is_saving=is_saving))
+        offer = None if found.memories else _history_offer(for_dreams)
+        wire.send(greeting(found, workspace.options, is_saving=is_saving, offer=offer))
     wire.send(bands.harm(for_dreams))
     if left := retention.question():
         from memory_core.screen import purged
 
         wire.send(purged.question_band(workspace, left))
+
+
+def _history_offer(workspace: Workspace) -> Row | None:
+    if all(path.stem == workspace.session for path in workspace.conversations()):
+        return None
+    from dream_pass.learning import Learning
+    from memory_core.screen.welcome import history_offer
+
+    learning = Learning(workspace, Store.of(workspace).read())
+    return history_offer(len(learning.history.places), learning.tokens) if learning.history.can_teach else None
 
 
 def _tell_of_a_pause(workspace: Workspace, facts: Facts, wire: Wire) -> None:

@@ -18,6 +18,7 @@ export type Anchored = {
   top: string
   opening: Array<string>
   changing: Readonly<Record<string, Array<string>>>
+  errors: Array<string>
   basis: string
 }
 
@@ -207,7 +208,7 @@ export type Written = {
 
 export type Job = {
   protocol?: number
-  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | Opened | RulesChanged | Command | Pressed
+  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | Opened | Erred | RulesChanged | Command | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -233,6 +234,12 @@ export type Command = {
 export type Compaction = {
   kind: "compaction"
   messages: Array<Utterance>
+}
+
+export type Erred = {
+  kind: "erred"
+  call: ToolCall
+  agent?: string
 }
 
 export type Facts = {
@@ -342,6 +349,7 @@ export type ToolCall = {
   path?: string
   command?: string
   has_failed?: boolean
+  output?: string
 }
 
 export type Turn = {

@@ -22,6 +22,7 @@ from memory_core.relay.jobs import (
     Command,
     Compaction,
     Envelope,
+    Erred,
     Facts,
     FileWrite,
     Hello,
@@ -120,7 +121,7 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*claudes_write.take_over(workspace, facts, event))
         case Checked():
             wire.send(*rules.check(workspace.for_dreams(), event))
-        case Opened():
+        case Opened() | Erred():
             wire.send(showing.answer(workspace, event, wire))
         case RulesChanged():
             wire.send(*rules.watch(workspace.for_dreams()))
@@ -134,7 +135,7 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*rules.watch(workspace.for_dreams()))
         case _:
             assert_never(event)
-    if facts.is_attended and not isinstance(event, Prompted | Checked | Opened | RulesChanged | Command):
+    if facts.is_attended and not isinstance(event, Prompted | Checked | Opened | Erred | RulesChanged | Command):
         wire.send(*rules.news(workspace.for_dreams()))
 
 
@@ -197,7 +198,7 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
                 wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
             case Hello():
                 wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
-            case FileWrite() | Checked() | Opened() | RulesChanged() | Prompted():
+            case FileWrite() | Checked() | Opened() | Erred() | RulesChanged() | Prompted():
                 pass  # The call goes through untouched, and the prompt is seen again when its turn ends.
             case Pressed():
                 wire.send(bands.saying("notice", sentence, "error"))

@@ -1,9 +1,10 @@
-// Hand Python each file that a memory is anchored to, when Claude first reads or changes it, and add what comes back.
+// Hand Python each file that a memory is anchored to, when Claude first reads or changes it, and each output that
+// may hold an error which a memory quotes. Add what comes back to the result.
 
 import type { EngineInterface, On } from 'claude-code'
 
 import { start } from './job'
-import type { Anchored, Opened } from './protocol'
+import type { Anchored, Erred, Opened } from './protocol'
 import type { Listener, State } from './state'
 import { comparable, shortened } from './text'
 
@@ -25,11 +26,7 @@ export function showMemories(on: On, state: State): void {
       return ran
     }
 
-    if (state.anchored === undefined) {
-      await patiently($, state.firstAnchored)
-      state.firstAnchored = Promise.resolve()
-    }
-
+    await firstTable($, state)
     const path = e.tool === 'NotebookEdit' ? e.notebook_path : e.file_path
     const change = changeIn(e)
     const occasions = occasionsIn(state.anchored, path, change)
@@ -38,16 +35,52 @@ export function showMemories(on: On, state: State): void {
       return ran
     }
 
-    const texts = await askOnce($, state, occasions, { path, change: shortened(change), agent: e.agentId ?? '' })
+    const opened = { kind: 'opened' as const, path, cwd: await $.session.cwd(), change: shortened(change) }
 
-    return texts.length > 0 ? { ...ran, context: [...(ran.context ?? []), ...texts] } : ran
+    return withContext(ran, await askOnce($, state, occasions, { ...opened, agent: e.agentId ?? '' }))
+  }).catch(($, e, next) => next(e))
+
+  // Not `tool.run`, which a skill that does not exist never reaches.
+  on('tool.call', { tool: /^(Bash|PowerShell|Skill)$/ }, async ($, e, next) => {
+    const ran = await next(e)
+
+    if (ran.deny !== undefined || state.broken) {
+      return ran
+    }
+
+    await firstTable($, state)
+    const input: Record<string, unknown> = e
+    const command = shortened(String(input.command ?? input.skill ?? ''))
+    const output = shortened(ran.text ?? '')
+    const errors = state.anchored?.errors ?? []
+    const flat = errors.length > 0 ? output.toLowerCase().replace(/\s+/g, ' ') : ''
+    const occasions = errors.filter(words => flat.includes(words)).map(words => `${words}\n${command}`)
+
+    if (occasions.length === 0) {
+      return ran
+    }
+
+    const call = { tool: e.tool, path: '', command, has_failed: Boolean(ran.isError), output }
+
+    return withContext(ran, await askOnce($, state, occasions, { kind: 'erred', call, agent: e.agentId ?? '' }))
   }).catch(($, e, next) => next(e))
 }
 
+async function firstTable($: EngineInterface, state: State): Promise<void> {
+  if (state.anchored === undefined) {
+    await patiently($, state.firstAnchored)
+    state.firstAnchored = Promise.resolve()
+  }
+}
+
+function withContext<T extends { context?: readonly string[] }>(ran: T, texts: string[]): T {
+  return texts.length > 0 ? { ...ran, context: [...(ran.context ?? []), ...texts] } : ran
+}
+
 /** Calls that Claude made together take turns, so that each answer allows for those before it. */
-async function askOnce($: EngineInterface, state: State, occasions: string[], about: Required<Omit<Opened, 'kind' | 'cwd'>>) {
-  const listener: Listener = state.listeners.get(about.agent) ?? { asked: new Set(), given: [], hasRoom: true }
-  state.listeners.set(about.agent, listener)
+async function askOnce($: EngineInterface, state: State, occasions: string[], event: Required<Opened | Erred>) {
+  const listener: Listener = state.listeners.get(event.agent) ?? { asked: new Set(), given: [], hasRoom: true }
+  state.listeners.set(event.agent, listener)
 
   if (occasions.every(each => listener.asked.has(each))) {
     return []
@@ -56,7 +89,6 @@ async function askOnce($: EngineInterface, state: State, occasions: string[], ab
   occasions.forEach(each => listener.asked.add(each))
 
   const ask = async () => {
-    const event = { kind: 'opened' as const, cwd: await $.session.cwd(), ...about }
     const shown = listener.hasRoom ? await patiently($, start($, state, event, ['shown']).heard) : undefined
 
     if (shown?.type !== 'shown') {

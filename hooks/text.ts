@@ -8,10 +8,15 @@ const HALF_AN_EMOJI = /\p{Surrogate}/gu
 /** Python reads no paste, so those go first. Then the middle goes, since a message makes its point first or last. */
 export function shortened(text: string): string {
   const rest = text.length > CHARACTERS_SENT ? text.replace(PASTE, '$1$3') : text
-  const half = CHARACTERS_SENT / 2
-  const ends = rest.length > CHARACTERS_SENT ? `${rest.slice(0, half)} […] ${rest.slice(-half)}` : rest
 
-  return ends.replace(HALF_AN_EMOJI, '')
+  return ends(rest, CHARACTERS_SENT)
+}
+
+export function ends(text: string, characters: number): string {
+  const half = characters / 2
+  const kept = text.length > characters ? `${text.slice(0, half)} […] ${text.slice(-half)}` : text
+
+  return kept.replace(HALF_AN_EMOJI, '')
 }
 
 /** With a slash at its end, and the same however a file system lets it be spelt. */

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_core.base.text import clip, lines, one_line, size, within
-from memory_core.changes import declarations
+from memory_core.changes import declarations, passing
 from memory_core.folder import frontmatter, index
 from memory_core.folder.names import INDEX
 from memory_core.folder.ranking import Corpus
@@ -12,6 +12,7 @@ from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, memory_block
 from memory_core.rules import proposed
 from memory_core.store.waiting.queue_file import Exchange
+from memory_fork import repeats
 from memory_fork.exchange import prompts_shown
 from memory_fork.judge import Lesson
 from memory_fork.since import Since
@@ -64,6 +65,7 @@ def brief(
         prompts_shown(exchanges, 2_000),
         block("Claude has already written this to memory", written),
         block("the user has said this since, and it is saved", within(1_500, later_words)),
+        repeats.paragraph(exchanges),
         block(_label(lesson), lesson.text),
     )
     return Briefing(prompt, seen, frozenset(in_part))
@@ -74,6 +76,8 @@ def _instructions(exchanges: Sequence[Exchange], lesson: Lesson) -> Prompt:
     paragraphs = [declarations.paragraph()]
     if not lesson.is_to_forget and any(each.is_a_persons and each.said for each in exchanges):
         paragraphs.append(proposed.paragraph())
+    if not lesson.is_to_forget and passing.may_pass("\n".join([lesson.text, *(each.typed for each in exchanges)])):
+        paragraphs.append(Prompt.load(__file__, "passing").fixed.strip())
     return Prompt(Prompt.load(__file__, "writer").fixed.replace("{more}", "\n\n".join(paragraphs)))
 
 

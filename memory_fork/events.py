@@ -18,7 +18,7 @@ from memory_core.store.folder import Store
 from memory_core.store.local import learnt, turns
 from memory_core.store.waiting.queue import Queue, queued, saves_from
 from memory_core.store.waiting.queue_file import Exchange
-from memory_fork import backlog
+from memory_fork import backlog, repeats
 from memory_fork.exchange import call_line, exchange_begun, exchange_of
 from memory_fork.written import wrote_memory
 
@@ -56,7 +56,7 @@ def at_turn_end(workspace: Workspace, facts: Facts, turn: Turn) -> None:
     if facts.is_a_persons(workspace) and not facts.is_interactive:
         attendance.note_person(workspace.session)
     if facts.is_told:
-        Queue(workspace).add(_exchange(workspace, facts, turn), turn.prompt_ids)
+        Queue(workspace).add(_with_repeats(_exchange(workspace, facts, turn), workspace, turn), turn.prompt_ids)
 
 
 def at_taking_back(workspace: Workspace, event: TakenBack) -> None:
@@ -90,7 +90,7 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> st
     if facts.is_kept:
         learnt.note_saving(workspace, "judged" if is_ours else "missed")
     if is_ours:
-        queue.add(exchange, turn.prompt_ids)
+        queue.add(_with_repeats(exchange, workspace, turn), turn.prompt_ids)
     elif exchange.may_be_request:
         queue.drop_prompts(turn.prompt_ids)
     if not queued(workspace.folder):
@@ -128,6 +128,12 @@ def _exchange(workspace: Workspace, facts: Facts, turn: Turn) -> Exchange:
     return exchange.but(
         is_kept=facts.is_kept, writes=tuple(dict.fromkeys(call_line(call, _WRITE_CHARACTERS) for call in writes))
     )
+
+
+def _with_repeats(exchange: Exchange, workspace: Workspace, turn: Turn) -> Exchange:
+    if not exchange.is_kept or saving.why_off(workspace):
+        return exchange
+    return exchange.but(repeated=repeats.tallied(workspace, turn))
 
 
 def _is_ours(workspace: Workspace, facts: Facts, queue: Queue, exchange: Exchange) -> bool:

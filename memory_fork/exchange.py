@@ -19,6 +19,7 @@ _GLIMPSE_BYTES = 400
 _WORK_BYTES = 900
 _OCCASION_BYTES = 900
 _CALL_CHARACTERS = 110
+_ERROR_CHARACTERS = 160
 _CHANGES_FILES = {"Write", "Edit", "NotebookEdit"}
 
 
@@ -75,8 +76,9 @@ def has_read_outside(session: str, calls: Sequence[ToolCall]) -> bool:
 def call_line(call: ToolCall, characters: int = _CALL_CHARACTERS) -> str:
     # A path's end says what the file is.
     subject = secrets.mask(call.command) or secrets.mask(call.path)[-60:]
-    outcome = "FAILED " if call.has_failed else ""
-    return one_line(f"{outcome}{call.tool} {subject}", characters)
+    outcome = "FAILED " if call.outcome.went_wrong else ""
+    line = one_line(f"{outcome}{call.tool} {subject}", characters)
+    return f"{line} → {one_line(error, _ERROR_CHARACTERS)}" if (error := call.outcome.first_words) else line
 
 
 def prompts_shown(exchanges: Sequence[Exchange], typed_bytes: int) -> str:
@@ -112,8 +114,9 @@ def _occasions(reply: Reply) -> Iterator[str]:
         for asked in record.questions:
             yield f"Claude asked the user: {one_line(secrets.mask(asked.question), 200)}"
     elif reply.call:
+        call = ToolCall(tool=reply.call.tool, path=reply.call.path, command=reply.call.command)
         verdict = "REFUSED, with a reason," if reply.error else "allowed, with a note,"
-        yield f"The user {verdict} {call_line(reply.call.model_copy(update={'has_failed': False}), 200)}"
+        yield f"The user {verdict} {call_line(call, 200)}"
 
 
 def _work(calls: Sequence[ToolCall]) -> str:
@@ -124,8 +127,8 @@ def _work(calls: Sequence[ToolCall]) -> str:
 
     def rank(row: str) -> tuple[bool, int]:
         call = calls[places[row]]
-        return not (call.has_failed or call.tool in _CHANGES_FILES), -places[row]
+        return not (call.outcome.went_wrong or call.tool in _CHANGES_FILES), -places[row]
 
     kept = sorted(within(_WORK_BYTES, sorted(places, key=rank)), key=places.__getitem__)
-    failed = sum(call.has_failed for call in calls)
+    failed = sum(call.outcome.went_wrong for call in calls)
     return "\n".join([f"{count(len(calls), 'call')}, {failed} failed", *kept])

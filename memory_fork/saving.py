@@ -1,7 +1,7 @@
 """From some turns to a run: judge, then write. A request of which nothing comes is put in review."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
@@ -12,7 +12,7 @@ from memory_core.llm.model import Model
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 from memory_core.store.waiting.queue_file import Exchange
-from memory_fork import written
+from memory_fork import repeats, written
 from memory_fork.exchange import require_still_said
 from memory_fork.judge import Lesson, judge
 
@@ -41,6 +41,10 @@ def attempt(
     try:
         by_claude = written.by_claude(workspace, exchanges)
         lesson = _lesson(workspace, model, exchanges, by_claude)
+        if lesson and lesson.is_asked_for:  # A request goes alone, so that it is known what came of it.
+            exchanges = [each.but(repeated=()) for each in exchanges]
+        elif repeated := repeats.lesson(exchanges):
+            lesson = replace(lesson, text=f"{lesson.text}; and {repeated}") if lesson else Lesson(repeated)
         if lesson is None:
             return Outcome(run.but(tokens=model.tokens, models=model.by_model), is_worth_showing=False)
         require_still_said(exchanges)
@@ -82,6 +86,7 @@ def _write(
 
     saved = Writer(workspace, model, exchanges, lesson, by_claude).save()
     run = saved.run
+    repeats.note_asked(workspace, exchanges)
     if lesson.is_to_forget:
         _offer_to_erase(workspace, exchanges, run)
     if lesson.is_asked_for and saved.why_unsaved:

@@ -24,7 +24,7 @@ from memory_core.store.context import check_context
 from memory_core.store.folder import Store
 from memory_core.store.waiting import queue
 from memory_core.store.waiting.queue_file import Exchange
-from memory_fork import known
+from memory_fork import known, repeats
 from memory_fork.briefing import Briefing, brief
 from memory_fork.exchange import require_still_said, turns_shown
 from memory_fork.judge import Lesson
@@ -161,6 +161,7 @@ class Writer:
         is_kept = all(each.is_kept for each in self._exchanges)
         why = self._lesson.text if is_kept else "from a conversation that is not kept"
         changes = [each.shown(draft.briefing.seen) for each in draft.reply.changes(draft.snapshot, why)]
+        changes = repeats.weighed(changes, self._exchanges, self._workspace)
         why_unsaved = ""
 
         def rehearsed(snapshot: Snapshot) -> Rehearsal:

@@ -8,19 +8,21 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 from memory_core.base import secrets
 from memory_core.base.text import clip, count, one_line, printable, size
-from memory_core.claude import locate
+from memory_core.claude import error_lines, locate
 from memory_core.claude.access import real
+from memory_core.claude.error_lines import Call
 from memory_core.claude.workspace import Workspace
 from memory_core.code import passages
 from memory_core.code.about_files import AboutFiles, Passage
 from memory_core.code.passages import Block
 from memory_core.code.stale import Outdated
 from memory_core.folder import names
-from memory_core.folder.snapshot import Note
+from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store import seen
 from memory_core.store.folder import Store
 from memory_core.store.local import reads
@@ -75,6 +77,35 @@ def with_file(workspace: Workspace, path: Path, change: str, occurrences: Occurr
     changed = set(_WORD.findall(change))
     found = [_keeping(passage, about.still_holds) for passage in about.of(file, changed, secrets.mask)]
     return _show(workspace, found, f"About {file}", occurrences)
+
+
+def words_of_errors(workspace: Workspace) -> tuple[str, ...]:
+    """For each error line that a memory quotes, its longest part that holds no path or number."""
+    quoted = [
+        each for note in _living(workspace, Store.of(workspace).read()) for each in error_lines.quoted_in(note.text)
+    ]
+    parts = {max(error_lines.blanked(each).split(error_lines.BLANK), key=len).strip() for each in quoted}
+    return tuple(sorted(parts))
+
+
+def with_error(workspace: Workspace, call: Call, output: str, occurrences: Occurrences) -> Showing:
+    """What comes with a call that has printed an error line which a memory quotes, and not read it in a file."""
+    found = []
+    if call.went_wrong or not error_lines.reads_files(call.command):
+        for note in _living(workspace, Store.of(workspace).read()):
+            quoted = [each for each in error_lines.quoted_in(note.text) if each not in call.command]
+            if met := frozenset(each for each in quoted if error_lines.is_part_of(each, output)):
+                found.append(_about_error(note, met))
+    found.sort(key=lambda passage: (passage.note.is_personal, passage.note.mtime_ns), reverse=True)
+    return _show(workspace, found, "About this error", occurrences)
+
+
+def _about_error(note: Note, met: frozenset[str]) -> Passage:
+    """The block that quotes it, and then those after it, where the fix tends to be."""
+    blocks = passages.blocks_of(secrets.mask(note.body))
+    first = next((at for at, block in enumerate(blocks) if any(each in one_line(block.text) for each in met)), 0)
+    own = takewhile(lambda block: not set(error_lines.quoted_in(block.text)) - met, blocks[first + 1 :])
+    return Passage(note, (*blocks[first : first + 1], *own), met)
 
 
 def _show(workspace: Workspace, found: Iterable[Passage], occasion: str, occurrences: Occurrences) -> Showing:
@@ -133,10 +164,14 @@ def _keeping(passage: Passage, is_wanted: Callable[[Block], bool]) -> Passage:
     return replace(passage, blocks=tuple(filter(is_wanted, passage.blocks)))
 
 
+def _living(workspace: Workspace, snapshot: Snapshot) -> list[Note]:
+    known = seen.of(workspace.folder).load()
+    return [note for note in snapshot.memories.values() if not known.is_record(note) and not note.conflicts]
+
+
 def _about_files(workspace: Workspace) -> AboutFiles:
     snapshot = Store.of(workspace).read()
-    known = seen.of(workspace.folder).load()
-    living = [note for note in snapshot.memories.values() if not known.is_record(note) and not note.conflicts]
+    living = _living(workspace, snapshot)
     return AboutFiles(Outdated(snapshot, workspace, with_names=bool(living)), living)
 
 

@@ -22,23 +22,32 @@ from memory_core.claude import outside
 from memory_core.claude.said import INTERRUPTION, REFUSALS
 from memory_core.claude.shell_calls import TOOLS as SHELLS
 
+TOOLS = frozenset({*SHELLS, "Skill"})
 BLANK = "…"
 # Anything shorter occurs in any output.
 SHORTEST = 10
 _LINES_OF_A_CALL = 3
 _LONGEST_LINE = 400
 _SHORT_OUTPUT = 1_500
+_FEW_LINES = 12
 _CALLS_THAT_FOLLOW = 6
 
 _COMPLAINT = re.compile(
     r"(?:error|exception)\b|\berr!|\berr_|\b(?:fatal|panic|fail(?:ed|ure|s)?|abort(?:ed|ing)?|denied|refused|rejected)\b"
     r"|\b(?:illegal|invalid|unknown|unrecogni[sz]ed|unsupported|unexpected|undefined|unbound|missing|forbidden)\b"
-    r"|\b(?:cannot|can't|could ?not|couldn't|unable to|must be|requires?|required|doesn't|does not|already in use)\b"
-    r"|\bnot (?:found|set|a|an|installed|defined|allowed|permitted|supported|recognized|running|available)\b"
+    r"|\b(?:cannot|can't|could ?not|couldn't|unable to|must|may not|requires?|required|doesn't|does not)\b"
+    r"|\bnot (?:found|set|a|an|\w+ed|running|available|valid|ready|up)\b|\balready in use\b"
     r"|\bno (?:such|matches|module|rule|space|\w+ (?:found|named|specified))\b|\bbad \w+|\btimed out\b"
 )
+# A part of each of those. Looking for these first takes a twentieth of the time, and most outputs have none.
+_HINTS = (
+    *("err", "exception", "fatal", "panic", "fail", "abort", "denied", "refused", "rejected", "illegal", "invalid"),
+    *("unknown", "unrecogni", "unsupported", "unexpected", "undefined", "unbound", "missing", "forbidden", "not"),
+    *("n't", "unable to", "must", "require", "already in use", "no ", "bad ", "timed out"),
+)
 _WORK_UNDER_WAY = re.compile(
-    r"\.\w{1,6}(?::\d+:\d+|\(\d+,\d+\)|:\[\d+,\d+\]):? |\.\w{1,6}:\d+: |^\d+:\d+ +(?:error|warning)|^e: file:"
+    r"\.\w{1,6}(?::\d+:\d+|\(\d+,\d+\)|:\[\d+,\d+\]):? |^\d+:\d+ +(?:error|warning)|^e: file:"
+    r"|\.\w{1,6}:\d+: (?:error|warning|note|undefined|expected|got|want|\w+error$)|\[build failed\]|^error collecting"
     r"|\berror ?(?:ts|cs|\[e)\d+|\bassert|^(?:e +)?(?:syntax|name|type|attribute|indentation|reference)error\b"
     r"|^(?:--- )?fail(?:ed)?(?:$|:? +\S*(?:/|::|test))|^(?:expected|received)\b|^[●✕×✗]|\bexpect\(|^warn(?:ing)?\b"
     r"|could not compile|compilation (?:failed|error)|panicked at|^failure/error:"
@@ -48,7 +57,7 @@ _SUMMARY = re.compile(
     r"^exit (?:code|status)|^traceback|^(?:at|raise|file|throw) |^make(?:\[\d+\])?: \*\*\* \[|\belifecycle\b"
     r"|(?<!:)\b\d+ (?:failed|failures?|errors?|problems?)\b|^npm (?:err!|error) (?:code|path|command|a complete log)"
     r"|command failed with exit|^\W*(?:failure: )?build failed|^error: (?:test failed|recipe)"
-    r"|^\W*(?:failures|errors)\W*$"
+    r"|^(?:error: )?usage:|failed to push some refs|^error during build|^(?:--- )?fail\W*$|^\W*(?:failures|errors)\W*$"
 )
 _TESTS_PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|\b0 failures\b|^ok\s|^pass\b|test result: ok", re.M)
 _TESTS_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?fail\b", re.M)
@@ -84,7 +93,8 @@ class Call(Value):
             return cls(tool=tool, command=command, has_failed=has_failed)
         if not has_failed and len(output) > _SHORT_OUTPUT and "|" not in command:
             return cls(tool=tool, command=command)
-        output = _DECORATION.sub("", output)
+        if "\x1b" in output or "tool_use_error>" in output:
+            output = _DECORATION.sub("", output)
         errors, harmless = _sorted_out(command, output, has_failed)
         kept = output if has_failed or errors else ""
         return cls(tool=tool, command=command, has_failed=has_failed, output=kept, errors=errors, harmless=harmless)
@@ -94,8 +104,17 @@ class Call(Value):
         return self.has_failed or bool(self.errors)
 
     @property
+    def first_words(self) -> str:
+        """What it said went wrong, even if that is only a compiler's error."""
+        if self.errors:
+            return self.errors[0]
+        lines = [line for line in self.output.splitlines() if line.strip() and "[…]" not in line]
+        telling = [line for line in lines if not _SUMMARY.search(line.lower())]
+        return secrets.mask(next(filter(is_a_complaint, telling), "".join(telling[-1:])))
+
+    @property
     def is_a_command_that_worked(self) -> bool:
-        return self.tool in {*SHELLS, "Skill"} and not self.went_wrong
+        return self.tool in TOOLS and not self.went_wrong
 
     def for_showing(self, output_bytes: int) -> "Call":
         command, output = one_line(secrets.mask(self.command), 240), clip(secrets.mask(self.output), output_bytes)
@@ -141,7 +160,8 @@ def key(line: str) -> str:
 
 
 def is_a_complaint(line: str) -> bool:
-    return bool(_COMPLAINT.search(line.lower()))
+    lowered = line.lower()
+    return _has_a_hint(lowered) and bool(_COMPLAINT.search(lowered))
 
 
 def is_telling(text: str) -> bool:
@@ -159,24 +179,44 @@ def quoted_in(text: str) -> list[str]:
     """The error lines that a memory quotes, in backticks or quotation marks."""
     spans = re.findall(r'``\s?([^\n]+?)\s?``|`([^`\n]+)`|"([^"`\n]+)"|“([^”`\n]+)”', text)
     quoted = (one_line("".join(span)) for span in spans)
-    return list(dict.fromkeys(each for each in quoted if " " in each and is_a_complaint(each) and is_telling(each)))
+    return list(dict.fromkeys(each for each in quoted if _may_be_an_error(each) and is_telling(each)))
+
+
+def reads_files(command: str) -> bool:
+    return bool(_READS_FILES.match(command))
+
+
+def _has_a_hint(lowered: str) -> bool:
+    return any(map(lowered.__contains__, _HINTS))
+
+
+def _may_be_an_error(quoted: str) -> bool:
+    """A sentence that complains, a program's name before a sentence, or a code such as ERR_NO_MANIFEST."""
+    if " " not in quoted:
+        return bool(re.fullmatch(r"E[A-Z]{9,}|[A-Z_]*ERR(?:OR)?_[A-Z_]+", quoted))
+    return is_a_complaint(quoted) or bool(_SIGNED.match(quoted) and quoted.count(" ") > 2)
 
 
 def _sorted_out(command: str, output: str, has_failed: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Its error lines, and the harmless ones."""
     lowered = output.lower()
-    if not has_failed and not _COMPLAINT.search(lowered):
+    if not has_failed and not _has_a_hint(lowered):
         return (), ()
     # A line at the cut of a long output may hold half a secret, which no longer looks like one.
     lines = [line.strip() for line in output.splitlines() if len(line) <= _LONGEST_LINE and "[…]" not in line]
+    is_reading = not has_failed and reads_files(command)
+    if is_reading:  # Whatever the files say, only the program itself can complain.
+        lines = [line for line in lines if _is_signed(line, command)]
     complaints = [line for line in lines if is_a_complaint(line) and not _SUMMARY.search(line.lower())]
     signed = [line for line in complaints if _is_signed(line, command)]
+    if is_reading or not (has_failed or complaints):
+        return _chosen(signed), ()
     if not has_failed and _TESTS_PASSED.search(lowered) and not _TESTS_FAILED.search(lowered):
         return _chosen(signed), _chosen([line for line in complaints if line not in signed])
-    if not has_failed and _READS_FILES.match(command):
-        return _chosen(signed), ()
-    if has_failed and not _COMPLAINT.search(lowered):
-        return _chosen([line for line in lines if line and not _SUMMARY.search(line.lower())][:1]), ()
+    if has_failed and not complaints and not _TESTS_FAILED.search(lowered) and len(lines) <= _FEW_LINES:
+        # It complains in words that we do not know, such as those of another language.
+        plain = [line for line in lines if is_telling(line) and not _SUMMARY.search(line.lower())]
+        return _chosen([line for line in plain[:1] + plain[-1:] if not _WORK_UNDER_WAY.search(line.lower())]), ()
     if not _RUNS_HOOKS.search(command):
         complaints = [line for line in complaints if line in signed or not _WORK_UNDER_WAY.search(line.lower())]
     return _chosen([*signed, *complaints]), ()
@@ -187,7 +227,7 @@ def _is_signed(line: str, command: str) -> bool:
     found = _SIGNED.match(line)
     if found is None or "." in found[1]:
         return False
-    return found[1] in _SIGNS_FOR_THE_SHELL or bool(re.search(rf"(?:^|[|;&] *){re.escape(found[1])}\b", command))
+    return found[1] in _SIGNS_FOR_THE_SHELL or bool(re.search(rf"(?:^|[|;&(] *){re.escape(found[1])}\b", command))
 
 
 def _chosen(lines: Sequence[str]) -> tuple[str, ...]:

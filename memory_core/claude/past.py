@@ -40,18 +40,23 @@ class Reader:
         return conversation
 
     def _calls(self, transcript: Path, said: list[Said]) -> list[tuple[datetime, Call]]:
-        calls = []
-        waiting: dict[str, Used] = {}
-        for event in transcripts.events_in(transcript, with_successes=True):
+        calls: dict[str, tuple[datetime, Call]] = {}
+        for event in transcripts.events_in(transcript, with_successes=error_lines.TOOLS):
             if isinstance(event, Said) and self._is_new((event.row or event.at, event.text)):
                 said.append(event)
             elif isinstance(event, Used) and self._is_new((event.id, event.at)):
-                waiting[event.id] = event
-            elif isinstance(event, Returned) and (used := waiting.pop(event.id, None)):
-                subject = used.input.get("command") or used.input.get("skill") or used.input.get("file_path") or ""
-                call = Call.of(used.tool, str(subject)[:_COMMAND_CHARACTERS], event.text, has_failed=event.has_failed)
-                calls.append((used.at or _UNDATED, call))
-        return calls
+                subject = event.input.get("command") or event.input.get("skill") or event.input.get("file_path") or ""
+                # Until its result comes, nobody has seen a command work.
+                call = Call(
+                    tool=event.tool,
+                    command=str(subject)[:_COMMAND_CHARACTERS],
+                    has_failed=event.tool in error_lines.TOOLS,
+                )
+                calls[event.id] = event.at or _UNDATED, call
+            elif isinstance(event, Returned) and event.id in calls:
+                at, call = calls[event.id]
+                calls[event.id] = at, Call.of(call.tool, call.command, event.text, has_failed=event.has_failed)
+        return list(calls.values())
 
     def _is_new(self, row: object) -> bool:
         is_new = row not in self._met

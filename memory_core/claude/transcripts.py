@@ -1,6 +1,7 @@
 """Reading Claude Code's transcripts, streamed: what the user said, and the tool calls with their results."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +15,7 @@ from memory_core.claude.rows import Row
 from memory_core.claude.said import INTERRUPTION, REFUSALS
 
 _RESULT_BYTES = 2_000
+_FAILED = re.compile(rb'"is_error": ?true')
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,26 @@ def typed_in(conversations: Iterable[Path]) -> list[Said]:
     return sorted(found.values(), key=lambda said: said.at)
 
 
-def events_in(transcript: Path, *, with_successes: bool = False) -> Iterator[Event]:
-    """All that happened, in order. The results of calls that went well are most of a transcript, so ask for those."""
+def events_in(transcript: Path, *, with_successes: bool | Collection[str] = False) -> Iterator[Event]:
+    """All that happened, in order.
+
+    The results of calls that went well are most of a transcript, so ask for those: all, or only those of some tools.
+    """
     said = _said_by_line(transcript)
+    tools = () if isinstance(with_successes, bool) else with_successes
+    awaited: set[bytes] = set()
     for number, line in enumerate(rows.lines(transcript)):
         if b'"tool_result"' in line:
-            is_wanted = with_successes or b'"is_error":true' in line or b'"is_error": true' in line
+            answered = {call for call in awaited if call in line}
+            awaited -= answered
+            is_wanted = with_successes is True or bool(answered) or _FAILED.search(line) is not None
         else:
             is_wanted = b'"assistant"' in line or INTERRUPTION.encode() in line
         if is_wanted and b'"api-request' not in line[:30] and (row := rows.parse(Row, line)):
-            yield from _events(row, with_successes)
+            for event in _events(row, bool(with_successes)):
+                if isinstance(event, Used) and event.tool in tools:
+                    awaited.add(f'"{event.id}"'.encode())
+                yield event
         yield from said.get(number, ())
 
 

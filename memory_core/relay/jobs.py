@@ -13,6 +13,7 @@ from memory_core.actions import saving
 from memory_core.base import failures
 from memory_core.base.values import Value
 from memory_core.claude import attendance, locate, options
+from memory_core.claude.error_lines import Call
 from memory_core.claude.locate import Location
 from memory_core.claude.reported import Loaded, Policy
 from memory_core.claude.who_saves import WhoSaves
@@ -94,6 +95,12 @@ class ToolCall(Value):
     path: str = ""
     command: str = ""
     has_failed: bool = False
+    # Both ends of what a command printed.
+    output: str = ""
+
+    @cached_property
+    def outcome(self) -> Call:
+        return Call.of(self.tool, self.command or self.path, self.output, has_failed=self.has_failed)
 
 
 class Utterance(Value):
@@ -207,6 +214,14 @@ class Opened(Value):
     agent: str = ""
 
 
+class Erred(Value):
+    """A call has printed words of an error line that the last `Anchored` lists."""
+
+    kind: Literal["erred"]
+    call: ToolCall
+    agent: str = ""
+
+
 class RulesChanged(Value):
     """One of the files that the last `Watch` named is newer than it."""
 
@@ -245,6 +260,7 @@ class Job(Envelope):
         | FileWrite
         | Checked
         | Opened
+        | Erred
         | RulesChanged
         | Command
         | Pressed,

@@ -114,6 +114,8 @@ class Anchored(Value):
     # Any Read or change of one of these counts, and a change of one of the others that has one of its names.
     opening: tuple[str, ...] = ()
     changing: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    # For each error line that a memory quotes, words that any printing of it has, in lower case.
+    errors: tuple[str, ...] = ()
     # A digest of what the table was made from, which comes back with each job.
     basis: str = ""
 

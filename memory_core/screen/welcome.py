@@ -6,12 +6,17 @@ from memory_core.actions.welcome import Found
 from memory_core.base.text import count
 from memory_core.claude.options import Options
 from memory_core.screen import bands
-from memory_core.screen.view import Band, line
+from memory_core.screen.view import Band, Row, line
 
 
-def greeting(found: Found, options: Options, *, is_saving: bool) -> Band:
-    rows = [line(_found(found)), line(_plans(options, is_saving), is_dim=True)]
+def greeting(found: Found, options: Options, *, is_saving: bool, offer: Row | None = None) -> Band:
+    rows = [offer or line(_found(found)), line(_plans(options, is_saving), is_dim=True)]
     return Band(slot="welcome", rows=rows, rank=bands.ASIDE)
+
+
+def history_offer(conversations: int, tokens: int) -> Row:
+    past, cost = count(conversations, "earlier conversation"), max(1_000, round(tokens, -3))
+    return line(f"/dream learns from {past} here, for about {cost:,} tokens.")
 
 
 def _found(found: Found) -> str:

@@ -54,6 +54,7 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
     run = run.but(
         held=inbox.notices(waiting),
         refused=(*run.refused, *refused),
+        left=(*run.left, *_instructions_at_fault(proposal)),
         marks=tuple(
             Mark(group=group, mark=each.change.mark(author), label=each.change.label)
             for group, each in enumerate(applied)
@@ -65,6 +66,16 @@ def rehearse(snapshot: Snapshot, proposal: Proposal, context: CheckContext, run:
     is_wanted_gone = author == "save" and context.is_asked_to_forget
     draft = Draft(run, writes, is_accepted=context.review == "none", is_wanted_gone=is_wanted_gone)
     return Rehearsal(draft, verdicts, waiting)
+
+
+def _instructions_at_fault(proposal: Proposal) -> list[Notice]:
+    """We never edit them, so the user must know which line orders what fails."""
+    errors = [each for change in proposal.changes for each in change.errors if each.instruction and not each.fault]
+    by_line = {(each.instruction_in, each.instruction): each for each in reversed(errors)}
+    return [
+        Notice(what=file, why=f"its line “{line}” has caused `{each.text}` in {each.conversations} conversations")
+        for (file, line), each in by_line.items()
+    ]
 
 
 def _unlisted(snapshot: Snapshot, writes: list[Write]) -> list[Notice]:

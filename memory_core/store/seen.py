@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, Field
 from memory_core.base import state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
+from memory_core.changes import passing
 from memory_core.changes.declarations import Traits
 from memory_core.folder.snapshot import Note, Snapshot
 
@@ -52,6 +53,13 @@ class Seen(Stored):
         if self.has_read(note) or self.began_at is None:
             return False
         return note.name in self.read or note.mtime_ns / 1e9 > self.began_at.timestamp()
+
+    def has_expired(self, note: Note, today: date) -> bool:
+        """Whether the last day of its passing fact has gone by, and no dream has read it since."""
+        last_day = passing.last_day(note)
+        if last_day is None or last_day >= today or note.is_locked:
+            return False
+        return not (self.has_read(note) and self.began_at and self.began_at.astimezone().date() > last_day)
 
     def traits(self, note: Note) -> Traits:
         return self.declared.get(note.digest, ())

@@ -17,6 +17,7 @@ from memory_core.screen import report, story
 from memory_core.store.local import learnt, turns
 from tests.support.api import LEARN
 from tests.support.folders import SECRET, fill, memory, read, typed_row
+from tests.support.front_ends import User
 from tests.support.scripted import Scripted
 
 ERROR = "cat: illegal option -- A"
@@ -234,7 +235,8 @@ def test_a_plan_from_a_file_has_its_errors_verified(two, shell, folder, tmp_path
     untrue = trap(error="cat: this was never printed") | {"file": "untrue.md"}
     (tmp_path / "plan.json").write_text(json.dumps({"added": [trap(), LESSON, untrue]}))
     code, printed = shell("run", "--plan", tmp_path / "plan.json", folder)
-    assert (code, printed.splitlines()[0]) == (0, "Dream: 2 added · 1 held for review")
+    assert (code, {each.name for each in folder.glob("*.md")}) == (0, {"MEMORY.md", "cat.md", "logs.md"})
+    assert "add untrue.md: failing calls did not print" in printed
 
 
 def test_in_the_shell(two, shell, folder, api, monkeypatch):
@@ -245,3 +247,12 @@ def test_in_the_shell(two, shell, folder, api, monkeypatch):
     code, printed = shell("run", "--model", "any", folder)
     assert (code, [each.tag for each in api.ours]) == (0, [LEARN])
     assert f"error: `{ERROR}`, in 2 conversations" in printed
+
+
+def test_the_first_conversation_offers_it_once_with_its_cost():
+    user = User()
+    for number, typed in enumerate(SAID):
+        write_transcript(user.folder.parent, number, [typed])
+    offer = "/dream learns from 2 earlier conversations here, for about 1,000 tokens."
+    assert [offer in str(user.send({"kind": "hello"}).messages) for _ in range(2)] == [True, False]
+    assert user.prompts == []

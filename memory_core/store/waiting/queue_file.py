@@ -13,6 +13,7 @@ from memory_core.base.records import Record
 from memory_core.base.text import digest
 from memory_core.base.values import Stored, Value, now
 from memory_core.claude import requests
+from memory_core.claude.error_lines import Failure
 from memory_core.claude.quotes import Said
 
 # "again" is a correction that the user had given before.
@@ -33,6 +34,8 @@ class Exchange(Value):
     previous_answer: str = ""
     # An account of its tool calls, which shows what a finding cost.
     work: str = ""
+    # Its failures whose errors another conversation met too, and that no memory has.
+    repeated: tuple[Failure, ...] = Field(default=(), exclude_if=lambda failures: not failures)
     # When the turn before it ended. What Claude has written since then belongs to this one.
     began: AwareDatetime | None = None
     # Claude's calls that wrote in the memory folder.
@@ -117,7 +120,7 @@ class Exchange(Value):
     @property
     def as_bare_request(self) -> "Exchange":
         """Without all else that was said and done in its turn."""
-        return self.but(said=self.asking, answer="", previous_answer="", work="", writes=(), is_kept=False)
+        return self.but(said=self.asking, answer="", previous_answer="", work="", writes=(), repeated=(), is_kept=False)
 
     def but(self, **changed: object) -> "Exchange":
         return self.model_copy(update=changed)
