@@ -92,7 +92,7 @@ def main():
                 anchors.record(folder).update(lambda _: anchors.Anchors())
                 times["The first time"].append(timed(project, folder))
                 times["HEAD has not moved"].append(timed(project, folder))
-                _commit(project, {_path(run): _source(run, 1)}, "2025-02-01")
+                _commit(project, {_path(run): _source(run) + "MORE = 1\n"}, "2025-02-01")
                 times["After one more commit"].append(timed(project, folder))
     for case, seconds in times.items():
         print(f"{case}: {statistics.median(seconds):.2f} s")

@@ -125,6 +125,6 @@ class Checkout:
             if not stat.S_ISREG(status.st_mode) or status.st_size > limits.FILE_BYTES:
                 return None
             with open(whole, "rb", buffering=0) as file:
-                return file.readall()
+                return file.read(status.st_size)
         except OSError:  # It has been deleted and not yet committed, or the checkout is sparse.
             return None

@@ -31,8 +31,8 @@ def of_names(checkout: Checkout, wanted: Mapping[str, Collection[str]]) -> dict[
     Only the files that differ from today's are read, and each version of one only once.
     """
     versions: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for commit in wanted:
-        for path, blob in _changed_since(checkout, commit):
+    for commit, changed in _changed_since(checkout, wanted):
+        for path, blob in changed.items():
             if blob in versions or len(versions) < _OLD_FILES_READ:
                 versions[blob].append((commit, path))
     every_name = {name.encode() for names in wanted.values() for name in names}
@@ -56,17 +56,24 @@ def of_names(checkout: Checkout, wanted: Mapping[str, Collection[str]]) -> dict[
     return found
 
 
-def _changed_since(checkout: Checkout, commit: str) -> Iterator[tuple[str, str]]:
-    """Each source file that has changed or gone since then, and the id of its text then."""
-    if commit == checkout.settled or not checkout.has_commit(commit, checkout.settled):
-        return
-    options = ("-r", "--no-renames", "--diff-filter=DM")
-    fields = git.fields(checkout.top, "diff-tree", *options, commit, checkout.settled)
-    blobs = {
-        path: about.split()[2] for about, path in zip(fields[::2], fields[1::2], strict=True) if about[:4] == ":100"
-    }
-    for path in checkout.unwithheld([path for path in blobs if source.is_code(path)]):
-        yield path, blobs[path]
+def _changed_since(checkout: Checkout, commits: Collection[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """For each commit: the source files that have changed or gone since, with the ids of their texts then.
+
+    Each is compared with the next newer one, which is less work than comparing all of them with today.
+    """
+    places = {commit: place for place, (_, commit) in enumerate(checkout.dated)}
+    blobs: dict[str, str] = {}
+    newer = checkout.settled
+    for commit in sorted(commits, key=lambda commit: places.get(commit, 0)):
+        if commit == checkout.settled or not checkout.has_commit(commit, checkout.settled):
+            continue
+        fields = git.fields(checkout.top, "diff-tree", "-r", "--no-renames", commit, newer)
+        rows = dict(zip(fields[1::2], fields[::2], strict=True))
+        blobs = {path: blob for path, blob in blobs.items() if path not in rows}
+        for path in checkout.unwithheld([path for path in rows if rows[path][:4] == ":100" and source.is_code(path)]):
+            blobs[path] = rows[path].split()[2]
+        newer = commit
+        yield commit, blobs
 
 
 def _removal(checkout: Checkout, name: str, since: str, path: str) -> Removal | None:

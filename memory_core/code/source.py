@@ -2,7 +2,6 @@
 
 import re
 import string
-from functools import lru_cache
 
 # In these, a name is only talked about. A changelog goes on naming what has been removed.
 _NOT_CODE = re.compile(
@@ -39,7 +38,6 @@ _IN_A_NAME = (string.ascii_letters + string.digits + "_").encode()
 _SPACES_BETWEEN = bytes(byte if byte in _IN_A_NAME else 32 for byte in range(256))
 
 
-@lru_cache(maxsize=50_000)
 def is_code(path: str) -> bool:
     return not _NOT_CODE.search(path)
 
