@@ -27,5 +27,5 @@ def overview(program: str, verbs: Collection[str]) -> list[str]:
 
 def no_such_verb(program: str, word: str, verbs: Collection[str]) -> str:
     nearest = difflib.get_close_matches(word.lower(), verbs, n=1)
-    advice = f"Did you mean `{program} {nearest[0]}`?" if nearest else "Try review, list, undo or help."
+    advice = f"Did you mean `{program} {nearest[0]}`?" if nearest else "Try status, review, list, undo or help."
     return f"`{one_line(mask(word), 24)}` is not a command. {advice}"

@@ -13,9 +13,11 @@ from memory_core.actions import move_offer, retention
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
+from memory_core.changes.runs import Tokens
 from memory_core.claude import shell_calls
 from memory_core.claude.shell_calls import ShellCall
 from memory_core.claude.workspace import Workspace
+from memory_core.llm import spending
 from memory_core.relay import rules, showing
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.relay.wire import Wire
@@ -54,6 +56,7 @@ def end_turn(workspace: Workspace, facts: Facts, wire: Wire, event: Turn) -> Non
     for_dreams = workspace.for_dreams()
     counting.note_turn(for_dreams, facts, event)
     _note_reads(for_dreams, facts, event)
+    spending.record_turn(sum((each.tokens for each in event.usage), Tokens()))
     wire.send(*rules.after_turn(for_dreams))
 
     _look(for_dreams, wire, event)

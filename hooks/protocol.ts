@@ -2,7 +2,7 @@
 
 export const PROTOCOL = 3
 
-export const DREAM_WORDS = ["preview", "deep", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
+export const DREAM_WORDS = ["preview", "deep", "status", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
 export const BEFORE_A_REASON = " user said:\n"
 
@@ -361,6 +361,14 @@ export type Turn = {
   answer: string
   previous_answer?: string
   calls?: Array<ToolCall>
+  usage?: Array<Usage>
+}
+
+export type Usage = {
+  input_tokens?: number | null
+  output_tokens?: number | null
+  cache_creation_input_tokens?: number | null
+  cache_read_input_tokens?: number | null
 }
 
 export type Utterance = {

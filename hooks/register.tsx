@@ -75,6 +75,8 @@ export const register: Register = (on, options) => {
   })
 
   on('turn.complete', async ($, e, next) => {
+    e.agentId === undefined && e.usage && state.turn.usage.push(e.usage)
+
     if (e.agentId !== undefined) {
       hearRepliesToAgent($, state, e.agentId).catch(() => {})
     } else if (e.reason !== 'answer') {
@@ -174,7 +176,7 @@ async function endTurn($: EngineInterface, state: State, answer: string): Promis
     await readOn($, state, turn)
     const prompts = turn.typed.slice(-MESSAGES_SENT)
     const words = { typed: prompts.map(({ text }) => text), prompt_ids: prompts.map(({ row }) => row) }
-    await start($, state, { ...event, ...words, replies: turn.replies.slice(-MESSAGES_SENT), calls: turn.calls }).ended
+    await start($, state, { ...event, ...words, replies: turn.replies.slice(-MESSAGES_SENT), calls: turn.calls, usage: turn.usage }).ended
   }
 }
 

@@ -2,14 +2,14 @@
 
 import type { PluginOptions } from 'claude-code'
 
-import type { Band, Anchored, Loaded, Orders, Reply, Row, ToolCall, Watch } from './protocol'
+import type { Band, Anchored, Loaded, Orders, Reply, Row, ToolCall, Usage, Watch } from './protocol'
 
 // A prompt, or with `opensTurn` false, a message that Claude was given in mid-turn.
 type Typed = { row: string; text: string; opensTurn: boolean; thread: number }
 
-export type TurnSoFar = { typed: Typed[]; replies: Reply[]; calls: ToolCall[] }
+export type TurnSoFar = { typed: Typed[]; replies: Reply[]; calls: ToolCall[]; usage: Usage[] }
 
-export const newTurn = (): TurnSoFar => ({ typed: [], replies: [], calls: [] })
+export const newTurn = (): TurnSoFar => ({ typed: [], replies: [], calls: [], usage: [] })
 
 // Claude or one subagent, since its conversation began, or was last compacted or rewound.
 export type Listener = {

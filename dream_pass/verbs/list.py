@@ -22,13 +22,12 @@ def list_memories(call: Call, as_json: bool, archived: bool) -> Output:
         from memory_core.screen.view import Press
 
         return Output(page=Press(folder=folder, page="memories", is_archived=archived))
-    if archived:
-        found, total = listing.archived(call.workspace), "in the archive of"
-    else:
-        found, total = listing.memories(call.workspace), "in"
+    found = listing.archived(call.workspace) if archived else listing.memories(call.workspace)
     if as_json:
         return Output(_json(folder, found))
-    summary = f"{count(len(found.memories), 'memory', 'memories')} {total} {folder}"
+    summary = f"{count(len(found.memories), 'memory', 'memories')} in {folder}"
+    if archived:
+        summary = f"{listing.archive_in_words(found)} in the archive of {folder}"
     return Output("\n".join([*_table(found.memories), summary, *columns.remarks(found)]))
 
 

@@ -14,7 +14,7 @@ from memory_core.changes.runs import Tokens
 from memory_core.folder import findings
 from memory_core.llm.model import Model
 from memory_core.relay.messages import Result
-from memory_core.screen import bands, report
+from memory_core.screen import bands, one_screen, report
 from memory_core.store.folder import Store
 
 _FINDINGS_LISTED = 20
@@ -28,7 +28,9 @@ def run(call: Call, model: str | None, plan: Path | None, dry_run: bool, deep: b
         return _through_the_api(call, model, timeout, request)
     if deep:
         raise UsageError("--deep needs --model.")
-    return _report(call, dream.apply(call.workspace, plans.read(plan) if plan else None, is_preview=dry_run))
+    return _report(
+        call, dream.apply(call.workspace, plans.read(plan) if plan else None, is_preview=dry_run), is_whole=True
+    )
 
 
 def _through_the_api(call: Call, model: str, timeout: int, request: Request) -> Output:
@@ -65,10 +67,10 @@ def _in_claude_code(call: Call, host: Host, request: Request) -> Output:
     return output
 
 
-def _report(call: Call, outcome: Outcome) -> Output:
+def _report(call: Call, outcome: Outcome, *, is_whole: bool = False) -> Output:
+    """A preview is asked for to be read, and whoever hands us a plan needs the fate of each of its changes."""
     run = outcome.run
-    rows = [report.details(run, outcome.texts)]
-    rows += rule_rows(outcome.rules)
+    rows = []
     if run.kind == "repair" and run.status != "preview":
         rows += _left_after_repair(call)
     if run.tokens != Tokens():
@@ -83,7 +85,20 @@ def _report(call: Call, outcome: Outcome) -> Output:
         rows.append(_still_due(call, outcome))
     if outcome.conversations_due:
         rows.append(_history_still_due(outcome))
-    return Output("\n".join(rows), int(run.status == "failed"))
+    if is_whole or run.status == "preview":
+        text = "\n".join([report.details(run, outcome.texts), *rule_rows(outcome.rules), *rows])
+    else:
+        text = _on_one_screen(call, outcome, rows)
+    return Output(text, int(run.status == "failed"))
+
+
+def _on_one_screen(call: Call, outcome: Outcome, closing: list[str]) -> str:
+    run = outcome.run
+    texts = Store.of(call.workspace).history.texts_if_kept(run) if run.files else {}
+    if run.files or run.refused:
+        closing = [*closing, f"`{call.command('log --limit 1', 'show')}` has every file, reason and diff."]
+    refusals = [f"Not offered: {notice.what}: {notice.why}" for notice in outcome.rules.refused]
+    return one_screen.of_dream(run, texts, refusals, closing)
 
 
 def _still_due(call: Call, outcome: Outcome) -> str:

@@ -12,7 +12,7 @@ _YES = Flag("yes", "--yes", "do not ask first", short="-y")
 _DRY_RUN = Flag("dry_run", "--dry-run", "show the diff and write nothing")
 _ZIP = Word("zip_file", "ZIP", "the zip's path")
 _ALL = Flag("is_for_all", "--all", "every memory folder on this machine")
-_RUN_ID = Flag("run_id", "--id", "only this run, as `log` names it", "ID", default="")
+_RUN_ID = Flag("run_id", "--id", "only this change, as `log` names it", "ID", default="")
 _RULE_ID = Word("rule_id", "ID", "as `rule list` shows it")
 _ACTION = Flag("action", "--action", "what a rule does to a call", "remind|ask", "remind", one_of("remind", "ask"))
 
@@ -49,6 +49,7 @@ VERBS = (
             Phrase("deep", "deep", "read every memory, in batches", {"deep": True}),
         ),
     ),
+    Verb("status", "what memory did for you, and what it cost", "status.status", flags=(_JSON,)),
     Verb("stop", "cancel the dream; nothing is written", "stop.stop", only_in="slash"),
     Verb(
         "log",
@@ -57,7 +58,7 @@ VERBS = (
         flags=(
             _JSON,
             _RUN_ID,
-            Flag("limit", "--limit", "the last N runs (20); 0 for all", "N", parse=whole_number),
+            Flag("limit", "--limit", "the last N changes (20); 0 for all", "N", parse=whole_number),
             Flag("brief", "--brief", "leave out the diffs"),
         ),
         phrases=(
@@ -66,21 +67,21 @@ VERBS = (
     ),
     Verb(
         "undo",
-        "take back the last dream or import (again: the one before), or one run or file",
+        "take back the last dream or import (again: the one before), or one change or file",
         "undo.undo",
         flags=(_RUN_ID, Flag("file", "--file", "only the change to this file", "F", default="")),
         phrases=(
             Phrase(
                 "undo [ID] [FILE]",
                 r"undo(?: +(?P<run_id>\d[\dTZ:.-]*))?(?: +(?P<file>.+))?",
-                "take back the last dream or import, or one run or file",
+                "take back the last dream or import, or one change or file",
             ),
         ),
     ),
     Verb("redo", "take back the last undo", "undo.redo"),
     Verb(
         "review",
-        "accept or reject held changes",
+        "answer what waits for you",
         "review.review",
         flags=(
             Flag("accept", "--accept", "an id from the list, `all`, or `preview` for the last --dry-run", "ID"),
@@ -94,12 +95,14 @@ VERBS = (
         phrases=(
             Phrase("review", "review", "see what waits for you"),
             Phrase(
-                "review accept ID", r"review +accept +(?P<accept>\S+)", "apply a held change, `all`, or the `preview`"
+                "review accept ID",
+                r"review +accept +(?P<accept>\S+)",
+                "apply a change that waits, `all`, or the `preview`",
             ),
             Phrase(
                 "review accept ID ask",
                 r"review +accept +(?P<accept>\S+) +(?P<action>remind|ask)",
-                "switch a rule on, with Ask or Remind",
+                "switch a rule on, and be asked each time",
             ),
             Phrase("review reject ID", r"review +reject +(?P<reject>\S+)", "turn one down, or `all`"),
             Phrase("review show ID", r"review +show +(?P<show>\S+)", "one item, with its diff"),

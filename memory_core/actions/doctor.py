@@ -12,6 +12,7 @@ from datetime import timedelta
 from importlib import metadata
 from itertools import islice
 
+from memory_core.actions import list as listing
 from memory_core.actions import review, saving
 from memory_core.actions.examine import examine
 from memory_core.base import notices, secrets, state
@@ -139,7 +140,8 @@ def _queue(workspace: Workspace) -> Iterator[Diagnosis]:
 
 
 def _sizes(workspace: Workspace) -> Iterator[Diagnosis]:
-    for store in map(Store.of, workspace.both()):
+    for each in workspace.both():
+        store = Store.of(each)
         if store.directory.is_dir():
             copies = sum(path.stat().st_size for path in store.directory.glob(f"*/{backup.COPIES}"))
             yield (
@@ -147,8 +149,9 @@ def _sizes(workspace: Workspace) -> Iterator[Diagnosis]:
                 f"The history holds {count(len(store.history.names()), 'change')}, with {_size(copies)} of backups.",
             )
         if (items := archive.paths(store)) or store.directory.is_dir():
-            held = f"{count(len(items), 'item')} ({_size(sum(path.stat().st_size for path in items))})"
-            yield True, f"The archive holds {held}, in {archive.home(store)}."
+            kept = listing.archive_in_words(listing.archived(each))
+            size = _size(sum(path.stat().st_size for path in items))
+            yield True, f"The archive holds {kept}, and takes {size} in {archive.home(store)}."
 
 
 def _size(size: int) -> str:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError, UsageError
-from memory_core.base.text import one_line, size
+from memory_core.base.text import count, one_line, size
 from memory_core.claude.workspace import Workspace
 from memory_core.code.stale import Outdated
 from memory_core.folder import findings, resolve
@@ -39,6 +39,8 @@ class Listed:
     # How often it has lately come with a tool's result.
     shown: int = 0
     archived_at: datetime | None = None
+    # Whether it is only some words that were dropped from an index.
+    is_index_text: bool = False
 
     @property
     def bytes(self) -> int:
@@ -114,8 +116,22 @@ def archived(workspace: Workspace) -> Listing:
 
     copies = archive.listed(store, store.read())
     descriptions = _masked([copy.note.description for copy in copies])
-    listed = [Listed(copy.note, text, archived_at=copy.at) for copy, text in zip(copies, descriptions, strict=True)]
+    listed = [
+        Listed(copy.note, text, archived_at=copy.at, is_index_text=copy.text is None)
+        for copy, text in zip(copies, descriptions, strict=True)
+    ]
     return Listing(listed, {str(path): "it is damaged" for path in archive.damaged(store)})
+
+
+def archive_in_words(archive: Listing) -> str:
+    """A memory counts once, however many of its versions are kept."""
+    versions = [listed.note.name for listed in archive.memories if not listed.is_index_text]
+    words = count(len(set(versions)), "memory", "memories")
+    if len(versions) > len(set(versions)):
+        words += f" ({len(versions):,} versions)"
+    if passages := len(archive.memories) - len(versions):
+        words += f" and {count(passages, 'passage')} of the index"
+    return words
 
 
 def _rules_by_memory(snapshot: Snapshot) -> Counter[str]:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from pydantic import AwareDatetime, Field
 
-from memory_core.base import state
+from memory_core.base import failures, state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored, now
 from memory_core.changes.runs import Tokens
@@ -20,6 +20,8 @@ class Spending(Stored):
     days: dict[date, Tokens] = Field(default_factory=dict)
     # The same tokens, by model. Days from before this was kept are missing.
     models: dict[date, dict[str, Tokens]] = Field(default_factory=dict)
+    # What the conversations' own turns took, as Claude Code reported it. Their subagents are not in it.
+    conversations: dict[date, Tokens] = Field(default_factory=dict)
     # Rate limits met in a row. Each doubles the wait.
     strikes: int = 0
     resume_at: AwareDatetime | None = None
@@ -40,12 +42,24 @@ def record(tokens: Tokens, model: str = "", *, is_throttled: bool) -> None:
         models = {day: dict(old.models.get(day, {})) for day in days}
         if model and tokens != Tokens():
             models[today][model] = models[today].get(model, Tokens()) + tokens
+        counted = Spending(days=days, models=models, conversations=old.conversations)
         if not is_throttled:
-            return Spending(days=days, models=models)
+            return counted
         wait = min(_FIRST_WAIT * 2 ** min(old.strikes, 10), _LONGEST_WAIT)
-        return Spending(days=days, models=models, strikes=old.strikes + 1, resume_at=now() + wait)
+        return counted.model_copy(update={"strikes": old.strikes + 1, "resume_at": now() + wait})
 
     ledger().update(add)
+
+
+def record_turn(tokens: Tokens) -> None:
+    def add(old: Spending) -> Spending:
+        today = date.today()
+        days = old.conversations | {today: old.conversations.get(today, Tokens()) + tokens}
+        return old.model_copy(update={"conversations": dict(sorted(days.items())[-_DAYS_KEPT:])})
+
+    if tokens != Tokens():
+        with failures.going_on("What the turn took is not counted"):
+            ledger().update(add)
 
 
 def pause(daily_tokens: int, plan_usage: Iterable[float] = ()) -> str | None:

@@ -12,6 +12,7 @@ from pydantic import AwareDatetime, Field
 from memory_core.actions import saving
 from memory_core.base import failures
 from memory_core.base.values import Value
+from memory_core.changes.runs import Tokens
 from memory_core.claude import attendance, locate, options
 from memory_core.claude.error_lines import Call
 from memory_core.claude.locate import Location
@@ -136,6 +137,22 @@ class Reply(Value):
     has_text_beside: bool = False
 
 
+class Usage(Value):
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cache_creation_input_tokens: int | None = 0
+    cache_read_input_tokens: int | None = 0
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(
+            input=self.input_tokens or 0,
+            output=self.output_tokens or 0,
+            cache_write=self.cache_creation_input_tokens or 0,
+            cache_read=self.cache_read_input_tokens or 0,
+        )
+
+
 class Turn(Value):
     kind: Literal["turn"]
     at: AwareDatetime
@@ -146,6 +163,8 @@ class Turn(Value):
     answer: str
     previous_answer: str = ""
     calls: tuple[ToolCall, ...] = ()
+    # Of the turns that have ended since the last of these events.
+    usage: tuple[Usage, ...] = ()
 
 
 class TakenBack(Value):

@@ -12,6 +12,7 @@ from memory_core.changes.runs import Tokens
 from memory_core.llm import SECONDS, model
 from memory_core.llm.model import Answer, Tier
 from memory_core.llm.prompts import Message, Prompt
+from memory_core.relay.jobs import Usage
 from memory_core.relay.messages import Ask, AskPart
 from memory_core.relay.wire import Wire
 
@@ -21,27 +22,11 @@ _UNAVAILABLE = {403, 404}
 _FOR_THINKING = 2_048
 
 
-class _Usage(Value):
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
-
-    @property
-    def tokens(self) -> Tokens:
-        return Tokens(
-            input=self.input_tokens or 0,
-            output=self.output_tokens or 0,
-            cache_write=self.cache_creation_input_tokens or 0,
-            cache_read=self.cache_read_input_tokens or 0,
-        )
-
-
 class _Answered(Value):
     is_answered: bool = Field(alias="isAnswered")
     # The reply, or as much of it as came before the call failed.
     text: str = ""
-    usage: _Usage = Field(default_factory=_Usage)
+    usage: Usage = Field(default_factory=Usage)
     reason: str = ""
     status: int | None = None
     error: Any = None

@@ -5,7 +5,8 @@ The book is kept outside the memory folder, so that a folder which is cloned or 
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ from memory_core.rules.pattern import Pattern
 
 _QUIET_KEPT = 20
 _FIRINGS_KEPT = 20
+_DAYS_KEPT = 30
 
 Action = Literal["remind", "ask"]
 Choice = Literal["remind", "ask", "no"]
@@ -63,11 +65,25 @@ class Firing(Value):
     # The call that Claude made instead.
     instead: str = ""
 
+    @property
+    def has_stopped_it(self) -> bool:
+        return self.outcome not in {"went ahead", "allowed"}
+
 
 class Fired(Value):
     times: int = 0
     outcomes: dict[Outcome, int] = Field(default_factory=dict)
     latest: tuple[Firing, ...] = ()
+    # By day, how many of those before the latest stopped their call.
+    earlier_stops: dict[date, int] = Field(default_factory=dict)
+
+    @property
+    def stops_by_day(self) -> Counter[date]:
+        return Counter(self.earlier_stops) + _stops(self.latest)
+
+
+def _stops(firings: Sequence[Firing]) -> Counter[date]:
+    return Counter(firing.at.astimezone().date() for firing in firings if firing.has_stopped_it)
 
 
 class Rule(Value):
@@ -117,8 +133,11 @@ class Rule(Value):
         old = self.fired
         if firing.call_id and any(each.call_id == firing.call_id for each in old.latest):
             return self
-        latest = (*old.latest, firing)[-_FIRINGS_KEPT:]
-        return self.but(fired=Fired(times=old.times + 1, outcomes=old.outcomes, latest=latest))
+        every = (*old.latest, firing)
+        stops = Counter(old.earlier_stops) + _stops(every[:-_FIRINGS_KEPT])
+        earlier = dict(sorted(stops.items())[-_DAYS_KEPT:])
+        latest = every[-_FIRINGS_KEPT:]
+        return self.but(fired=Fired(times=old.times + 1, outcomes=old.outcomes, latest=latest, earlier_stops=earlier))
 
     def concluding(self, call_id: str, outcome: Outcome, instead: str = "") -> "Rule":
         """An outcome stands, unless Claude comes back to the call in the next turn and goes ahead after all."""
@@ -131,7 +150,7 @@ class Rule(Value):
                 outcomes[outcome] += 1
                 firing = firing.model_copy(update={"outcome": outcome, "instead": instead})
             latest.append(firing)
-        return self.but(fired=Fired(times=self.fired.times, outcomes=+outcomes, latest=tuple(latest)))
+        return self.but(fired=self.fired.model_copy(update={"outcomes": dict(+outcomes), "latest": tuple(latest)}))
 
     def but(self, **changed: Any) -> "Rule":
         return self.model_copy(update=changed)

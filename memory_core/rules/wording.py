@@ -52,7 +52,7 @@ def would_have(replay: Replay | None) -> str:
     where = "the latest conversations" if replay.is_partial else "your conversations"
     if not replay.caught:
         return f"Claude has not done this in {where}."
-    return f"It would have stopped Claude {'once' if replay.caught == 1 else f'{replay.caught:,} times'} in {where}."
+    return f"It would have stopped Claude {times(replay.caught)} in {where}."
 
 
 def caught(replay: Replay | None) -> list[str]:
@@ -73,3 +73,7 @@ def caught(replay: Replay | None) -> list[str]:
 
 def replayed(replay: Replay | None) -> list[str]:
     return [would_have(replay), *(f"  {row}" for row in caught(replay))]
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")

@@ -10,6 +10,9 @@ _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600),
 _FACTS = "{} {:>4} {:>5} {:>4}"
 _TYPE_CELLS = 9
 
+# What Claude Code leaves a command's output of a terminal of 80 by 24.
+SCREEN_CELLS, SCREEN_ROWS = 74, 22
+
 HEADING = _FACTS.format("type".ljust(_TYPE_CELLS), "age", "size", "read")
 
 
@@ -59,6 +62,17 @@ def width(text: str) -> int:
 
 def padded(text: str, cells: int) -> str:
     return text + " " * (cells - width(text))
+
+
+def cut(text: str, cells: int) -> str:
+    """At most this wide. The end gives way."""
+    text = printable(text)
+    if width(text) <= cells:
+        return text
+    text = text[:cells]
+    while width(text) >= cells:
+        text = text[:-1]
+    return f"{text.rstrip()}…"
 
 
 def fitted(text: str, cells: int) -> str:

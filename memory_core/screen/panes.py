@@ -1,6 +1,6 @@
 """The panes of the history: one run, one file's diff, the list of runs, and this conversation's saves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -10,7 +10,7 @@ from memory_core.base.text import count, one_line
 from memory_core.changes.runs import ChangedFile
 from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
-from memory_core.screen import report
+from memory_core.screen import columns, one_screen, report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
 from memory_core.store import personal, seen
 from memory_core.store.folder import Store
@@ -19,6 +19,7 @@ from memory_core.store.runs.timeline import handle, notable, saves_of
 
 RUNS_LISTED = 20
 _FILES_LISTED = 200
+_NEWS_CELLS = 70
 # The host draws at most 100,000 characters of a diff.
 _DIFF_CHARACTERS = 40_000
 _COLOURS: dict[str, Colour] = {
@@ -65,10 +66,11 @@ def run_page(workspace: Workspace, at: Press) -> Pane:
     if newer:
         buttons.append(button(at, "Newer", "n", page="run", id=handle(newer)))
     buttons += [button(at, "History", "a", page="runs"), close()]
-    rows = heading(past)
+    news = one_screen.now_true(run, store.history.texts_if_kept(run)) if run.files and run.kind == "dream" else {}
+    rows = [*heading(past), row(*buttons), *file_rows(past, at, news, page="diff", id=run.id)]
     if run.kind == "dream":
         rows.append(_how_much_is_read(store))
-    return Pane(title="Dream Pass", rows=[*rows, row(*buttons), gap(), *file_rows(past, at, page="diff", id=run.id)])
+    return Pane(title="Dream Pass", rows=rows)
 
 
 def _how_much_is_read(store: Store) -> Row:
@@ -83,16 +85,24 @@ def heading(past: Past) -> list[Row]:
     return [line(report.headline(past.run), colour, is_bold=True), line(report.byline(past), is_dim=True)]
 
 
-def file_rows(past: Past, at: Press, **asked: Any) -> Iterator[Row]:
-    files = past.run.files
+def file_rows(past: Past, at: Press, news: Mapping[str, str], **asked: Any) -> Iterator[Row]:
+    """`news` is what files say now that they did not say before. Those come first, and a file's page has its reason."""
+    files = sorted(past.run.files, key=lambda changed: changed.file not in news)
     for number, changed in enumerate(files[:_FILES_LISTED], 1):
-        yield row(choice(at, number, _short(changed.file), file=changed.file, **asked), _outcome(changed, past))
+        opener = choice(at, number, _short(changed.file), file=changed.file, **asked)
+        if changed.file in news and changed in past.standing:
+            yield row(opener.but(label=columns.cut(news[changed.file], _NEWS_CELLS)))
+            continue
+        yield row(opener, _outcome(changed, past))
         if changed.why:
-            yield line(changed.why, is_dim=True, indent=3)
+            yield row(Text(text=one_line(changed.why), is_dim=True, fit="cut"), indent=3)
     if len(files) > _FILES_LISTED:
         yield line(f"and {len(files) - _FILES_LISTED:,} more, which `dream-pass log` lists", is_dim=True)
     for outcome, notice in islice(report.notices(past.run), _FILES_LISTED):
-        yield row(Text(text=outcome, colour=_COLOURS.get(outcome)), Text(text=notice, fit="wrap"))
+        yield row(
+            Text(text=outcome, colour=_COLOURS.get(outcome)),
+            Text(text=notice, fit="cut" if outcome == "waits" else "wrap"),
+        )
 
 
 def diff_page(workspace: Workspace, at: Press) -> Pane:

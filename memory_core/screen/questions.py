@@ -9,7 +9,7 @@ from memory_core.changes.runs import Draft
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.snapshot import Note
 from memory_core.screen import held as wording
-from memory_core.screen import panes
+from memory_core.screen import one_screen, panes
 from memory_core.screen.panes import button, choice, close
 from memory_core.screen.view import Button, Diff, Field, Pane, Press, Row, Text, gap, line, row
 from memory_core.store.folder import Store
@@ -87,7 +87,7 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
             note,
             row(accept, close()),
             gap(),
-            *panes.file_rows(past, at, page="preview"),
+            *panes.file_rows(past, at, one_screen.now_true(past.run, draft.texts), page="preview"),
             *(line(f"A rule for {rule.memory} would wait in review: {rule.label}") for rule in rules),
         ],
     )

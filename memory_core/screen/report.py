@@ -123,7 +123,8 @@ def by_model(models: Mapping[str, Tokens]) -> dict[str, int]:
     """Largest first. The records keep a model's forks apart, which means nothing to the user."""
     counted = Counter[str]()
     for name, tokens in models.items():
-        counted[name.removesuffix(" (fork)")] += tokens.counted
+        model = "" if name == "fork" else name.removesuffix("(fork)").strip()
+        counted[model or "the conversation's model"] += tokens.counted
     return dict(counted.most_common())
 
 

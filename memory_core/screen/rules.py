@@ -58,11 +58,11 @@ def history(listed: Listed) -> list[str]:
     if not fired.times:
         return ["It has not fired."]
     tallies = [
-        f"{words} {_times(fired.outcomes[outcome])}"
+        f"{words} {wording.times(fired.outcomes[outcome])}"
         for outcome, words in _OUTCOMES.items()
         if outcome in fired.outcomes
     ]
-    summary = f"It fired {_times(fired.times)}"
+    summary = f"It fired {wording.times(fired.times)}"
     if tallies:
         summary += f": {', '.join(tallies)}"
     return [f"{summary}.", *(f"  {_firing(firing)}" for firing in reversed(fired.latest[-_FIRINGS_SHOWN:]))]
@@ -97,7 +97,3 @@ def _firing(firing: Firing) -> str:
     if firing.outcome:
         return f"{row} → {_OUTCOMES[firing.outcome]}"
     return row
-
-
-def _times(number: int) -> str:
-    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")

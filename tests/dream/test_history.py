@@ -246,7 +246,7 @@ def test_in_the_shell(two, shell, folder, api, monkeypatch):
     api.on(LEARN, {"added": [trap()]})
     code, printed = shell("run", "--model", "any", folder)
     assert (code, [each.tag for each in api.ours]) == (0, [LEARN])
-    assert f"error: `{ERROR}`, in 2 conversations" in printed
+    assert "Now true:" in printed and f"error: `{ERROR}`, in 2 conversations" in shell("log", folder)[1]
 
 
 def test_the_first_conversation_offers_it_once_with_its_cost():

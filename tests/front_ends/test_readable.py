@@ -27,3 +27,29 @@ def test_check_advises_no_dream_for_what_a_dream_has_left(user):
     write(user.folder, {"new.md": memory("new", "Be brief.", "feedback")})
     fixes = {each["file"]: each["fix"] for each in json.loads(user.shell("check", "--json").text)["findings"]}
     assert "/dream" in fixes["new.md"] and "/dream" not in fixes["old.md"]
+
+
+def test_a_dreams_report_leads_with_what_is_now_true_and_fits_a_screen(user):
+    long = "It has gone on for a long time. " * 40
+    fill(user.folder, **{f"n{number}": f"{long}Limit {number} is low." for number in range(40)})
+    edits = [{"old": "is low", "new": "is high"}]
+    user.replies["[dream-pass]"] = {
+        "removed": [{"file": "n39.md", "why": long}, *({"file": f"{long[:9]}{n}.md"} for n in range(12))],
+        "rewritten": [{"file": f"n{number}.md", "edits": edits, "why": long} for number in range(30)],
+        "conflicts": [{"files": [f"n{number}.md"], "why": f"Is it so? {long}"} for number in range(30, 35)],
+    }
+    rows = user.slash("").text.partition("\nDream: dreaming")[0].splitlines()
+    assert rows[1:3] == ["Now true:", "  Limit 0 is high. (n0.md)"]
+    assert sum(-(-len(row) // 74) for row in rows) <= 22 and "Is it so?" not in "".join(rows)
+    assert "5 things wait for review" in "".join(rows) and "Refused" in "".join(rows)
+    assert "Limit 0 is high." in user.slash("show", has_screen=True).text
+
+
+def test_the_archive_is_counted_in_memories_by_list_and_doctor_alike(user):
+    for body in ("First.", "Second."):
+        fill(user.folder, a=body, b="Beta.")
+        user.shell("archive", "a")
+    user.shell("archive", "b")
+    user.shell("restore", "b")
+    for shown in (user.shell("list", "--archived"), user.slash("doctor")):
+        assert "1 memory (2 versions)" in shown.text

@@ -7,7 +7,7 @@ import pytest
 from tests.host.test_screen import started
 from tests.rules.ruled import called
 from tests.support.api import JUDGE, PLAN, WRITER
-from tests.support.folders import fill, memory, transcript
+from tests.support.folders import EXAMPLE_PLAN, copy_example, fill, memory, transcript
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
 
@@ -60,3 +60,24 @@ def test_what_was_hidden_stays_hidden_after_a_restart(host, api):
     screen.wait_for("memory")
     host.wait_for_jobs()
     assert "Review" not in screen.text
+
+
+def test_a_dreams_report_and_the_status_fit_the_screen(host, api):
+    copy_example(host.memory)
+    api.on(PLAN, EXAMPLE_PLAN)
+    api.on(JUDGE, "UPDATE: pnpm", "SKIP")
+    api.on(WRITER, {"write": [SAVE]})
+    screen = started(host, 80, 24)
+    screen.type(f"No, {WORDS}.")
+    shown = screen.wait_for(f"Remembered: {WORDS}")
+    print(shown)
+    assert len(band_of(shown)) == 1
+    screen.type("/dream")
+    print(screen.wait_for("Dream: 2 merged", "u: Undo"))
+    screen.focus_the_band()
+    screen.press("o", on="Open")
+    print(screen.wait_for("1: Production runs on Fly.io"))
+    screen.press("q", on="Production")
+    screen.wait_for("q: Close", gone=True)
+    screen.type("/dream status")
+    print(screen.wait_for("In this project", "against your conversations' own", "for review"))

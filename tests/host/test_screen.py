@@ -41,8 +41,8 @@ def test_a_dream_is_opened_read_undone_and_redone(host, api, columns, fullscreen
 
     screen.focus_the_band()
     screen.press("Enter", on="Open")
-    screen.wait_for("1: feedback_utc_times.md", "Both give the same rule", "a: History")
-    screen.press("5", on="feedback_utc_times.md")
+    screen.wait_for("1: Production runs on Fly.io", "feedback_utc_times.md", "Both give the same rule", "a: History")
+    screen.press("1", on="Production runs on Fly.io")
     screen.wait_for("-description: Production runs on Heroku", "Undo this file")
     removed, added = (
         next(line for line in screen.coloured.splitlines() if word in line and "description" in line)
