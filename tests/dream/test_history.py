@@ -256,3 +256,10 @@ def test_the_first_conversation_offers_it_once_with_its_cost():
     offer = "/dream learns from 2 earlier conversations here, for about 1,000 tokens."
     assert [offer in str(user.send({"kind": "hello"}).messages) for _ in range(2)] == [True, False]
     assert user.prompts == []
+
+
+def test_forgetting_a_trap_leaves_no_copy_of_its_error(two, learn, shell, folder, home):
+    learn(LESSON, trap())
+    assert shell("forget", "cat.md", folder, "--yes")[0] == 0
+    kept = [path for top in (folder, home) for path in top.rglob("*") if path.is_file()]
+    assert [path for path in kept if b"illegal option" in path.read_bytes()] == []

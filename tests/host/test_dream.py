@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.support import tools
-from tests.support.api import GATE, MAIN, PATIENCE, PLAN, Held, Status, Tool
+from tests.support.api import GATE, LEARN, MAIN, PATIENCE, PLAN, Held, Status, Tool
 from tests.support.folders import (
     EXAMPLE_PLAN,
     EXAMPLE_SUMMARY,
@@ -38,7 +38,9 @@ def test_dream_consolidates_backs_up_and_can_be_put_back(host, api):
     done = host.say("/dream")
 
     assert (done.returncode, EXAMPLE_SUMMARY in done.stdout) == (0, True), done
-    [request] = api.ours
+    # The plan, the search for old values that its correction leaves, and the example's conversations.
+    assert [each.tag for each in api.ours] == [PLAN, PLAN, LEARN]
+    request = api.ours[0]
     assert "sonnet" in request.model and not request.is_fork
     assert "Always ask me before you add a dependency" in request.prompt
     assert "Fly.io" in read(host.memory, "project_hosting.md")
