@@ -22,6 +22,8 @@ _HEADING_BYTES = 40
 # Room is kept for each error that recurs, up to a part of the whole.
 _ERROR_BYTES = 900
 _MOST_FOR_ERRORS = 0.4
+# A longer conversation is read in parts, each with room for another beside it.
+_MOST_FOR_ONE = 0.75
 _BEFORE_ALL = datetime.min.replace(tzinfo=UTC)
 
 
@@ -90,12 +92,12 @@ def due(workspace: Workspace, vetoes: Vetoes, room: int) -> History:
         conversation = _usable(reader.read(path), vetoes, place.until if place else _BEFORE_ALL)
         reserved = min(_ERROR_BYTES * sum(len(each) > 1 for each in history.by_key.values()), room * _MOST_FOR_ERRORS)
         costs = [size(message_line(said)) + 1 for said in conversation.said]
-        if used + _HEADING_BYTES + sum(costs) + reserved > room:
+        free = min(room - reserved - used, (room - reserved) * _MOST_FOR_ONE) - _HEADING_BYTES
+        if sum(costs) > free:
             if len({said.session for said in history.said}) > 1:
                 break
-            # One that is too long by itself is read in parts, each with room for another beside it.
-            conversation.said = _beginning(conversation.said, costs, (room - reserved) / 2 - _HEADING_BYTES)
-            bytes_long = bytes_long if len(conversation.said) == len(costs) else 0
+            conversation.said = _beginning(conversation.said, costs, free)
+            bytes_long = 0
         history.add(conversation)
         used += sum(costs[: len(conversation.said)]) + _HEADING_BYTES * bool(conversation.said)
         times = [each.at for each in conversation.said]

@@ -172,7 +172,15 @@ def is_part_of(quoted: str, output: str) -> bool:
     """Whether the output has these words, as they are or with other paths and numbers."""
     if not is_telling(quoted):
         return False
-    return one_line(quoted).lower() in one_line(output).lower() or blanked(quoted) in blanked(output)
+    flat = " ".join(output.lower().split())
+    if fixed_part(quoted) not in flat:  # Far quicker than blanking a whole output.
+        return False
+    return one_line(quoted).lower() in flat or blanked(quoted) in blanked(output)
+
+
+def fixed_part(line: str) -> str:
+    """Its longest run of words with no path or number, in lower case. Any printing of the same error has that."""
+    return max(blanked(line).split(BLANK), key=len).strip()
 
 
 def quoted_in(text: str) -> list[str]:

@@ -230,6 +230,14 @@ def test_a_longer_history_takes_more_dreams_the_newest_first(past, workspace, fo
     assert all("".join(prompts).count(each[:24]) <= 1 for each in messages[3])
 
 
+def test_two_long_conversations_share_a_request(past, learn):
+    past(*([f"Message {at} of talk {number}: {'word ' * 200}" for at in range(70)] for number in range(2)))
+    [prompt] = learn()[1]
+    assert size(prompt) <= 100_000
+    assert "talk 0:" in prompt
+    assert "talk 1:" in prompt
+
+
 def test_a_plan_from_a_file_has_its_errors_verified(two, shell, folder, tmp_path, monkeypatch):
     monkeypatch.setenv("DREAM_PASS_TRANSCRIPTS_DIR", str(folder.parent))
     untrue = trap(error="cat: this was never printed") | {"file": "untrue.md"}

@@ -17,6 +17,7 @@ from memory_core.store.runs.history import SCRUBBED
 # The keys under which our JSON holds words. Every other holds a name, a time, an id or a number.
 _SPEECH = {"text", "proposal", "agreed", "prompt", "answer", "previous_answer", "work", "writes", "quotes", "dropped"}
 _SPEECH |= {"words", "call", "instead", "title", "hook", "source"}
+_SPEECH |= {"command", "output", "errors", "untried", "instruction"}
 _REASONS = {"why", "reason", "note", "what", "label", "failure", "declined"}
 _COPIES = {"entry", "content", "old", "new"}
 
