@@ -40,8 +40,8 @@ export function showMemories(on: On, state: State): void {
     return withContext(ran, await askOnce($, state, occasions, { ...opened, agent: e.agentId ?? '' }))
   }).catch(($, e, next) => next(e))
 
-  // Not `tool.run`, which a skill that does not exist never reaches.
-  on('tool.call', { tool: /^(Bash|PowerShell|Skill)$/ }, async ($, e, next) => {
+  // Not `tool.run`, which a skill that does not exist never reaches. Only Windows has PowerShell among its types.
+  on('tool.call', { tool: ['Bash', 'PowerShell' as 'Bash', 'Skill'] }, async ($, e, next) => {
     const ran = await next(e)
 
     if (ran.deny !== undefined || state.broken) {

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from memory_core.base import secrets
@@ -34,6 +34,8 @@ BYTES = 1_500
 MARK = "[dream-pass memory]"
 
 _NAME_BYTES = 200
+# Of a memory's blocks, and of a block's lines, no more are looked for in the conversation. No more would fit.
+_MOST_LOOKED_FOR = 40
 _WORD = re.compile(r"\w+", re.ASCII)
 # A block is looked for in pieces, since Read numbers its lines, and we mask, cut and change parts of it.
 _NOT_AS_WRITTEN = re.compile(rf"\n|{re.escape(secrets.MASK)}|\[…\]|[‹<]")
@@ -129,17 +131,20 @@ def _show(workspace: Workspace, found: Iterable[Passage], occasion: str, occurre
 
 def _news_in(passage: Passage, occurrences: Occurrences, room: int) -> str:
     """Nothing if Claude has its blocks already, from the memory itself or with another file."""
-    unread = _unread([_as_text(block) for block in passage.blocks], occurrences)
+    unread = _unread([_as_text(block) for block in passage.blocks[:_MOST_LOOKED_FOR]], occurrences)
     text = passages.excerpt(unread, lambda sentence: any(word in sentence for word in passage.words), room)
     # A long block was cut when it was shown, so Claude has only that part of it.
     return text if _unread([Block(text)], occurrences) else ""
 
 
 def _unread(blocks: Sequence[Block], occurrences: Occurrences) -> list[Block]:
-    pieces = {block: set(map(str.strip, _NOT_AS_WRITTEN.split(block.text))) - {""} for block in blocks}
+    pieces = {}
+    for block in blocks:
+        own = filter(None, map(str.strip, _NOT_AS_WRITTEN.split(block.text)))
+        pieces[block] = set(islice(own, _MOST_LOOKED_FOR))
     asked = sorted(set().union(*pieces.values()))
     read = {piece for piece, times in zip(asked, occurrences(asked), strict=True) if times}
-    return [block for block, own in pieces.items() if not own <= read]
+    return [block for block in blocks if not pieces[block] <= read]
 
 
 def _age(workspace: Workspace, note: Note) -> str:

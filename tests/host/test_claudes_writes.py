@@ -146,11 +146,12 @@ def test_a_bare_name_is_known_after_a_cd_through_a_link(host, api):
     assert SAVED in api.seen(MAIN)[2].everything and (host.memory / "x.md").exists()
 
 
-def test_only_write_and_edit_reach_the_guard(host, api):
+def test_a_call_makes_only_the_trips_that_its_tool_needs(host, api):
     """Each trip costs a millisecond, and the host spares it only for a matcher of literal names."""
     code, log = host.project / "code.py", host.scratch / "debug.log"
     calls = [write_call(code), Tool("Read", {"file_path": str(code)}), Tool("Bash", {"command": "ls"})]
     api.on(MAIN, *calls, "Done.")
     host.say("Go.", "--allowedTools", "Bash,Write", "--debug-file", log, **WAIT)
     trips = re.findall(r"dream-pass@\w+ (tool\.\w+) settled", log.read_text("utf-8"))
-    assert [each for each in trips if each != "tool.check"] == ["tool.run"]  # Rules see every call.
+    # Rules see every call. The guard and the files' memories share a trip, and a command's errors take one.
+    assert [each for each in trips if each != "tool.check"] == ["tool.run", "tool.run", "tool.call"]
