@@ -24,7 +24,16 @@ _KEPT_FOR_PASSAGES = 8_000
 
 
 class Agenda:
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, seen: Seen, related: Related, is_deep: bool) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        snapshot: Snapshot,
+        seen: Seen,
+        related: Related,
+        is_deep: bool,
+        subject: Sequence[Note] = (),
+    ) -> None:
+        self.has_subject = bool(subject)
         self.made_at = now()
         self._snapshot = snapshot
         self._seen = seen
@@ -40,7 +49,7 @@ class Agenda:
         others = [note for note in self.readable if note.name not in self.expired]
         self._unread = [*self.expired.values(), *(note for note in others if is_deep or not seen.has_read(note))]
         self._to_check = self.checking.among([note for note in others if seen.has_read(note) and not is_deep])
-        self.due = [*self._unread, *self._to_check]
+        self.due = list(subject) or [*self._unread, *self._to_check]
         self.looked_over = by_need if is_deep else by_need[:_LOOKED_OVER]
         # That git failed is for the user to mend, and says nothing of a memory.
         found = outdated.findings([*self.looked_over, *snapshot.indexes.values()], seen.is_record)
@@ -57,6 +66,9 @@ class Agenda:
         largest = self._seen.request_limit or budget.LARGEST_REQUEST
         if self.checking.due:
             largest = min(largest, budget.LARGEST_BEFORE_LOOK_UPS)
+        if self.has_subject:
+            needed = budget.to_hold(budget.weight(self.due)) + budget.CHECKING_BYTES
+            return min(budget.LARGEST_BEFORE_LOOK_UPS, max(needed, budget.SMALLEST_REQUEST))
         if self._is_deep or not self._seen.read:
             return largest
         limit = budget.for_changes(self._unread, len(self._snapshot.memories))

@@ -169,7 +169,7 @@ def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snap
         planner.agenda.checking.note_checked(planner.checked | made, after)
     due = {note.name for note in planner.agenda.due if not planner.seen.has_read(note)} - planner.read
     due |= {note.name for note in planner.agenda.checking.due} - planner.checked
-    if not due:
+    if not due or planner.agenda.has_subject:
         return outcome
     return replace(outcome, due=len(due), cost_of_deep=planner.agenda.cost_of_everything)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from dream_pass import budget, leftovers, looking, second_look
+from dream_pass import budget, leftovers, looking, second_look, subject
 from dream_pass.agenda import Agenda
 from dream_pass.briefing import Briefing, Part, about_rivals
 from dream_pass.evidence import Evidence
@@ -46,12 +46,19 @@ class Request:
     is_deep: bool = False
     # Only a dream that the user starts pays for the project's history.
     reads_history: bool = False
+    # A dream on one subject reads the memories that bear on these words, or these files, and not all that is due.
+    about: str = ""
+    files: Sequence[str] = ()
     # The latest messages, which the transcripts may not hold yet.
     said: Sequence[Said] = ()
     # What to show of the conversation when it is not forked.
     context: str = ""
     fork: Forking = "never"
     progress: Callable[[str], None] = lambda _: None
+
+    @property
+    def has_subject(self) -> bool:
+        return bool(self.about or self.files)
 
 
 class Planner:
@@ -62,7 +69,8 @@ class Planner:
         self._request = request
         self.seen = seen.of(workspace.folder).load()
         related = Related(snapshot)
-        self.agenda = Agenda(workspace, snapshot, self.seen, related, request.is_deep)
+        on_the_subject = subject.memories(snapshot, request.about, request.files)
+        self.agenda = Agenda(workspace, snapshot, self.seen, related, request.is_deep, on_the_subject)
         evidence = Evidence(workspace, store.vetoes.load(), request.said)
         settled = _already_put_to_the_user(workspace, store)
         self._briefing = Briefing(workspace, snapshot, self.seen, related, evidence, self.agenda.findings, settled)
@@ -116,7 +124,7 @@ class Planner:
         number = 1
         while True:
             part = self.agenda.part(waiting, limit, asked_for)
-            prompt, glimpsed = self._briefing.for_plan(part, self._about_rivals, self._about_the_code(part))
+            prompt, glimpsed = self._briefing.for_plan(part, self._about_rivals, self._told_besides(part))
             self._request.progress(self._progress(part, number, len(waiting)))
             written = self._model.tokens.output
             try:
@@ -159,6 +167,10 @@ class Planner:
         if len(part.notes) == len(self._snapshot.memories):
             return "dreaming …"
         return f"reading {_memories(len(part.notes))} …"
+
+    def _told_besides(self, part: Part) -> str:
+        told = [self._about_the_code(part), *subject.paragraphs(self._request.about, part.notes)]
+        return "\n\n".join(filter(None, told))
 
     def _about_the_code(self, part: Part) -> str:
         checking = self.agenda.checking

@@ -74,7 +74,7 @@ def now_dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     counted = turns.of(workspace.folder).load().turns
     heard = _conversations(workspace)
     outcome = dream.dream(workspace, model, replace(request, said=_said_in(heard)))
-    if outcome.run.status in {"applied", "unchanged"}:
+    if outcome.run.status in {"applied", "unchanged"} and not request.has_subject:
         turns.mark(workspace.folder, is_owed=False)
         _mark_as_heard(workspace, heard, is_dreamt=True)
         turns.of(workspace.folder).update(lambda new: new.model_copy(update={"turns": max(0, new.turns - counted)}))

@@ -31,6 +31,7 @@ const NO_ORDERS: Orders = {
   request_words: [],
   news_file: null,
   news_heading: '',
+  questions_tool: null,
 }
 
 export type Running = {
@@ -134,6 +135,7 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         break
       case 'orders':
         state.orders = message
+        message.questions_tool && offerQuestions($, state, message.questions_tool)
         state.broken = undefined
         break
       case 'watch':
@@ -212,6 +214,13 @@ async function facts($: EngineInterface, state: State, event: Job['event']): Pro
     is_dreaming: state.dreams.size > 0,
     anchored_basis: state.anchored?.basis,
   }
+}
+
+/** It stays once the last question is answered, since each change of the tools can cost the prompt cache. */
+function offerQuestions($: EngineInterface, state: State, description: string): void {
+  const inputSchema = { type: 'object', properties: { id: { type: 'string' }, words: { type: 'string' } } }
+  const tool = { name: 'memory_questions', description, whenToUse: description, inputSchema }
+  state.offeredQuestions ??= $.tool.register(tool).catch(() => {})
 }
 
 function permission($: EngineInterface, path: string) {

@@ -2,7 +2,7 @@
 
 export const PROTOCOL = 3
 
-export const DREAM_WORDS = ["preview", "deep", "status", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
+export const DREAM_WORDS = ["preview", "about", "deep", "status", "stop", "show", "undo", "redo", "review", "check", "list", "search", "promote", "demote", "why", "lock", "unlock", "archive", "restore", "forget", "rule", "projects", "move", "export", "import", "where", "doctor"]
 
 export const BEFORE_A_REASON = " user said:\n"
 
@@ -110,6 +110,7 @@ export type Orders = {
   request_words: Array<string>
   news_file: string | null
   news_heading: string
+  questions_tool: string | null
 }
 
 export type Pane = {
@@ -208,7 +209,7 @@ export type Written = {
 
 export type Job = {
   protocol?: number
-  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | Opened | Erred | RulesChanged | Command | Pressed
+  event: Hello | Prompted | Turn | TakenBack | Compaction | FileWrite | Checked | Opened | Erred | RulesChanged | Command | Questioned | Pressed
   facts: Facts
   options: Readonly<Record<string, unknown>>
 }
@@ -325,6 +326,15 @@ export type Prompted = {
   at: string
   typed: string
   previous_answer?: string
+}
+
+export type Questioned = {
+  kind: "questions"
+  id?: string
+  words?: string
+  is_subagent?: boolean
+  typed?: Array<string>
+  replies?: Array<Reply>
 }
 
 export type Reply = {

@@ -10,6 +10,7 @@ import { clearWhatWasRead, fail, resultOf, start } from './job'
 import type { Running } from './job'
 import { followPrompts, skipOldNews } from './prompts'
 import { DREAM_WORDS } from './protocol'
+import { serveQuestions } from './questions'
 import { watchCalls } from './rules'
 import { showMemories } from './showing'
 import { initial, newTurn } from './state'
@@ -125,6 +126,7 @@ export const register: Register = (on, options) => {
   watchCalls(on, state)
   followWords(on, state)
   guardWrites(on, state)
+  serveQuestions(on, state)
   showMemories(on, state)
   draw(on, state)
 }

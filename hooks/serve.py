@@ -30,6 +30,7 @@ from memory_core.relay.jobs import (
     Opened,
     Pressed,
     Prompted,
+    Questioned,
     RulesChanged,
     TakenBack,
     Turn,
@@ -127,12 +128,12 @@ def perform(job: Job, workspace: Workspace, wire: Wire) -> None:
             wire.send(*rules.watch(workspace.for_dreams()))
         case Command():
             _command(workspace, _with_permissions(facts, workspace, wire), wire, event)
-        case Pressed():
-            from memory_core.screen import press
+        case Questioned():
+            from dream_pass import questions_tool
 
-            for view in press.answer(workspace.for_dreams(), event.press):
-                wire.send(view)
-            wire.send(*rules.watch(workspace.for_dreams()))
+            questions_tool.serve(workspace.for_dreams(), facts, wire, event)
+        case Pressed():
+            _press(workspace.for_dreams(), facts, wire, event)
         case _:
             assert_never(event)
     if facts.is_attended and not isinstance(event, Prompted | Checked | Opened | Erred | RulesChanged | Command):
@@ -176,6 +177,18 @@ def _command(workspace: Workspace, facts: Facts, wire: Wire, event: Command) -> 
     wire.send(_shown(facts, result))
 
 
+def _press(dreams: Workspace, facts: Facts, wire: Wire, event: Pressed) -> None:
+    from memory_core.screen import press
+
+    for view in press.answer(dreams, event.press):
+        wire.send(view)
+    wire.send(*rules.watch(dreams))
+    if event.press.verb == "answer":
+        from dream_pass import events
+
+        events.after_an_answer(dreams, facts, wire)
+
+
 def _with_permissions(facts: Facts, workspace: Workspace, wire: Wire) -> Facts:
     return facts.model_copy(update={"is_writing_denied": wire.is_writing_denied(workspace.folder)})
 
@@ -196,6 +209,8 @@ def reporting(job: Job, wire: Wire) -> Iterator[None]:
         match job.event:
             case Command():
                 wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
+            case Questioned():
+                wire.send(Result(text=sentence, exit_code=1))
             case Hello():
                 wire.send(Signal(type="broken", text=f"dream-pass cannot run: {sentence}"))
             case FileWrite() | Checked() | Opened() | Erred() | RulesChanged() | Prompted():

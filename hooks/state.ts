@@ -58,6 +58,8 @@ export type State = {
   // What a headless run says on standard error as it ends.
   failures: string[]
   hasDrawn: boolean
+  // Set once Claude has been given the tool for the open questions.
+  offeredQuestions?: Promise<unknown>
   // The conversation's last row whose tool calls have been counted.
   lastRow?: string
   lastAnswer: string

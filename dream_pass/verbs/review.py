@@ -13,8 +13,9 @@ from memory_core.actions.offers import Offer
 from memory_core.actions.review import Held, find, if_accepted, in_words, later_questions, total, waiting
 from memory_core.base.errors import DreamPassError, UsageError
 from memory_core.base.text import count
+from memory_core.relay.messages import Result
+from memory_core.screen import bands, report
 from memory_core.screen import held as wording
-from memory_core.screen import report
 
 Ask = Callable[[str], str]
 
@@ -34,7 +35,10 @@ def review(
     answer: str | None = None,
     words: str | None = None,
     action: str | None = None,
+    choice: int | str | None = None,
 ) -> Output:
+    if answer and choice is not None and words is None:
+        words = answering.side_chosen(call.workspace, answer, int(choice))
     if action:
         return _accept_rule(call, accept or "", action)
     if bool(answer) != (words is not None):
@@ -98,7 +102,16 @@ def _reject(call: Call, item_id: str) -> Output:
 
 def _answer(call: Call, item_id: str, words: str) -> Output:
     done = answering.answer(call.workspace, item_id, words)
-    return Output(report.details(done.run), int(done.run.status != "applied"), [done])
+    text = report.details(done.run)
+    if done.run.status != "applied" or call.host is None:
+        return Output(text, int(done.run.status != "applied"), [done])
+    from dream_pass import events  # It brings the whole dream.
+
+    call.host.wire.send(bands.outcome(done.folder, done.run))
+    if call.has_screen:  # The user gets the prompt back.
+        call.host.wire.send(Result(text="Your answer is saved, and the memories are being corrected."))
+    corrected = events.after_an_answer(call.workspace, call.host.facts, call.host.wire)
+    return Output("\n".join([text, *(report.headline(outcome.run) for outcome in corrected)]))
 
 
 def _show(call: Call, item_id: str) -> Output:
@@ -147,7 +160,13 @@ def _choices(call: Call, ask: Ask, each: Held | Offer) -> tuple[str, dict[str, C
         return "Type yes, ask or no", {"yes": each.answers["remind"], **each.answers}
     choices: dict[str, Callable[[], str]] = dict.fromkeys(("r", "reject"), partial(_said_of, _reject, call, each.id))
     if isinstance(each, Held) and each.is_question:
-        return "Type the answer, or [r]eject to dismiss it", choices
+        sides = each.sides()
+        for number, side in enumerate(sides, 1):
+            choices[str(number)] = partial(_said_of, _answer, call, each.id, side.says)
+        return (
+            f"Type the answer{' or the number of the right one' if sides else ''}, or [r]eject to dismiss it",
+            choices,
+        )
     choices |= dict.fromkeys(("a", "accept"), partial(_said_of, _accept, call, each.id))
     if isinstance(each, Held) and each.is_clean_up:
         choices |= dict.fromkeys(("p", "parts"), partial(_go_through, call, ask, each.parts))
@@ -176,6 +195,11 @@ def _describe(call: Call, each: Held | Offer) -> str:
         return "\n".join([*rows, *(f"  {line}" for line in each.lines)])
     rows += [f"  {line}" for line in [wording.why_it_waits(each), *wording.background(each)]]
     if each.is_question:
+        sides = each.sides()
+        rows += [f"  {number}. {side.file} says: {side.says}" for number, side in enumerate(sides, 1)]
+        if sides:
+            choose = call.command(f"review --answer {each.id} --choice N", f"review choose {each.id} N")
+            rows.append(f"  If one of them is right: `{choose}`")
         rows.append(f"  To settle it: `{_how_to_answer(call, each.id)}`")
     if not each.item.can_be_accepted:
         return "\n".join(rows)

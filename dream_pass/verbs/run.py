@@ -20,14 +20,18 @@ from memory_core.store.folder import Store
 _FINDINGS_LISTED = 20
 
 
-def run(call: Call, model: str | None, plan: Path | None, dry_run: bool, deep: bool, timeout: int) -> Output:
-    request = Request(is_preview=dry_run, is_deep=deep, reads_history=True)
+def run(
+    call: Call, model: str | None, plan: Path | None, dry_run: bool, deep: bool, timeout: int, about: str | None
+) -> Output:
+    if about is not None and (deep or not about.strip()):
+        raise UsageError("A dream on one subject needs some words, and cannot also be deep.")
+    request = Request(is_preview=dry_run, is_deep=deep, about=about or "", reads_history=not about)
     if call.host:
         return _in_claude_code(call, call.host, request)
     if model is not None:
         return _through_the_api(call, model, timeout, request)
-    if deep:
-        raise UsageError("--deep needs --model.")
+    if deep or about:
+        raise UsageError(f"{'--deep' if deep else '--about'} needs --model.")
     return _report(
         call, dream.apply(call.workspace, plans.read(plan) if plan else None, is_preview=dry_run), is_whole=True
     )

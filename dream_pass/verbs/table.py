@@ -27,6 +27,7 @@ VERBS = (
             ),
             Flag("plan", "--plan", "apply this plan, through the same checks", "FILE", parse=Path, is_shell_only=True),
             _DRY_RUN,
+            Flag("about", "--about", "with --model: dream on this subject only", "TEXT", is_shell_only=True),
             Flag("deep", "--deep", "with --model: read every memory, in batches"),
             Flag(
                 "timeout",
@@ -46,6 +47,7 @@ VERBS = (
         phrases=(
             Phrase("", "", "tidy the memory folder now"),
             Phrase("preview", "preview", "show what a dream would do, and write nothing", {"dry_run": True}),
+            Phrase("about TEXT", "about +(?P<about>.+)", "dream on one subject"),
             Phrase("deep", "deep", "read every memory, in batches", {"deep": True}),
         ),
     ),
@@ -89,6 +91,7 @@ VERBS = (
             Flag("show", "--show", "one item, or one part of a clean-up, with its diff", "ID"),
             Flag("answer", "--answer", "the question to answer", "ID"),
             Flag("words", "--with", "the answer, which is saved", "TEXT", is_shell_only=True),
+            Flag("choice", "--choice", "the note that is right", "N", parse=whole_number, is_shell_only=True),
             Flag("action", "--action", "with --accept, what a rule does", "remind|ask", None, one_of("remind", "ask")),
         ),
         exclusive=("accept", "reject", "show", "answer"),
@@ -105,6 +108,9 @@ VERBS = (
                 "switch a rule on, and be asked each time",
             ),
             Phrase("review reject ID", r"review +reject +(?P<reject>\S+)", "turn one down, or `all`"),
+            Phrase(
+                "review choose ID N", r"review +choose +(?P<answer>\S+) +(?P<choice>\d{1,3})", "say which note is right"
+            ),
             Phrase("review show ID", r"review +show +(?P<show>\S+)", "one item, with its diff"),
             Phrase(
                 "review answer ID TEXT",

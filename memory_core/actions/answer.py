@@ -16,6 +16,15 @@ from memory_core.store.folder import Store
 _LONGEST = 2_000
 
 
+def side_chosen(workspace: Workspace, item_id: str, number: int) -> str:
+    """The words of the note that the user says is right."""
+    held = review.find(workspace, item_id)
+    sides = held.sides() if held else []
+    if not 1 <= number <= len(sides):
+        raise UsageError(f"No question called {item_id} has a choice {number}.")
+    return sides[number - 1].says
+
+
 def answer(workspace: Workspace, item_id: str, words: str) -> Done:
     held = review.find(workspace, item_id)
     if held is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from memory_core.actions import offers
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.base.text import count
-from memory_core.changes import own_words
+from memory_core.changes import own_words, questions
 from memory_core.changes.change import Change, Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext
 from memory_core.changes.runs import Draft, Run, RunKind
@@ -55,6 +55,13 @@ class Held:
     def reason(self) -> str:
         return inbox.reason_of(self.items)
 
+    def sides(self) -> list[questions.Side]:
+        """What each note of a question says today."""
+        question = self.item.subject
+        if not isinstance(question, Conflict):
+            return []
+        return questions.sides(question, Store.of(self.workspace).read().notes)
+
     @property
     def parts(self) -> list["Held"]:
         return [Held(self.workspace, [item]) for item in self.items]
@@ -70,6 +77,10 @@ def waiting(workspace: Workspace) -> list[Held]:
 def later_questions(workspace: Workspace) -> int:
     """How many wait until those that are shown have been answered."""
     return len(_questions(_everything(workspace))[QUESTIONS_SHOWN:])
+
+
+def open_questions(workspace: Workspace) -> list[Held]:
+    return _questions(_everything(workspace))
 
 
 def total(workspace: Workspace) -> int:

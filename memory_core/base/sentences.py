@@ -7,6 +7,7 @@ _PLAIN = r"[^\n.!?。！？]*"
 # As in a file's name, a version or "e.g.".
 _NO_END = r"[.!?](?=\S)|(?<=\be\.g)\.|(?<=\bi\.e)\."
 _SENTENCE = re.compile(rf"\S{_PLAIN}(?:(?:{_NO_END}){_PLAIN})*(?:[。！？]+|[.!?])?(?<=\S)")
+_MARKUP = re.compile(r"\A(?:[-*+>#]+|\d+[.)])\s+|\*\*")
 
 
 def split(text: str) -> list[str]:
@@ -22,3 +23,8 @@ def ends(text: str) -> list[int]:
 def without(text: str, is_unwanted: Callable[[str], bool], gap: str = "") -> str:
     """The text with `gap` in place of each unwanted sentence. All else keeps its bytes."""
     return _SENTENCE.sub(lambda found: gap if is_unwanted(found[0]) else found[0], text)
+
+
+def bare(sentence: str) -> str:
+    """On one line, without its bullet or its bold type."""
+    return " ".join(_MARKUP.sub("", sentence.strip()).split())

@@ -4,16 +4,16 @@ import re
 from itertools import count
 
 from memory_core.base import secrets
-from memory_core.base.text import digest, one_line, plain, size
+from memory_core.base.text import digest, one_line, plain
 from memory_core.changes.change import Change, Conflict
 from memory_core.claude.quotes import Said
 from memory_core.folder import frontmatter, index, names
+from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 
 _REQUEST = re.compile(r"\A\W*(?:please\W+)?remember(?: this| that)?\b\W*", re.IGNORECASE)
 _NAME_WORDS = 5
-# Claude may be shown only a memory's first 4 KB.
-_SHOWN_BYTES = 4_000
+_SETTLED = "**Settled by the user on "
 
 
 def as_memory(said: Said, snapshot: Snapshot) -> Change:
@@ -25,18 +25,31 @@ def as_memory(said: Said, snapshot: Snapshot) -> Change:
 
 
 def as_answer(said: Said, question: Conflict, snapshot: Snapshot) -> list[Change]:
-    """The answer goes into each memory in question, so that Claude meets it whichever it reads."""
+    """The answer leads each memory in question and its line in the index, until a dream has worked it in."""
     answer = one_line(said.text)
     asked = _unmasked(one_line(question.why, 600)) or f"Do {' and '.join(question.files)} agree?"
-    line = f"**Settled by the user on {said.day}:** {answer} (The question was: {asked})"
+    line = f"{_SETTLED}{said.day}:** {answer} (The question was: {asked})"
     why = "your answer to a question"
+    entries = index.every_entry(Links(snapshot))
     changes = []
     for name in dict.fromkeys(question.files):
         note = snapshot.memories.get(name)
         if note and _takes_an_answer(note):
-            change = Change(kind="rewritten", file=name, content=_with_line(note, line), quotes=(said.text,), why=why)
+            hook = _with_answer(entries[name].hook, answer) if name in entries else ""
+            text = _with_line(note, line)
+            change = Change(kind="rewritten", file=name, content=text, hook=hook, quotes=(said.text,), why=why)
             changes.append(change.shown(snapshot.notes))
     return changes or [_added(answer, f"{line}\n", said, snapshot, why)]
+
+
+def has_an_answer(note: Note) -> bool:
+    """One that no dream has worked into its text."""
+    return _SETTLED in note.text
+
+
+def _with_answer(hook: str, answer: str) -> str:
+    settled = f"Settled: {index.shortened(answer, 100)}"
+    return f"{settled} (before: {hook})" if hook else settled
 
 
 def _takes_an_answer(note: Note) -> bool:
@@ -46,8 +59,6 @@ def _takes_an_answer(note: Note) -> bool:
 
 def _with_line(note: Note, line: str) -> str:
     text = note.text
-    if size(text + line) < _SHOWN_BYTES:
-        return f"{text.rstrip()}\n\n{line}\n"
     body = frontmatter.split(text).body
     title = re.match(r"\s*(?:#[^\n]*\n\s*)?", body)
     at = len(text) - len(body) + len(title[0] if title else "")

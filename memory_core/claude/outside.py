@@ -8,7 +8,7 @@ import re
 
 from memory_core.base import failures, state
 
-_TOOLS = re.compile(r"Web(?:Fetch|Search)$|mcp__|\w*Mcp")
+_TOOLS = re.compile(r"Web(?:Fetch|Search)$|mcp__(?!dream-pass__memory_questions$)|\w*Mcp")  # That one is ours.
 _FETCH = re.compile(
     r"\b(?:curl|wget|Invoke-WebRequest|gh (?:api|(?:issue|pr)(?! (?:create|comment|merge|close|edit|ready)\b)) )"
     r"(?P<arguments>[^;&|\n]*)"

@@ -253,6 +253,18 @@ class Command(Value):
     arguments: str
 
 
+class Questioned(Value):
+    """Claude has called our tool: to read the open questions, or with an `id`, to pass on an answer."""
+
+    kind: Literal["questions"]
+    id: str = ""
+    words: str = ""
+    is_subagent: bool = False
+    # The turn so far.
+    typed: tuple[str, ...] = ()
+    replies: tuple[Reply, ...] = ()
+
+
 class Pressed(Value):
     kind: Literal["press"]
     press: Press
@@ -282,6 +294,7 @@ class Job(Envelope):
         | Erred
         | RulesChanged
         | Command
+        | Questioned
         | Pressed,
         Field(discriminator="kind"),
     ]

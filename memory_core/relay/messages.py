@@ -41,6 +41,8 @@ class Orders(Value):
     # The file that says what other conversations have changed, and the words that introduce that to Claude.
     news_file: str | None = None
     news_heading: str = ""
+    # While a question is open: what Claude is told of the tool that reads them.
+    questions_tool: str | None = None
 
 
 class MayWrite(Value):

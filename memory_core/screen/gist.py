@@ -1,12 +1,8 @@
 """What a memory says now that it did not say before, in a line."""
 
-import re
-
 from memory_core.base import secrets, sentences
-from memory_core.base.text import one_line
+from memory_core.base.sentences import bare
 from memory_core.folder.snapshot import Note
-
-_MARKUP = re.compile(r"\A(?:[-*+>#]+|\d+[.)])\s+|\*\*")
 
 
 def of(name: str, before: str | None, after: str) -> str:
@@ -19,7 +15,3 @@ def of(name: str, before: str | None, after: str) -> str:
         return bare(new.description)
     known = set(map(bare, sentences.split(old.body)))
     return next((each for each in map(bare, sentences.split(new.body)) if each not in known and len(each) > 3), "")
-
-
-def bare(sentence: str) -> str:
-    return one_line(_MARKUP.sub("", sentence.strip()))

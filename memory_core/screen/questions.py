@@ -122,7 +122,7 @@ def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
         rows.append(line(wording.why_it_waits(each), "warning"))
         rows += [line(text, is_dim=True) for text in wording.background(each)]
         if each.is_question:
-            rows.append(row(_answer_field(at, each)))
+            rows += [*_choices(at, each), row(_answer_field(at, each))]
         if each.item.can_be_accepted:
             draft = review.if_accepted(each)
             rows += [line(f"It no longer applies: {notice.why}", "error") for notice in draft.run.refused]
@@ -145,9 +145,19 @@ def _one(at: Press, each: Held | Offer, back: Button | None) -> Pane:
     return Pane(title="Review", rows=[*rows, row(*actions)])
 
 
+def _choices(at: Press, question: Held) -> list[Row]:
+    """They have no digits, since an answer may begin with one."""
+    rows = []
+    for number, side in enumerate(question.sides(), 1):
+        press = Press(folder=at.folder, slot=at.slot, verb="answer", id=question.id, words=side.says, page="inbox")
+        chosen = Button(key=f"side-{number}", label="Right", press=press)
+        rows.append(row(chosen, Text(text=f"{side.file} says: {side.says}", fit="wrap")))
+    return rows
+
+
 def _answer_field(at: Press, question: Held) -> Field:
     press = Press(folder=at.folder, slot=at.slot, verb="answer", id=question.id, page="inbox")
-    hint = "say in a line what is true; Tab moves on"
+    hint = "say in a line what is true, or Tab to choose"
     return Field(key=f"answer-{question.id}", label="Answer", placeholder=hint, submit_label="save", press=press)
 
 

@@ -1,11 +1,11 @@
 """The end of the road for both halves: check a proposal, commit what passes, and put what is held in the inbox."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from memory_core.base.text import lines
 from memory_core.base.values import now
-from memory_core.changes import checks
+from memory_core.changes import checks, questions
 from memory_core.changes.change import Conflict, Proposal, Unsaved
 from memory_core.changes.checks import CheckContext, Verdict
 from memory_core.changes.compose import compose
@@ -102,8 +102,10 @@ def apply_rehearsed(
 ) -> Run:
     """For a caller that wants to see the verdicts first. If `rehearsed` raises, nothing of its proposal is written."""
     attempts: list[Rehearsal] = []
+    seen: list[Snapshot] = []
 
     def decide(snapshot: Snapshot) -> Draft:
+        seen.append(snapshot)
         attempts.append(rehearsed(snapshot))
         return attempts[-1].draft
 
@@ -112,6 +114,8 @@ def apply_rehearsed(
         done = door.commit(store, decide, earlier)
         last = attempts[-1]
         made = {mark.mark for mark in done.marks}
+        if done.files and context.author in {"save", "claude"} and context.is_attended:
+            made |= _questions_settled(waiting, last.draft, seen[-1])
         if any(item.mark in made for item in waiting):
             store.inbox.update(lambda old: old.without(made))
         if last.waiting:
@@ -122,6 +126,15 @@ def apply_rehearsed(
         if stones := _tombstones(last.draft, context):
             store.vetoes.update(lambda vetoes: vetoes.forgetting(stones))
     return done
+
+
+def _questions_settled(waiting: Sequence[Waiting], draft: Draft, before: Snapshot) -> set[str]:
+    """By what the user said in a conversation. Their marks."""
+    return {
+        item.mark
+        for item in waiting
+        if isinstance(item.subject, Conflict) and questions.is_settled_by(item.subject, draft.writes, before.notes)
+    }
 
 
 def hold_request(store: Store, said: Said, reason: str, *, is_to_forget: bool = False) -> Notice:

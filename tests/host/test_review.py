@@ -1,12 +1,14 @@
 """Review on the real screen, in a narrow terminal."""
 
 import os
+import re
 
 import pytest
 
 from tests.host.test_screen import started
-from tests.support.api import PLAN
+from tests.support.api import MAIN, PLAN, Tool
 from tests.support.folders import contents, fill, memory, read
+from tests.support.host import eventually
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
 
@@ -60,3 +62,22 @@ def test_one_part_of_a_clean_up_is_accepted(host, api):
     screen.press("y")
     screen.wait_for("a clean-up: remove 4 memories")
     assert "b.md" not in contents(host.memory) and "a.md" in contents(host.memory)
+
+
+def test_claude_goes_through_the_questions_with_the_user(host, api):
+    fill(host.memory, a="The port is 80.", b="The port is 81.")
+    api.on(PLAN, {"conflicts": [{"files": ["a.md", "b.md"], "why": "Is the port 80 or 81?"}]})
+    talk = host.conversation(MEMORY_FORK_WAIT="1")
+    talk.say("/dream")
+    name = "mcp__dream-pass__memory_questions"
+    api.on(MAIN, Tool(name, {}), "Is it 80 or 81?")
+    talk.say("Go through the open memory questions with me.")
+    assert name in str(api.seen(MAIN)[0].body) and "a.md says: The port is 80." in api.seen(MAIN)[-1].text
+
+    question = re.search(r"id (\w{6}):", api.seen(MAIN)[-1].text)[1]
+    api.on(PLAN, {"rewritten": [{"file": "a.md", "content": memory("a", "The port is 81.")}]})
+    answers = [Tool(name, {"id": question, "words": words}) for words in ("It is 80", "It is 81 now")]
+    api.on(MAIN, *answers, "Saved.")
+    talk.say("It is 81 now.")
+    assert "has not typed those words" in api.seen(MAIN)[-2].text and "Saved, and" in api.seen(MAIN)[-1].text
+    eventually(lambda: "The port is 80." not in read(host.memory, "a.md"))
