@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         output = _perform(values.pop("verb"), values)
     except (KeyboardInterrupt, EOFError):
-        _tell("Stopped. A run that had not finished wrote nothing.")
+        _tell("Stopped. What had not finished wrote nothing.")
         return 1
     except Exception as error:
         sentence = failures.explain(error)

@@ -65,9 +65,9 @@ def _in_claude_code(call: Call, host: Host, request: Request) -> Output:
     if outcome.run.status == "preview":
         output = replace(output, page=call.press("preview"))
     elif outcome.due and call.has_screen:
-        host.wire.send(bands.saying("notice", f"Dream: {_still_due(call, outcome)}"))
+        host.wire.send(bands.aside(f"Dream: {_still_due(call, outcome)}"))
     elif outcome.conversations_due and call.has_screen:
-        host.wire.send(bands.saying("notice", f"Dream: {_history_still_due(outcome)}"))
+        host.wire.send(bands.aside(f"Dream: {_history_still_due(outcome)}"))
     return output
 
 

@@ -25,8 +25,18 @@ _BYTES_PER_TOKEN = 3.5
 
 
 def run_all(
-    call: Call, model: str | None, plan: Path | None, dry_run: bool, deep: bool, timeout: int, as_json: bool, yes: bool
+    call: Call,
+    model: str | None,
+    plan: Path | None,
+    dry_run: bool,
+    deep: bool,
+    timeout: int,
+    about: str | None,
+    as_json: bool,
+    yes: bool,
 ) -> Output | Question:
+    if about is not None:
+        raise UsageError("A subject is of one folder, so --about and --all do not go together.")
     if plan:
         raise UsageError("A plan is for one folder, so --plan and --all do not go together.")
     if deep and model is None:

@@ -53,7 +53,7 @@ def _faults(found: Found) -> Iterator[str]:
             yield f"{path} cannot be read ({error.strerror}). Give yourself permission to read it."
     if path.name == backup.COPIES and not any(path.parent.glob(f"{backup.RECORD}*")):
         cause = "has not been synced yet" if history.is_from_elsewhere(path.parent.name) else "is missing"
-        yield f"{path.with_name(backup.RECORD)} {cause}. That run cannot be shown or undone."
+        yield f"{path.with_name(backup.RECORD)} {cause}. That change cannot be shown or undone."
 
 
 def _read(found: Found, kind: StoredFile) -> None:

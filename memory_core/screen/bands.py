@@ -51,6 +51,11 @@ def saying(slot: Slot, text: str, colour: Colour | None = None, *buttons: Button
     return Band(slot=slot, rows=[row(words, *buttons)], rank=_RANKS.get(colour, OUTCOME))
 
 
+def aside(text: str) -> Band:
+    """A remark that must not take the place of the outcome that it goes with."""
+    return saying("notice", text).but(rank=ASIDE)
+
+
 def asking(slot: Slot, question: str, *answers: Button, more: Sequence[str] = ()) -> Band:
     """A question that does not fit in a row can be answered only where all of it shows."""
     words = Text(text=one_line(question), colour="suggestion", fit="wrap")

@@ -70,7 +70,8 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
                 news += [line(report.headline(done.run), "success") for done in outcome.runs]
             news += [line(notice, "warning") for notice in outcome.notices]
             if outcome.notices and not press.page:
-                yield bands.saying("notice", " ".join(outcome.notices))
+                remark = " ".join(outcome.notices)
+                yield bands.aside(remark) if outcome.runs else bands.saying("notice", remark)
             if press.page == "run":
                 press = press.model_copy(update={"id": _next_to_show(outcome.runs, press), "file": ""})
         yield from bands.standing(workspace)

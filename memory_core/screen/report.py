@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from memory_core.base import secrets
 from memory_core.base.text import count, lines, one_line, plain
 from memory_core.changes.runs import ChangedFile, Run, Texts, Tokens
+from memory_core.folder import names
 from memory_core.screen import gist
 from memory_core.store.runs.history import Past
 
@@ -40,7 +41,10 @@ def headline(run: Run, texts: Texts | None = None) -> str:
         return " · ".join([_what_was_saved(run, own, texts or {}), *rest, *(["more waits in review"] * bool(run.held))])
     if run.kind == "save" and (run.note or run.files):
         return " · ".join([f"{_title(run)}: {run.note or 'the index is updated'}", *rest])
-    parts = _what_changed(run)
+    documents = [changed for changed in own if names.is_documentation(changed.file)]
+    parts = _what_changed(run.but(files=tuple(changed for changed in run.files if changed not in documents)))
+    if documents:  # A README is no memory.
+        parts.append(count(len(documents), "other file"))
     if run.held:
         parts.append("more waits in review" if parts else "what it proposed waits in review")
     return f"{_title(run)}: {' · '.join([*parts, *rest]) or summary(run)}"

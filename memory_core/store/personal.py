@@ -137,7 +137,7 @@ def reverse(store: Store, past: Past, run: Run) -> Run:
         raise FolderError(f"That has been taken back already ({past.run.id}).")
     # A history can be synced or cloned from elsewhere, and consent given there does not hold here.
     if item.file != str(file):
-        raise FolderError(f"That run changed {item.file}, and the personal file here is {file}.")
+        raise FolderError(f"That change was made to {item.file}, and the personal file here is {file}.")
     if changed.action == "demoted":
         return add(store, file, run, changed.file, item)
     return remove(store, file, run, changed.file, item.id)

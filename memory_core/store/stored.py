@@ -31,8 +31,8 @@ class StoredFile:
 _RUN = "[0-9]*"
 
 FILES = (
-    StoredFile("store", f"{_RUN}/run.json", "changes.runs:Run", "That run cannot be shown or undone.", True),
-    StoredFile("store", f"{_RUN}/files.zip", "zip", "That run has no diff and cannot be undone.", True),
+    StoredFile("store", f"{_RUN}/run.json", "changes.runs:Run", "That change cannot be shown or undone.", True),
+    StoredFile("store", f"{_RUN}/files.zip", "zip", "That change has no diff and cannot be undone.", True),
     StoredFile("store", f"{_RUN}/DREAM.md", "text", "It only repeats run.json, so nothing is lost.", True),
     StoredFile("store", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
     StoredFile("folder", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),

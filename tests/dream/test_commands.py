@@ -136,7 +136,7 @@ def test_check_and_where_in_json(two, shell):
         (["run"], 1, "There is no MEMORY.md"),
         (["run", "{two}", "--deep"], 2, "needs --model"),
         (["run", "{two}", "--plan", "nowhere.json"], 2, "cannot be read"),
-        (["undo", "{two}", "--id", "../.."], 2, "There is no run"),
+        (["undo", "{two}", "--id", "../.."], 2, "There is no change"),
         (["why", "nothing", "{two}"], 2, "no memory called"),
         (["review", "{two}", "--accept", "preview"], 1, "no preview"),
         (["doctor", "{two}"], 0, "No lock is held"),

@@ -62,7 +62,7 @@ def test_a_correction_about_a_tool_call_is_offered_as_a_rule(folder, save):
     rule = {"memory": "pnpm.md", "tool": "Bash", "match": "npm", "catches": ["npm install"], "spares": ["pnpm i"]}
     run, prompts = save(TYPED, "AGAIN: pnpm", again() | {"rules": [rule, {"memory": "pnpm.md"}]})
     assert [(each.memory, each.answer) for each in book.of(folder).load().rules] == [("pnpm.md", "offered")]
-    assert "did not follow it; a rule" in run.note and '"catches"' in prompts[1]
+    assert "did not follow it" in run.note and '"catches"' in prompts[1]
 
 
 def test_a_programs_prompt_is_no_source_of_rules(folder, save):

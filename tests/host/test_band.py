@@ -1,6 +1,7 @@
 """The band in a terminal of 80 by 24."""
 
 import os
+from itertools import takewhile
 
 import pytest
 
@@ -20,7 +21,8 @@ def band_of(shown):
     """From the row with the host's mark for a band, to the prompt's box."""
     rows = shown.splitlines()
     first = max(number for number, row in enumerate(rows) if row.rstrip().endswith("[-]"))
-    return [row for row in rows[first : first + next(n for n, row in enumerate(rows[first:]) if "───" in row)] if row]
+    above_the_box = takewhile(lambda row: "───" not in row, rows[first:])
+    return [row for row in above_the_box if row.strip() and "/effort" not in row]
 
 
 def test_a_correction_takes_two_rows_and_three_keys_and_then_the_band_clears(host, api):

@@ -289,3 +289,10 @@ def test_an_attachment_is_copied_and_compared_in_pieces(laptop):
         tracemalloc.stop()
     assert all("You may delete it" in each for each in shown)
     assert (laptop.folder / "talk.mp4").stat().st_size > 4 * peak
+
+
+def test_a_readme_is_not_counted_among_the_memories_that_moved(laptop):
+    new = laptop.project.with_name("elsewhere")
+    new.mkdir()
+    write(fill(laptop.folder, a="Alpha."), {"README.md": "About this folder.\n"})
+    assert "Move: 1 added · 1 other file" in laptop.do("move", laptop.project, "--yes", cwd=new)

@@ -75,11 +75,11 @@ class History:
         names = self._beginning_with(run_id)
         names = [run_id] if run_id in names else names
         if len(names) > 1:
-            raise UsageError(f"{len(names)} runs begin with {run_id}. Give more of the id.")
+            raise UsageError(f"{len(names)} changes begin with {run_id}. Give more of the id.")
         for past in self.everything() if names else ():
             if past.run.id == names[0]:
                 return past
-        raise UsageError(f"There is no run {run_id}. The history lists their ids.")
+        raise UsageError(f"There is no change {run_id}. The history lists their ids.")
 
     def original(self, run: Run) -> Run:
         """The run that an undo or a redo goes back to. Any other is its own."""

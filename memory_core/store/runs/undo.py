@@ -26,7 +26,7 @@ def undo(store: Store, run_id: str = "", file: str = "", session: str = "") -> R
         if run_id:
             return _reverse(store, store.history.find(run_id), file, session)
         if file:
-            missing = f"No run that still stands changed {file}."
+            missing = f"Nothing that still stands changed {file}."
             last = _last_standing(store.history, lambda past: _has_standing(store, past, file), missing)
             return _reverse(store, last, file, session)
         missing = _no_dream(store)
@@ -93,7 +93,7 @@ def _part_of(store: Store, run: Run, file: str) -> ChangedFile:
     by_name = {changed.file: changed for changed in run.files}
     found = resolve.files_called(file, by_name, store.folder)
     if not found:
-        raise UsageError(f"The run {run.id} did not touch {file}.")
+        raise UsageError(f"The change {run.id} did not touch {file}.")
     return by_name[resolve.only_one(file, found)]
 
 
@@ -174,7 +174,7 @@ def _require_readable(past: Past) -> None:
 
 def _refusal(past: Past, advice: str) -> FolderError:
     if past.is_unreadable:
-        return DamagedError(f"{past.run.note} That run cannot be taken back, so nothing was done.{advice}")
+        return DamagedError(f"{past.run.note} That change cannot be taken back, so nothing was done.{advice}")
     return FolderError(
         f"The last {past.run.kind} was made on another machine, so nothing was done. "
         f"`undo --id {past.run.id}` takes it back all the same.{advice}"
