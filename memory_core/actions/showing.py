@@ -86,8 +86,7 @@ def words_of_errors(workspace: Workspace) -> tuple[str, ...]:
     quoted = [
         each for note in _living(workspace, Store.of(workspace).read()) for each in error_lines.quoted_in(note.text)
     ]
-    parts = {max(error_lines.blanked(each).split(error_lines.BLANK), key=len).strip() for each in quoted}
-    return tuple(sorted(parts))
+    return tuple(sorted(set(map(error_lines.fixed_part, quoted))))
 
 
 def with_error(workspace: Workspace, call: Call, output: str, occurrences: Occurrences) -> Showing:
