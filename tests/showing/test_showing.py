@@ -10,6 +10,7 @@ import pytest
 
 from memory_core.actions.showing import MARK
 from memory_core.base.text import size
+from memory_core.base.values import now
 from memory_core.folder.snapshot import take
 from memory_core.relay.messages import Anchored, Shown
 from memory_core.store import seen
@@ -194,7 +195,7 @@ def test_each_showing_is_counted_by_its_day_until_the_memory_is_forgotten(user):
     for _ in range(2):
         user.conversation = ""
         opened(user)
-    reads.note(user.folder, [str(user.folder / "other.md")], Path.cwd(), "2026-09-01T12:00:00Z")
+    reads.note(user.folder, [str(user.folder / "other.md")], Path.cwd(), now())
     assert [reads.so_far(user.folder).times_shown(today, days)["pay.md"] for days in (1, 7, 30)] == [2, 2, 3]
     listed = json.loads(user.shell("list", "--json").text)["memories"]
     assert {each["file"]: each["shown"] for each in listed} == {"pay.md": 3, "other.md": 0}
