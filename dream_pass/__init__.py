@@ -1,3 +1,3 @@
 """Dream Pass: consolidating the memory folder, and the command line."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
