@@ -141,7 +141,7 @@ def _replayed(project, in_memory):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--set", choices=["tuning", "held-out"], default="tuning")
+    parser.add_argument("--set", choices=["tuning", "held-out"], default="held-out")
     parser.add_argument("--desk", type=Path)
     arguments = parser.parse_args()
     total = Counter()
