@@ -15,7 +15,7 @@ _MOST_DREAMS = 4
 @dataclass
 class Result:
     score: scoring.Score
-    # Once what the dreams held is accepted. None while a prompt has no reply.
+    # Once what the dreams held is accepted. None while the first dream lacks a reply.
     folder: dict | None = None
 
 
@@ -52,7 +52,9 @@ def _dream(case, product, recording, result):
             recording.begin(f"dream {number}")
         run = product.dream(is_deep=False)
         if recording and recording.unanswered:
-            return
+            if number == 1:
+                return
+            break  # The dreams before it are scored.
         result.score.count("dreams", run["note"] if run["status"] == "failed" else "")
         for each in run["refused"]:
             result.score.count("refused", f"{each['what']}: {each['why']}")
