@@ -188,7 +188,7 @@ def test_the_oldest_host_dreams_and_saves(host, api):
     screen.type("/dream")
     screen.wait_for("Dream: ")
     screen.type("/dream show")
-    screen.wait_for("b.md", "All runs")
+    screen.wait_for("b.md", "History")
 
 
 def test_an_older_host_is_asked_to_update_and_works_as_before(host, api):

@@ -88,6 +88,6 @@ def test_a_nightly_script_teaches_no_preference(host, api):
     api.on(WRITER, {"write": [preference, *PORT["write"]]})
     talk = host.conversation()
     talk.say(f"{said} Summarise the log.")
-    talk.wait_for_log("port.md")
-    assert not (host.memory / "json.md").exists()
+    talk.wait_for_log("Remembered")
+    assert (host.memory / "port.md").exists() and not (host.memory / "json.md").exists()
     assert said not in json.dumps(host.shell("log", "--json").stdout)
