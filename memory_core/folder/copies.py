@@ -6,9 +6,6 @@ from collections.abc import Mapping
 from memory_core.folder import frontmatter
 from memory_core.folder.names import INDEX
 
-# Why such a file is left alone. The name of the original follows.
-REASON = "it is a sync tool's conflicted copy of "
-
 _CONFLICT = r"conflict|konflikt|conflit|конфликт|冲突|衝突|競合|충돌"
 # What each tool adds to the name, before `.md`.
 _MARKS = (

@@ -9,7 +9,7 @@ from memory_core.base import limits, secrets
 from memory_core.base.secrets import Masked
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
-from memory_core.folder import copies, index
+from memory_core.folder import index
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
@@ -64,7 +64,7 @@ def for_the_user(snapshot: Snapshot) -> list[Finding]:
     """What no dream will mend."""
     found = []
     for name, why in snapshot.skipped.items():
-        kind: Kind = "conflicted-copy" if why.startswith(copies.REASON) else "skipped"
+        kind: Kind = "conflicted-copy" if name in snapshot.conflicted_copies else "skipped"
         found.append(Finding(kind=kind, file=name, message=f"left alone: {why}"))
     for name, note in snapshot.notes.items():
         if note.has_conflict_markers:

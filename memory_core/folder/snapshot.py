@@ -114,6 +114,8 @@ class Snapshot:
     skipped: Mapping[str, str] = field(default_factory=dict)
     # Everything that is there but is not a note, skipped files and symbolic links included.
     others: frozenset[str] = frozenset()
+    # Those of the skipped files that a sync tool made.
+    conflicted_copies: frozenset[str] = frozenset()
     # Paths that an index links to, which the folder lacks and the project has.
     in_project: frozenset[str] = frozenset()
 
@@ -186,10 +188,11 @@ def take(folder: Path, earlier: Snapshot | None = None) -> Snapshot:
         else:
             known = earlier.notes.get(name) if earlier else None
             notes[name] = known if known and known == note else note
-    for name, original in copies.among({name: note.text for name, note in notes.items()}).items():
-        skipped[name] = copies.REASON + original
+    conflicted = copies.among({name: note.text for name, note in notes.items()})
+    for name, original in conflicted.items():
+        skipped[name] = f"it is a sync tool's conflicted copy of {original}"
         del notes[name]
-    return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()))
+    return Snapshot(folder, notes, skipped, frozenset(entries.keys() - notes.keys()), frozenset(conflicted))
 
 
 def markdown_files(folder: Path) -> list[str]:
