@@ -27,11 +27,9 @@ def main():
             result.score.counts["bytes sent"] = recording.bytes_sent
         totals.setdefault(case.split, Counter()).update(result.score.counts)
         _print(f"{case.split}/{case.name}", result.score.counts)
-        if recording and recording.stale:
-            print(f"  stale, and replayed: {'; '.join(recording.stale)}")
-        if recording and recording.unanswered:
-            print(f"  no reply yet: {'; '.join(recording.unanswered)}")
-            is_complete = False
+        if recording:
+            recording.print_gaps()
+            is_complete = is_complete and not recording.unanswered
         if asked.misses:
             print("".join(f"  {miss}\n" for miss in sorted(result.score.misses)), end="")
         if asked.keep and result.folder:

@@ -23,11 +23,9 @@ def main():
         counts = score.counts
         totals.setdefault(case.split, Counter()).update(counts)
         print(f"{case.split}/{case.name}: {_in_words(counts)}", flush=True)
-        if recording and recording.stale:
-            print(f"  stale, and replayed: {'; '.join(recording.stale)}")
-        if recording and recording.unanswered:
-            print(f"  no reply yet: {'; '.join(recording.unanswered)}")
-            is_complete = False
+        if recording:
+            recording.print_gaps()
+            is_complete = is_complete and not recording.unanswered
         if asked.misses:
             print("".join(f"  {miss}\n" for miss in score.misses), end="")
     _print_table(totals)

@@ -28,6 +28,12 @@ class Recording:
         self._request = 0
         self._retry = 0
 
+    def print_gaps(self):
+        if self.stale:
+            print(f"  stale, and replayed: {'; '.join(self.stale)}")
+        if self.unanswered:
+            print(f"  no reply yet: {'; '.join(self.unanswered)}")
+
     def __call__(self, request):
         self.bytes_sent += len(request.prompt.encode())
         name = self._name_of_call(request.prompt)

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 
 from benchmarks.without.desk import Desk
-from benchmarks.without.playing import Cost, Player
+from benchmarks.without.playing import Player
 from tests.support.api import MAIN, StandIn
 from tests.support.folders import git, memory, write
 from tests.support.host import Host
@@ -78,7 +78,6 @@ def _project(task, root):
 def _bug_report(task, player):
     """What is in Claude's context before its first edit, and what memory had cost until the report came."""
     result = {"inside": asdict(player.inside), "beside": asdict(player.beside), "contexts": {}}
-    player.beside = Cost()
     with _put_back(player.host):
         rounds = player.fix()
         result["contexts"][AS_LEFT] = _send(task, player)
