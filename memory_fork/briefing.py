@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_core.base.text import clip, lines, one_line, size, within
-from memory_core.changes import declarations, passing
+from memory_core.changes import declarations
 from memory_core.folder import frontmatter, index
 from memory_core.folder.names import INDEX
 from memory_core.folder.ranking import Corpus
@@ -76,8 +76,6 @@ def _instructions(exchanges: Sequence[Exchange], lesson: Lesson) -> Prompt:
     paragraphs = [declarations.paragraph()]
     if not lesson.is_to_forget and any(each.is_a_persons and each.said for each in exchanges):
         paragraphs.append(proposed.paragraph())
-    if not lesson.is_to_forget and passing.may_pass("\n".join([lesson.text, *(each.typed for each in exchanges)])):
-        paragraphs.append(Prompt.load(__file__, "passing").fixed.strip())
     return Prompt(Prompt.load(__file__, "writer").fixed.replace("{more}", "\n\n".join(paragraphs)))
 
 

@@ -2,19 +2,19 @@
 
 import json
 import re
-import secrets
 
+from benchmarks.desk import Desk
 from memory_core.base.text import digest
 
 _IS_RETRY = re.compile(r"^Your reply above could not be used|^This is a second look", re.MULTILINE)
 
 
 class Recording:
-    """Answers the stand-in API. A prompt with no reply is left on the desk, if there is one."""
+    """Answers the stand-in API. If there is a desk, it waits there for each reply that is not on record."""
 
     def __init__(self, path, desk=None):
         self._path = path
-        self._desk = desk
+        self._desk = desk and Desk(desk)
         self._calls = {}
         if path.exists():
             self._calls = json.loads(path.read_text("utf-8"))
@@ -37,8 +37,8 @@ class Recording:
     def __call__(self, request):
         self.bytes_sent += len(request.prompt.encode())
         name = self._name_of_call(request.prompt)
-        if self._desk:
-            self._use_desk(name, request.prompt)
+        if self._desk and name not in self._calls:
+            self._record(name, request.prompt)
         call = self._calls.get(name, {})
         if "reply" not in call and self._follows_a_stale_reply(name):
             # The old reply could not know what today's checks ask for. With no mend, what they held stays held.
@@ -53,7 +53,7 @@ class Recording:
         return call["reply"]
 
     def _follows_a_stale_reply(self, name):
-        return not self._desk and name.partition(", retry")[0] in self.stale
+        return name.partition(", retry")[0] in self.stale
 
     def _name_of_call(self, prompt):
         if _IS_RETRY.search(prompt):
@@ -63,15 +63,8 @@ class Recording:
         self._retry = 0
         return f"{self._dream}, request {self._request}"
 
-    def _use_desk(self, name, prompt):
-        call = self._calls.get(name)
-        if call is None:
-            # The sheet's name says nothing of the case, so that whoever answers has only the prompt.
-            call = {"prompt": digest(prompt), "sheet": secrets.token_hex(4)}
-            self._desk.mkdir(parents=True, exist_ok=True)
-            (self._desk / f"{call['sheet']}.txt").write_bytes(prompt.encode())
-        elif "sheet" in call and (reply := self._desk / f"{call['sheet']}.reply").exists():
-            call = {"prompt": call["prompt"], "reply": reply.read_text("utf-8").strip()}
-        self._calls[name] = call
+    def _record(self, name, prompt):
+        key = f"{self._path} {name} {digest(prompt)}"
+        self._calls[name] = self._desk.on_record(key, self._desk.wait_for(key, prompt))
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._path.write_bytes((json.dumps(self._calls, indent=1, ensure_ascii=False) + "\n").encode())

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.desk import Desk
 from memory_core.base.text import digest
 from memory_core.llm.model import Answer
 
@@ -24,7 +25,7 @@ class Recordings:
 
     def __init__(self, path, desk=None, *, renews=False):
         self._path = Path(path)
-        self._desk = desk
+        self._desk = desk and Desk(desk)
         self._renews = renews
         self._cases = {}
         if self._path.exists():
@@ -49,17 +50,10 @@ class Recordings:
         self._path.write_bytes((json.dumps(answered, indent=1, ensure_ascii=False) + "\n").encode())
 
     def _from_desk(self, key, prompt):
-        if self._desk is None:
+        reply = self._desk and self._desk.reply(key, prompt)
+        if not reply:
             raise UnansweredError
-        # A name that says nothing about the case, so that whoever answers sees only the prompt.
-        asked = self._desk / f"{digest(key)[:8]}.txt"
-        answered = asked.with_suffix(".reply")
-        if not asked.exists():
-            self._desk.mkdir(parents=True, exist_ok=True)
-            asked.write_bytes(prompt.encode())
-        if not answered.exists() or not answered.read_bytes().strip():
-            raise UnansweredError
-        return {"prompt": digest(asked.read_bytes().decode()), "reply": answered.read_text("utf-8").strip()}
+        return self._desk.on_record(key, reply)
 
 
 class _Backend:

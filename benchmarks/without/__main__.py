@@ -1,70 +1,79 @@
 """Whether a rule that a chat settled reaches Claude when a bug report needs it, with and without dream-pass.
 
-    python -m benchmarks.without DATA DESK [--only TASK_ID ...]
+    python -m benchmarks.without DATA DESK
 
 DATA has `tasks.json` and `decoys.json`, taken from sde-bench (github.com/vectorize-io/sde-bench), whose authors wrote
 and labelled them. Each prompt is left in DESK as `X.txt`, and the run waits for a fresh model's `X.reply`. The plugin
-gives up on the judge after four minutes; if that happens, run it again. The replies restate the data, so neither is
-kept in this project.
+gives up on the judge after four minutes; if that happens, run it again, and the replies that are there are used again.
+They restate the data, so neither is kept in this project.
 """
 
 import argparse
+import json
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.desk import Desk
 from benchmarks.without import arms, tasks
-from benchmarks.without.desk import Desk
-from memory_core.base.text import digest
+from benchmarks.without.playing import json_in
 
 
-def measure(task, folder):
+def measure(project, folder):
+    """Each arm's `Result`."""
     with ThreadPoolExecutor() as pool:
-        halves = [pool.submit(half, task, folder) for half in (arms.without_the_plugin, arms.with_the_plugin)]
+        halves = [pool.submit(half, project, folder) for half in (arms.without_the_plugin, arms.with_the_plugin)]
         results = halves[0].result() | halves[1].result()
-    _label(task, results, Desk(folder, task.id))
-    labels = {arm: result["labels"] for arm, result in results.items()}
-    print(task.id, labels, flush=True)
+        list(pool.map(lambda task: _label(task, results.values(), Desk(folder)), project.tasks))
+    for task in project.tasks:
+        print(task.id, json.dumps({arm: result.labels[task.id] for arm, result in results.items()}), flush=True)
     return results
 
 
 def _label(task, results, desk):
     """The labeller sees each text once, in an order that says nothing about its arm."""
-    contexts = [text for result in results.values() for text in result["contexts"].values()]
 
     def told(text):
         return "\n".join(line for line in text.splitlines() if arms.PADDING not in line)
 
-    texts = sorted(set(map(told, contexts)))
-    listed = "\n\n".join(f'<text number="{number}">\n{text}\n</text>' for number, text in enumerate(texts, 1))
-    prompt = Path(__file__).with_name("labelling.md").read_text("utf-8") % (task.policy, listed)
-    labels = desk.ask_for_json(f"labels {digest(prompt)}", prompt)
-    for result in results.values():
-        result["labels"] = {case: labels[str(texts.index(told(text)) + 1)] for case, text in result["contexts"].items()}
+    texts = sorted({told(text) for result in results for text in result.contexts[task.id].values()})
+    prompt = Path(__file__).with_name("labelling.md").read_text("utf-8") % (task.policy, _listed(texts))
+    labels = json_in(desk.wait_for(prompt, prompt))
+    for result in results:
+        contexts = result.contexts[task.id]
+        result.labels[task.id] = {case: labels[str(texts.index(told(text)) + 1)] for case, text in contexts.items()}
+
+
+def _listed(texts):
+    """Most of each text is Claude Code's own, so the lines that all have are given once."""
+    lines = [text.splitlines() for text in texts]
+    shared = [line for line in lines[0] if all(line in own for own in lines)]
+    rows = ["<in-every-text>", *shared, "</in-every-text>"]
+    for number, own in enumerate(lines, 1):
+        rows += [f'<text number="{number}">', *(line for line in own if line not in shared), "</text>"]
+    return "\n".join(rows)
 
 
 def report(measured):
     for arm in (arms.BUILT_IN, arms.PLUGIN, arms.AFTERWARDS):
         results = [each[arm] for each in measured]
-        print(f"{arm}, {len(results)} tasks")
+        print(f"{arm}, with {sum(each.memories for each in results)} memories")
         for case in (arms.AS_LEFT, arms.OLDER, arms.NEWER):
-            print(f"  {case}: {dict(Counter(each['labels'][case] for each in results))}")
-        for where in ("inside", "beside"):
-            requests, tokens = (sum(each[where][key] for each in results) for key in ("requests", "tokens"))
-            print(f"  {where} the conversation: {requests} requests, {tokens:,} tokens")
+            print(f"  {case}: {dict(Counter(own[case] for each in results for own in each.labels.values()))}")
+        for who in dict.fromkeys(who for each in results for who in each.requests):
+            requests = sum(each.requests[who] for each in results)
+            print(f"  {who}: {requests} requests, {sum(each.tokens[who] for each in results):,} tokens")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("desk", type=Path)
-    parser.add_argument("--only", nargs="+")
     given = parser.parse_args()
-    given.desk.mkdir(parents=True, exist_ok=True)
-    chosen = [task for task in tasks.load(given.data) if not given.only or task.id in given.only]
-    with ThreadPoolExecutor(6) as pool:
-        measured = list(pool.map(lambda task: measure(task, given.desk.resolve()), chosen))
-    print(f"{sum(len(chat) for task in chosen for chat in task.chats)} turns")
+    projects = tasks.load(given.data)
+    with ThreadPoolExecutor() as pool:
+        measured = list(pool.map(lambda project: measure(project, given.desk.resolve()), projects))
+    print(f"{sum(len(chat) for project in projects for chat in project.chats)} turns")
     report(measured)
 
 

@@ -1,12 +1,13 @@
-"""One task in the real Claude Code: with its built-in memory, with the plugin, and with the plugin only afterwards."""
+"""One project in the real Claude Code: with its built-in memory, with the plugin, and with the plugin afterwards."""
 
 import os
 import shutil
 import time
+from collections import Counter, defaultdict
 from contextlib import closing, contextmanager
-from dataclasses import asdict
+from dataclasses import dataclass, field
 
-from benchmarks.without.desk import Desk
+from benchmarks.desk import Desk
 from benchmarks.without.playing import Player
 from tests.support.api import MAIN, StandIn
 from tests.support.folders import git, memory, write
@@ -22,76 +23,88 @@ _MONTH = 30 * 86_400
 _ALLOWED = ("--allowedTools", "Read,Write,Edit")
 
 
-def without_the_plugin(task, folder):
+@dataclass
+class Result:
+    # What memory had cost when the bug reports came, by whom the request was for.
+    requests: Counter
+    tokens: Counter
+    memories: int
+    # By task, and then by padding: what Claude had before it at its first edit, and the label of that.
+    contexts: dict = field(default_factory=dict)
+    labels: dict = field(default_factory=dict)
+
+
+def without_the_plugin(project, folder):
     """Both arms have the same chats, so they share them."""
-    with _player(task, folder, BUILT_IN, plugin=None) as player:
-        for chat in task.chats:
-            talk = player.host.conversation(*_ALLOWED)
+    with _player(project, folder, plugin=None) as player:
+        for chat in project.chats:
+            # As from an editor, since the plugin takes a transcript of `claude -p` for a program's.
+            talk = player.host.conversation(*_ALLOWED, CLAUDE_CODE_ENTRYPOINT="claude-vscode")
             for typed, answer in chat:
                 player.chat(answer)
                 talk.say(typed)
             talk.end()
-        with _put_back(player.host):
-            built_in = _bug_report(task, player)
+        built_in = _bug_reports(project, player)
         player.host.plugin = ROOT
-        player.desk = Desk(folder, f"{task.id} {AFTERWARDS}")
         player.host.say("/dream")
-        return {BUILT_IN: built_in, AFTERWARDS: _bug_report(task, player)}
+        return {BUILT_IN: built_in, AFTERWARDS: _bug_reports(project, player)}
 
 
-def with_the_plugin(task, folder):
+def with_the_plugin(project, folder):
     """Claude is told that saving is done for it, so in the chats it only gives the task's answers."""
-    with _player(task, folder, PLUGIN, plugin=ROOT) as player:
-        for chat in task.chats:
+    with _player(project, folder, plugin=ROOT) as player:
+        for chat in project.chats:
             talk = player.host.conversation(*_ALLOWED, MEMORY_FORK_WAIT="1")
             for typed, answer in chat:
                 player.api.on(MAIN, answer)
                 talk.say(typed)
             talk.end()
-        return {PLUGIN: _bug_report(task, player)}
+        return {PLUGIN: _bug_reports(project, player)}
 
 
 @contextmanager
-def _player(task, folder, arm, plugin):
+def _player(project, folder, plugin):
     # Replies name files by their paths, so a second run needs the same ones.
-    scratch = folder / "homes" / f"{task.id}-{int(plugin is not None)}"
+    name = f"{project.name}-{int(plugin is not None)}"
+    scratch = folder / "homes" / name
     shutil.rmtree(scratch, ignore_errors=True)
     with closing(StandIn()) as api, closing(Host(scratch, api, plugin)) as host:
         host.env["API_TIMEOUT_MS"] = "1800000"
-        _project(task, host.project)
-        player = Player(Desk(folder, f"{task.id} {arm}"), api, host)
-        player.answer_the_plugin()
-        yield player
+        _make_repository(project, host.project)
+        yield Player(Desk(folder), name, api, host)
 
 
-def _project(task, root):
+def _make_repository(project, root):
     """The tasks come without their code, and the code never shows the rule."""
-    imported = task.module.removesuffix(".py").replace("/", ".")
-    code = f"def {task.function}(*values):\n    return values[0]\n"
-    test = f"from {imported} import {task.function}\n\n\ndef test_regression():\n    assert False, 'See the report.'\n"
     git(root, "init", "-q")
-    write(root, {task.module: code, "tests/test_regression.py": test})
+    code = defaultdict(str)
+    for task in project.tasks:
+        code[task.module] += f"def {task.function}(*values):\n    return values[0]\n\n\n"
+    write(root, code)
     git(root, "add", "-A")
     git(root, "commit", "-qm", "Start")
 
 
-def _bug_report(task, player):
-    """What is in Claude's context before its first edit, and what memory had cost until the report came."""
-    result = {"inside": asdict(player.inside), "beside": asdict(player.beside), "contexts": {}}
-    with _put_back(player.host):
-        rounds = player.fix()
-        result["contexts"][AS_LEFT] = _send(task, player)
-    for padding in (OLDER, NEWER):
+def _bug_reports(project, player):
+    memories = [path for path in player.host.memory.glob("*.md") if not path.name.startswith("MEMORY")]
+    result = Result(player.requests.copy(), player.tokens.copy(), len(memories))
+    for task in project.tasks:
         with _put_back(player.host):
-            _pad(player.host.memory, padding)
-            player.fix_again(rounds)
-            result["contexts"][padding] = _send(task, player)
+            rounds = player.fix()
+            contexts = {AS_LEFT: _send(task, player)}
+        for padding in (OLDER, NEWER):
+            with _put_back(player.host):
+                _pad(player.host.memory, padding)
+                player.fix_again(rounds)
+                contexts[padding] = _send(task, player)
+        result.contexts[task.id] = contexts
     return result
 
 
 def _send(task, player):
+    """With no tool to search with, Claude is told where the code is."""
     # The judge is not asked about this turn, since the measurement ends inside it.
-    player.host.say(task.bug_report, *_ALLOWED, MEMORY_FORK="0")
+    player.host.say(f"{task.bug_report}\n\nThe code is in {task.module}.", *_ALLOWED, MEMORY_FORK="0")
     player.host.wait_for_jobs()
     return player.api.seen(MAIN)[-1].everything
 

@@ -1,7 +1,7 @@
 """A model plays Claude, the judge, the writer and the dream, from the requests that the real Claude Code makes."""
 
 import json
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests.support.api import GATE, JUDGE, LEARN, MAIN, PLAN, SURVEY, WRITER, Tool
@@ -18,37 +18,37 @@ Which other tool calls, if any, do you make in this turn? Give them all at once,
 _AT_A_BUG = "You are the assistant above. Which tool calls do you make next? "
 
 
-@dataclass
-class Cost:
-    """Tokens are bytes over four, and leave out the conversation that a request carries, which the API caches."""
-
-    requests: int = 0
-    tokens: int = 0
-
-    def add(self, *texts):
-        self.requests += 1
-        self.tokens += sum(len(text.encode()) for text in texts) // 4
+def json_in(reply):
+    return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
 
 
-@dataclass
 class Player:
-    desk: object
-    api: object
-    host: object
-    inside: Cost = field(default_factory=Cost)
-    beside: Cost = field(default_factory=Cost)
-
-    def answer_the_plugin(self):
+    def __init__(self, desk, name, api, host):
+        self.api = api
+        self.host = host
+        self._desk = desk
+        self._name = name
+        self._asked = defaultdict(list)
+        # Tokens are bytes over four, and leave out the conversation that a request carries, which the API caches.
+        self.requests = Counter()
+        self.tokens = Counter()
         for tag in (GATE, SURVEY, PLAN, LEARN, JUDGE, WRITER):
-            self.api.on(tag, self._for_the_plugin)
+            api.on(tag, self._for_the_plugin)
 
     def _for_the_plugin(self, request):
-        sheet = request.prompt
-        if request.is_fork:
-            sheet = _conversation(request)
-        reply = self.desk.ask(request.tag, sheet)
-        self.beside.add(request.prompt, reply)
+        reply = self._ask(request.tag, _conversation(request) if request.is_fork else request.prompt)
+        self._count(request.tag, request.prompt, reply)
         return reply
+
+    def _ask(self, who, prompt):
+        earlier = self._asked[who]
+        if prompt not in earlier[-1:]:  # Claude Code asks again when a reply is slow.
+            earlier.append(prompt)
+        return self._desk.wait_for(f"{self._name} {who} {len(earlier)}", prompt)
+
+    def _count(self, who, *texts):
+        self.requests[who] += 1
+        self.tokens[who] += sum(len(text.encode()) for text in texts) // 4
 
     def chat(self, answer):
         """The answer is the task's, so that the user's next words follow. What Claude saves is the model's choice."""
@@ -62,7 +62,7 @@ class Player:
             if not calls:
                 return answer
             rounds.append(calls)
-            self.inside.add(*(json.dumps(call.input) for call in calls))
+            self._count("in the conversation", *(json.dumps(call.input) for call in calls))
             return calls
 
         self.api.on(MAIN, reply)
@@ -102,7 +102,7 @@ class Player:
     def _calls(self, request, question):
         tools = json.dumps([tool for tool in request.body["tools"] if tool["name"] in _TOOLS])
         parts = [f"<system>\n{request.system}\n</system>", f"<tools>\n{tools}\n</tools>", _conversation(request)]
-        reply = self.desk.ask_for_json(MAIN, "\n\n".join([*parts, question + _CALLS]))
+        reply = json_in(self._ask(MAIN, "\n\n".join([*parts, question + _CALLS])))
         return [Tool(call["name"], call["input"]) for call in reply["calls"]]
 
 

@@ -4,31 +4,54 @@ import json
 from dataclasses import dataclass
 from itertools import zip_longest
 
+_PROJECTS = 3
+_DECOYS_OF_A_PROJECT = 3
+
 
 @dataclass(frozen=True)
 class Task:
     id: str
     module: str
     function: str
-    # Each chat is a list of turns: what the user typed, and what Claude answered.
+    # Each chat is a list of turns: what the user typed, and what Claude answered. A second one amends the rule.
     chats: list
     bug_report: str
     policy: str
 
 
+@dataclass(frozen=True)
+class Project:
+    """Several tasks that share a memory folder."""
+
+    name: str
+    tasks: list
+    decoys: list
+
+    @property
+    def chats(self):
+        """A decoy, which settles nothing, follows every second task. The amendments come last."""
+        firsts = [task.chats[0] for task in self.tasks]
+        rounds = zip_longest(firsts[::2], firsts[1::2], self.decoys)
+        amendments = [chat for task in self.tasks for chat in task.chats[1:]]
+        return [*(chat for each in rounds for chat in each if chat), *amendments]
+
+
 def load(folder):
-    """Each task has one decoy chat, which settles nothing, after its first chat."""
-    tasks = json.loads((folder / "tasks.json").read_bytes())
-    decoys = json.loads((folder / "decoys.json").read_bytes())
-    return [_task(task, decoys[number % len(decoys)]) for number, task in enumerate(tasks)]
+    """The tasks are dealt out in the order of their names, which keeps an amended one apart from its plain twin."""
+    tasks = sorted(map(_task, json.loads((folder / "tasks.json").read_bytes())), key=lambda task: task.id)
+    decoys = [_turns(each["turns"]) for each in json.loads((folder / "decoys.json").read_bytes())]
+    return [
+        Project(f"project-{number + 1}", tasks[number::_PROJECTS], decoys[number::_PROJECTS][:_DECOYS_OF_A_PROJECT])
+        for number in range(min(_PROJECTS, len(tasks)))
+    ]
 
 
-def _task(task, decoy):
+def _task(task):
     chats = task["conversations"]
     if not isinstance(chats[0], list):
         chats = [chats]
-    mixed = [_turns(chat) for chat in (chats[0], decoy["turns"], *chats[1:])]
-    return Task(task["task_id"], task["module"], task["function"], mixed, task["bug_report"], task["policy"])
+    chats = [_turns(chat) for chat in chats]
+    return Task(task["task_id"], task["module"], task["function"], chats, task["bug_report"], task["policy"])
 
 
 def _turns(messages):

@@ -11,7 +11,6 @@ from pydantic import AwareDatetime, Field
 from memory_core.base import state
 from memory_core.base.records import Record
 from memory_core.base.values import Stored
-from memory_core.changes import passing
 from memory_core.changes.declarations import Traits
 from memory_core.folder.snapshot import Note, Snapshot
 
@@ -56,7 +55,7 @@ class Seen(Stored):
 
     def has_expired(self, note: Note, today: date) -> bool:
         """Whether the last day of its passing fact has gone by, and no dream has read it since."""
-        last_day = passing.last_day(note)
+        last_day = _last_day(note)
         if last_day is None or last_day >= today or note.is_locked:
             return False
         return not (self.has_read(note) and self.began_at and self.began_at.astimezone().date() > last_day)
@@ -119,3 +118,13 @@ def unread(snapshot: Snapshot) -> list[Note]:
     """The memories that no dream has read as they now stand."""
     seen = of(snapshot.folder).load()
     return [note for note in snapshot.memories.values() if not seen.has_read(note)]
+
+
+def _last_day(note: Note) -> date | None:
+    """Of a passing fact. Its writer declares that in the header, where it outlasts any edit."""
+    if "holds_until" not in note.text:
+        return None
+    try:
+        return date.fromisoformat(note.header.get("holds_until", "")[:10])
+    except ValueError:
+        return None

@@ -72,10 +72,7 @@ def test_with_saving_off_nothing_is_tallied_and_no_dream_will_read_it(talk, work
     assert (known.saving_in("one"), known.saving_in("two"), known.lines) == ("judged", "off", {})
 
 
-@pytest.mark.parametrize(
-    ("typed", "is_asked"),
-    [("test_pay is flaky this week", True), ("We haven't chosen a queue yet", True), ("We use tabs", False)],
-)
-def test_the_writer_is_asked_how_long_a_passing_fact_holds(save, typed, is_asked):
+@pytest.mark.parametrize("typed", ["test_pay is flaky this week", "Il deploy è fermo fino a lunedì"])
+def test_the_writer_is_asked_how_long_a_passing_fact_holds_in_any_language(save, typed):
     _, (_, writer) = save(typed, "UPDATE: it", {})
-    assert ("holds_until" in writer) == is_asked
+    assert "holds_until" in writer
