@@ -101,7 +101,8 @@ class Agenda:
         wanted = [*asked_for, *(self._snapshot.memories[name] for name in [*twins, *suspects])]
         notes = fitting([*notes, *wanted], room)
         notes += fitting(self._related.around(notes), (room - budget.weight(notes) - _KEPT_FOR_PASSAGES) // 2)
-        return Part(notes, limit)
+        unread = () if self.has_subject else self._unread
+        return Part(notes, limit, left_for_later={note.name for note in unread})
 
     @cached_property
     def _look_alikes(self) -> list[tuple[str, str]]:

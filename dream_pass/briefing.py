@@ -1,6 +1,6 @@
 """The data that a dream's prompts carry, each piece within a budget of bytes."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,6 +51,8 @@ class Part:
     limit: int
     # Whether memories that are shown only in passages may be edited. In a deep dream each has a part of its own.
     may_edit_passages: bool = True
+    # Those that a later dream will read in full, beside passages of these. No passage of them is paid for now.
+    left_for_later: Set[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -213,8 +215,10 @@ class Briefing:
         if len(memories) > _MEMORIES_SEARCHED:
             candidates = self.related.search("\n".join(typed))[: _MEMORIES_SEARCHED // 4] if typed else []
             candidates += [note.name for note in self.related.around(part.notes)]
-        shown = {note.name for note in part.notes}
-        others = [memories[name] for name in dict.fromkeys(candidates) if name not in shown]
+        passed_over = {note.name for note in part.notes} | part.left_for_later
+        others = [memories[name] for name in dict.fromkeys(candidates) if name not in passed_over]
+        if not others:
+            return {}
         texts = [*(note.body for note in part.notes), *typed]
         return passages.bearing_on(texts, others[:_MEMORIES_SEARCHED], room)
 

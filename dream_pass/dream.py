@@ -54,15 +54,17 @@ class Outcome:
 def dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """A failure is an outcome too, so that what it cost is on record. Only a dream that cannot start raises."""
     rules: Sequence[Proposed | Malformed] = ()
+    as_opened: Snapshot | None = None
 
     @cache
     def learning() -> Learning:
-        return Learning(workspace, Store.of(workspace).read())
+        return Learning(workspace, as_opened or Store.of(workspace).read())
 
     def has_history() -> bool:
         return request.reads_history and learning().history.can_teach
 
     with opened_for_dream(workspace, is_preview=request.is_preview, may_start_one=has_history) as (store, snapshot):
+        as_opened = snapshot
         try:
             planner = None
             proposal = Proposal()

@@ -1,12 +1,12 @@
 """What the user typed, as a dream's evidence."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import within
 from memory_core.changes.vetoes import Vetoes
 from memory_core.claude import origins, transcripts
@@ -21,7 +21,7 @@ _MOST_CONVERSATIONS = 20
 _TRANSCRIPT_BYTES = 100_000_000
 _ORIGINS_READ = 100
 
-_STATES_SOMETHING = re.compile(
+_STATES_SOMETHING = regex(
     r"\b(?:always|never|no longer|any ?more|from now|instead|prefer|don'?t|do not|stop|remember|forget|actually|wrong"
     r"|moved|switched|changed|renamed|replaced|dropped|removed|deleted|raised|lowered|since|shipped|launched|finished"
     r"|done|now|siempre|nunca|ya no|ahora|desde|toujours|jamais|désormais|immer|nie|nicht mehr|jetzt|seit)\b"

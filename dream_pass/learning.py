@@ -27,6 +27,7 @@ from memory_core.store.local.learnt import Reading
 # Under 100 KB as it is sent, in JSON.
 REQUEST_BYTES = 94_000
 _CATALOGUE_BYTES = 10_000
+_CATALOGUE_LINE_BYTES = 700
 _INDEX_BYTES = 5_000
 _INSTRUCTION_BYTES = 9_000
 _PLANNED_BYTES = 2_000
@@ -49,8 +50,8 @@ class Learning:
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._workspace = workspace
         self._snapshot = snapshot
-        known = size(self._what_is_known("", ()).text) + _PLANNED_BYTES + 3 * _TAG_BYTES
-        self.history: History = history.due(workspace, Store.of(workspace).vetoes.load(), REQUEST_BYTES - known)
+        room = REQUEST_BYTES - self._most_that_is_known()
+        self.history: History = history.due(workspace, Store.of(workspace).vetoes.load(), room)
 
     @property
     def conversations(self) -> str:
@@ -105,18 +106,33 @@ class Learning:
         asked = {key for _, _, keys in groups[: len(shown)] for key in keys}
         return prompt.then(block("errors that recur, the commonest first", shown), today), asked
 
+    def _most_that_is_known(self) -> int:
+        """In bytes. Most dreams find no history to read, so the text itself is not put together yet."""
+        memories = len(self._snapshot.memories) * _CATALOGUE_LINE_BYTES
+        return (
+            size(Prompt.load(__file__, "learn").text)
+            + min(memories, _CATALOGUE_BYTES)
+            + min(size(self._snapshot.text(INDEX) or ""), _INDEX_BYTES)
+            + min(size(self._instructions), _INSTRUCTION_BYTES)
+            + _PLANNED_BYTES
+            + 6 * _TAG_BYTES
+        )
+
+    @property
+    def _instructions(self) -> str:
+        files = self._workspace.instructions
+        return "\n".join(f"{name}: {line}" for name in files for line in files[name].split("\n") if line)
+
     def _what_is_known(self, subject: str, planned: Sequence[Change]) -> Prompt:
         catalogue = "\n".join(map(catalogue_line, self._snapshot.memories.values()))
         coming = [catalogue_line(Note(each.file, each.content)) for each in planned if each.content]
-        files = self._workspace.instructions
-        instructions = "\n".join(f"{name}: {line}" for name in files for line in files[name].split("\n") if line)
         return Prompt.load(__file__, "learn").then(
             block(
                 "in memory already",
                 [*bearing_on(subject, catalogue, _CATALOGUE_BYTES), *within(_PLANNED_BYTES, coming)],
             ),
             block(INDEX, bearing_on(subject, self._snapshot.text(INDEX) or "", _INDEX_BYTES)),
-            block("instructions", bearing_on(subject, instructions, _INSTRUCTION_BYTES)),
+            block("instructions", bearing_on(subject, self._instructions, _INSTRUCTION_BYTES)),
         )
 
     def _typed(self) -> Iterator[str]:

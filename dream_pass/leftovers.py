@@ -1,17 +1,18 @@
 """Finishing a plan's corrections: the old claim often stands again in a twin sentence, a description or a hook."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from dream_pass.passages import passages_of
 from memory_core.base import sentences
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line, size
 from memory_core.changes import wording
 from memory_core.changes.change import Change, Edit
 from memory_core.changes.checks.clashes import clash
 from memory_core.changes.proof import Proof
-from memory_core.folder import literals
+from memory_core.folder import index, literals
+from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.folder.words import share, terms
 from memory_core.llm.prompts import Prompt, block
@@ -20,14 +21,14 @@ from memory_core.store.seen import Seen
 # A file, and a passage of it.
 Place = tuple[str, str]
 
-_MOST_BYTES = 16_000
+_MOST_BYTES = 32_000
 # A value that more passages have is a word of the project's, and no claim.
 _PLACES_OF_A_VALUE = 8
 _WORDS_REPLACED = 2
 _WORDS_OF_A_CLAIM = 3
 # The share of a claim's words that its twin has.
 _TWIN = 0.6
-_CAPITALISED = re.compile(r"(?<=[\w,] )[A-Z][a-z]{2,}\b")
+_CAPITALISED = regex(r"(?<=[\w,] )[A-Z][a-z]{2,}\b")
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ def of(
         for name, note in after.notes.items()
         if not note.is_locked and not seen.is_record(snapshot.notes.get(name, note))
     }
-    passages = _Passages(list(notes.values()), changes)
-    suspects = {each.in_words: list(passages.repeating(each)) for each in corrections}
+    passages = _Passages(list(notes.values()), changes, Links(after))
+    suspects = {each.in_words: list(dict.fromkeys(passages.repeating(each))) for each in corrections}
     for news, places in outdated.items():
         suspects[news] = [(name, text) for name, text in places if name in notes and text in notes[name].text]
     rows = []
@@ -124,10 +125,11 @@ def _corrections(change: Change, before: Snapshot) -> Iterator[_Correction]:
 class _Passages:
     """Those of the folder as the plan leaves it. Only the memories that may have an old claim are cut up."""
 
-    def __init__(self, notes: Sequence[Note], changes: Sequence[Change]) -> None:
+    def __init__(self, notes: Sequence[Note], changes: Sequence[Change], links: Links) -> None:
         self._notes = {note.name: note for note in notes}
         self._flat = {note.name: note.text.casefold().replace(",", "") for note in notes}
         self._indexes = [note.name for note in notes if note.is_index]
+        self._links = links
         self._written = [(change.file, edit.new) for change in changes for edit in change.edits if edit.new.strip()]
         self._cut: dict[str, list[tuple[str, str]]] = {}
 
@@ -144,6 +146,22 @@ class _Passages:
                     own = terms(rest)
                     if share(correction.old, own) >= _TWIN and share(correction.dropped, own) >= _TWIN:
                         yield name, passage
+        if correction.dropped:
+            yield from self._summing_up(correction)
+
+    def _summing_up(self, correction: _Correction) -> Iterator[Place]:
+        """A description or a hook can make the same claim in a word or two of its own."""
+        note = self._notes.get(correction.file)
+        if note is None or note.is_index:
+            return
+        places = [(note.name, passage) for passage, _ in self._of(note.name) if passage.startswith("description:")]
+        for source in self._indexes:
+            lines = index.lines_about(self._notes[source].text, source, {note.name}, self._links)
+            places += [(source, line.strip()) for line in lines]
+        written = [new for _, new in self._written]
+        for name, text in places:
+            if not correction.subject.isdisjoint(terms(_without(written, text))):
+                yield name, text
 
     def _with_value(self, value: str, correction: _Correction) -> Iterator[Place]:
         subject = correction.subject - terms(value)

@@ -1,12 +1,12 @@
 """A request for a plan in which the model may look at the code first, and the evidence that the plan then carries."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from dream_pass.checking import Checking
 from dream_pass.plan import Plan
 from memory_core.base import limits
+from memory_core.base.patterns import regex
 from memory_core.base.text import count, size
 from memory_core.changes.change import Change
 from memory_core.code import clues, look_ups
@@ -22,7 +22,7 @@ Ask = Callable[[Prompt, Callable[[Plan], list[str]]], Plan]
 _ROOM_FOR_REPLIES = 15_000
 # So many plain words in a row are a sentence that was copied, and no chance.
 _WORDS_COPIED = 8
-_PROSE = re.compile(r"[^\W\d_]+")
+_PROSE = regex(r"[^\W\d_]+")
 
 
 def paragraph(checking: Checking, to_check: Sequence[Note]) -> str:

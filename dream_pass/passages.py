@@ -4,9 +4,7 @@ A correction hides in a note on another subject, and one sentence of the note th
 Twenty such sentences cost what one whole memory does. The weights were fitted on `benchmarks/months/tuning`.
 """
 
-import heapq
 import math
-import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,12 +12,13 @@ from functools import cached_property
 
 from dream_pass.evidence import states_something
 from memory_core.base import secrets, sentences
+from memory_core.base.patterns import regex
 from memory_core.base.text import size
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
 
 _LONGEST = 200
-_BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|#>]|\d+[.)]))")
+_BREAK = regex(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|#>]|\d+[.)]))")
 # For the tags and the date that go around one memory's passages.
 _WRAPPING_BYTES = 55
 # A word that more sentences have leads to none of them.
@@ -28,7 +27,7 @@ _MATCHES_PER_SENTENCE = 12
 _LIKE_A_GUESS = 6
 
 # A correction tells of a change, and the claim that it outdates tells of none. This only orders what is shown.
-_TELLS_OF_A_CHANGE = re.compile(
+_TELLS_OF_A_CHANGE = regex(
     r"\b(?:no longer|any ?more|instead|moved?|switched|changed|renamed|replaced|dropped|removed|deleted|raised|lowered"
     r"|since|now|old|new|gone|was|were|had|took|taken|used to|until"
     r"|ya no|ahora|desde|antes|désormais|depuis|jetzt|seit)\b"
@@ -39,7 +38,7 @@ _CHANGE_WEIGHT = 1.6
 _OWN_CHANGE_WEIGHT = 0.7
 _STATES_SOMETHING_WEIGHT = 1.5
 # Most claims that go stale give a number, and their corrections give another, of the same thing.
-_MEASURE = re.compile(r"(\d[\d.,:]*+)\s?([^\W\d]{1,6}|%|)")
+_MEASURE = regex(r"(\d[\d.,:]*+)\s?([^\W\d]{1,6}|%|)")
 _NUMBERS_WEIGHT = 1.4
 _OTHER_MEASURE_WEIGHT = 1.3
 # How much it counts that a sentence has words of the other memory's name or description.
@@ -149,7 +148,7 @@ class Claims:
             own_weight *= _CHANGE_WEIGHT
         if shared and states_something(sentence.text):
             own_weight *= _STATES_SOMETHING_WEIGHT
-        for place in heapq.nlargest(_MATCHES_PER_SENTENCE, shared, key=shared.__getitem__):
+        for place in sorted(shared, key=shared.__getitem__, reverse=True)[:_MATCHES_PER_SENTENCE]:
             claim = self.all[place]
             subject = math.fsum(map(self._weights.__getitem__, self._subjects[claim.memory].intersection(words)))
             yield place, shared[place] * own_weight * (1 + subject) ** _SUBJECT_POWER * _clash(sentence, claim)

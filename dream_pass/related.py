@@ -1,13 +1,13 @@
 """Which memories belong in one request. Word overlap suggests what to read, and decides no change."""
 
 import heapq
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from dream_pass import budget
+from memory_core.base.patterns import regex
 from memory_core.folder.links import Links
 from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note, Snapshot
@@ -17,7 +17,7 @@ _NEIGHBOURS = 6
 # Ties are cosines, from 0 to 1. These two stand for ties that words alone would miss.
 _SERIES_TIE = 1.0
 _LINK_TIE = 0.2
-_NUMBER = re.compile(r"\d[\d_.-]*")
+_NUMBER = regex(r"\d[\d_.-]*")
 
 
 class Related:

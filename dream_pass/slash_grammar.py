@@ -11,10 +11,11 @@ from dream_pass import helping
 from dream_pass.grammar import Flag, Phrase, Verb
 from dream_pass.verbs.table import VERBS
 from memory_core.base.errors import UsageError
+from memory_core.base.patterns import regex
 
 # A flag's value is quoted, or else runs to the next flag.
 _VALUE = r"""(?:=| +)("[^"]*"(?= |$)|'[^']*'(?= |$)|(?!--).+?(?= +--\w| *$))"""
-_HELP = re.compile(r"(?:help|--help|-h|\?)(?: +(\S+).*)?|(\S+) +(?:--help|-h)", re.IGNORECASE)
+_HELP = regex(r"(?:help|--help|-h|\?)(?: +(\S+).*)?|(\S+) +(?:--help|-h)", re.IGNORECASE)
 
 
 def help_for(typed: str) -> str | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memory_core.base import limits
 from memory_core.base.errors import ReplyError
+from memory_core.base.patterns import regex
 from memory_core.base.secrets import mask
 from memory_core.base.text import one_line, plain
 from memory_core.folder.names import INDEX
@@ -27,13 +28,13 @@ _OPENS_LINE = r"^[^\w\n]{0,12}_{0,2}(?:\d\.\W{1,4})?"
 _LABEL = r"(?:(?!SKIP|UPDATE|REMEMBER|FORGET|AGAIN)(?:[^\W\d_]{1,20} ?){1,4}[*_\"]{0,2}[:：][^\w\n]{0,8})?"
 # From the surest reading to the least. The first that finds anything decides, by its last find: reasoning comes first.
 _READINGS = (
-    re.compile(_OPENS_LINE + _LABEL + _WORD, re.MULTILINE),
-    re.compile(rf"(?<![A-Za-z])(?<!not )(?<!no )(?<!not an )(?<!than ){_WORD}"),
-    re.compile(_OPENS_LINE + _LABEL + r"(?P<word>skip\b|update(?=\W*?(?:[:：]|$)))", re.MULTILINE | re.IGNORECASE),
+    regex(_OPENS_LINE + _LABEL + _WORD, re.MULTILINE),
+    regex(rf"(?<![A-Za-z])(?<!not )(?<!no )(?<!not an )(?<!than ){_WORD}"),
+    regex(_OPENS_LINE + _LABEL + r"(?P<word>skip\b|update(?=\W*?(?:[:：]|$)))", re.MULTILINE | re.IGNORECASE),
 )
-_THOUGHTS = re.compile(r"<(think|thinking|reasoning|analysis|scratchpad)>.*?</\1>", re.DOTALL | re.IGNORECASE)
-_TAG = re.compile(r"</?(?:answer|verdict|reply|result|response|output)>", re.IGNORECASE)
-_INTRODUCES = re.compile(r"[*_`\"'\] ]*(?:[:：—–,-]|$)", re.MULTILINE)
+_THOUGHTS = regex(r"<(think|thinking|reasoning|analysis|scratchpad)>.*?</\1>", re.DOTALL | re.IGNORECASE)
+_TAG = regex(r"</?(?:answer|verdict|reply|result|response|output)>", re.IGNORECASE)
+_INTRODUCES = regex(r"[*_`\"'\] ]*(?:[:：—–,-]|$)", re.MULTILINE)
 _MARKS = "*_`\"'["
 # A hyphen that touches the next word belongs to it, as in "-name".
 _SEPARATOR = r"(?:[ \t]*(?:[:：—–,]|-+(?=\s)))?"

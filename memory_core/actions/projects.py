@@ -1,7 +1,6 @@
 """Every memory folder on the machine, at a glance."""
 
 import os
-import re
 import time
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from memory_core.actions import everywhere
 from memory_core.actions.everywhere import Visit
+from memory_core.base.patterns import regex
 from memory_core.base.text import size
 from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
@@ -22,7 +22,7 @@ from memory_core.store.runs import backup
 _ALWAYS_CHECKED = 10
 _CHECKING_SECONDS = 0.9
 _CHECKED_BYTES = 2_000_000
-_OF_A_DREAM = re.compile(rb'"kind": ?"(?:dream|repair)"')
+_OF_A_DREAM = regex(rb'"kind": ?"(?:dream|repair)"')
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import clip, count, one_line, printable, size
 from memory_core.claude import error_lines, locate
 from memory_core.claude.access import real
@@ -36,11 +37,11 @@ MARK = "[dream-pass memory]"
 _NAME_BYTES = 200
 # Of a memory's blocks, and of a block's lines, no more are looked for in the conversation. No more would fit.
 _MOST_LOOKED_FOR = 40
-_WORD = re.compile(r"\w+", re.ASCII)
+_WORD = regex(r"\w+", re.ASCII)
 # A block is looked for in pieces, since Read numbers its lines, and we mask, cut and change parts of it.
-_NOT_AS_WRITTEN = re.compile(rf"\n|{re.escape(secrets.MASK)}|\[…\]|[‹<]")
+_NOT_AS_WRITTEN = regex(rf"\n|{re.escape(secrets.MASK)}|\[…\]|[‹<]")
 # What could open or close a tag, such as the one that Claude Code puts round our text.
-_TAG = re.compile(r"<(?=[^\W\d]|\s*/|[!?])")
+_TAG = regex(r"<(?=[^\W\d]|\s*/|[!?])")
 
 # How often each of these texts stands in the conversation.
 Occurrences = Callable[[Sequence[str]], Sequence[int]]

@@ -16,11 +16,12 @@ from typing import TypeVar
 from memory_core.base import notices
 from memory_core.base.errors import FolderError
 from memory_core.base.files import replace_file
+from memory_core.base.patterns import regex
 from memory_core.base.values import Value
 
 V = TypeVar("V", bound=Value)
 
-_SET_ASIDE = re.compile(r"\.damaged(?:-\d+)?$")
+_SET_ASIDE = regex(r"\.damaged(?:-\d+)?$")
 
 
 class DamagedError(FolderError):

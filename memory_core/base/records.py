@@ -1,7 +1,6 @@
 """Small JSON files that several processes update."""
 
 import json
-import re
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
@@ -14,13 +13,14 @@ from memory_core.base import damage, locks
 from memory_core.base.damage import DamagedError, NewerError
 from memory_core.base.errors import describe_invalid
 from memory_core.base.files import patiently, replace_file
+from memory_core.base.patterns import regex
 from memory_core.base.values import Stored
 
 T = TypeVar("T", bound=Stored)
 
 _WAIT_SECONDS = 120
 
-_WORD = re.compile(r"[a-z][a-z _-]{0,40}")
+_WORD = regex(r"[a-z][a-z _-]{0,40}")
 
 
 def parse(model: type[T], data: bytes, path: Path) -> T:

@@ -1,13 +1,14 @@
 """Where a sentence ends, in any script. A line always ends one, since notes are mostly lists and tables."""
 
-import re
 from collections.abc import Callable
+
+from memory_core.base.patterns import regex
 
 _PLAIN = r"[^\n.!?。！？]*"
 # As in a file's name, a version or "e.g.".
 _NO_END = r"[.!?](?=\S)|(?<=\be\.g)\.|(?<=\bi\.e)\."
-_SENTENCE = re.compile(rf"\S{_PLAIN}(?:(?:{_NO_END}){_PLAIN})*(?:[。！？]+|[.!?])?(?<=\S)")
-_MARKUP = re.compile(r"\A(?:[-*+>#]+|\d+[.)])\s+|\*\*")
+_SENTENCE = regex(rf"\S{_PLAIN}(?:(?:{_NO_END}){_PLAIN})*(?:[。！？]+|[.!?])?(?<=\S)")
+_MARKUP = regex(r"\A(?:[-*+>#]+|\d+[.)])\s+|\*\*")
 
 
 def split(text: str) -> list[str]:

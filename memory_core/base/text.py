@@ -5,15 +5,16 @@ All code between the two sees no BOM, and LF alone. The text as it is in its fil
 """
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from memory_core.base.patterns import regex
+
 # C0 and C1 controls but tab and newline, the marks that reorder a line, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _BOM = "\ufeff"
-_ENDING = re.compile(r"(?<!\r)(\r*\n)")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_ENDING = regex(r"(?<!\r)(\r*\n)")
+_LINE = regex(r"[^\n]*\n|[^\n]+")
 
 
 def encode(text: str) -> bytes:

@@ -11,7 +11,6 @@ A lesser likeness is an echo. It stops no change, but an old message that has on
 """
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -21,6 +20,7 @@ from typing import Literal, NamedTuple
 from pydantic import AwareDatetime
 
 from memory_core.base import sentences
+from memory_core.base.patterns import regex
 from memory_core.base.text import digest
 from memory_core.base.values import Value
 from memory_core.folder.snapshot import Note, Snapshot
@@ -29,7 +29,7 @@ from memory_core.folder.words import terms, terms_as_first_cut
 Likeness = Literal["", "like", "same"]
 Words = frozenset[str]
 
-_HEADING_OR_LABEL = re.compile(r"#+ .*|.*[:：][*_]*")
+_HEADING_OR_LABEL = regex(r"#+ .*|.*[:：][*_]*")
 
 
 class Tombstone(Value):

@@ -4,6 +4,7 @@ import re
 from itertools import count
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import digest, one_line, plain
 from memory_core.changes.change import Change, Conflict
 from memory_core.claude.quotes import Said
@@ -11,7 +12,7 @@ from memory_core.folder import frontmatter, index, names
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 
-_REQUEST = re.compile(r"\A\W*(?:please\W+)?remember(?: this| that)?\b\W*", re.IGNORECASE)
+_REQUEST = regex(r"\A\W*(?:please\W+)?remember(?: this| that)?\b\W*", re.IGNORECASE)
 _NAME_WORDS = 5
 _SETTLED = "**Settled by the user on "
 

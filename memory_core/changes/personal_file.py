@@ -7,6 +7,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import digest, lines, one_line, plain, saved_like
 
 # Claude Code loads the file into every conversation.
@@ -18,9 +19,9 @@ HEADING = (
     "<!-- `dream-pass promote` adds to this list, and `dream-pass demote` takes from it. Your edits are kept. -->\n\n"
 )
 
-_BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
-_FENCE = re.compile(r"[ \t]+(`{3,}(?=[^`]*$)|~{3,})")
-_ID = re.compile(r"(?<!`)<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
+_BULLET = regex(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+")
+_FENCE = regex(r"[ \t]+(`{3,}(?=[^`]*$)|~{3,})")
+_ID = regex(r"(?<!`)<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

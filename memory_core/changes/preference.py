@@ -13,6 +13,7 @@ from pathlib import Path
 
 from memory_core.base import secrets, sentences
 from memory_core.base.errors import UsageError
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line, plain, printable
 from memory_core.changes.declarations import Traits
 from memory_core.changes.personal_file import Item
@@ -25,17 +26,17 @@ _MAX_WITH_CODE = 2_000
 _RIVALS_SHOWN = 5
 _SHARED_AT_LEAST = 0.6
 
-_FENCED = re.compile(links.FENCE, re.MULTILINE)
+_FENCED = regex(links.FENCE, re.MULTILINE)
 _CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)"
-_CODE_OR_COMMENT = re.compile(rf"(?P<code>{links.FENCE}|{_CODE_SPAN})|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
+_CODE_OR_COMMENT = regex(rf"(?P<code>{links.FENCE}|{_CODE_SPAN})|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
 # Claude Code has Claude follow a preference with "Why:" and "How to apply:". Translated, they are known by their form.
-_EXPLANATION = re.compile(
+_EXPLANATION = regex(
     r"(?:^|(?<=\s))[*_#\- ]*(?:Why|How to apply)[*_]*:|(?<=[\n。])\*\*[^*\n]{1,20}(?:[:：]\*\*|\*\*[:：])"
 )
-_HEADING = re.compile(r"^#{1,6}[ \t].*$", re.MULTILINE)
-_BULLET = re.compile(r"^[ \t]*(?:[-*+>]|\d+[.)])[ \t]+", re.MULTILINE)
+_HEADING = regex(r"^#{1,6}[ \t].*$", re.MULTILINE)
+_BULLET = regex(r"^[ \t]*(?:[-*+>]|\d+[.)])[ \t]+", re.MULTILINE)
 # In a file of instructions, Claude Code takes `@path` for a file to load, and leaves out what follows `<!--`.
-_CODE_OR_MARKUP = re.compile(rf"{_CODE_SPAN}|\\`|(?P<markup>(?<!\w)@[^\s`]*[^\s`.,;:!?)]|<!--)|(?P<stray>`)")
+_CODE_OR_MARKUP = regex(rf"{_CODE_SPAN}|\\`|(?P<markup>(?<!\w)@[^\s`]*[^\s`.,;:!?)]|<!--)|(?P<stray>`)")
 
 _PROJECT_FACTS = {
     "an address": r"\w+://[^\s`)]+|\b\d{1,3}(?:\.\d{1,3}){3}\b|[\w.+-]+@[\w-]+\.[a-z.]{2,}|\blocalhost:\d+"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
 from memory_core.changes.change import Change
 from memory_core.changes.proof import Printed
@@ -11,13 +12,13 @@ from memory_core.claude import error_lines
 from memory_core.claude.error_lines import Failure
 from memory_core.folder.snapshot import Note
 
-_CODE = re.compile(r"^ *```.*\n((?s:.*?))^ *```|``\s?([^\n]+?)\s?``|`([^`\n]+)`", re.MULTILINE)
+_CODE = regex(r"^ *```.*\n((?s:.*?))^ *```|``\s?([^\n]+?)\s?``|`([^`\n]+)`", re.MULTILINE)
 # Outside backticks, a command gives itself away by a flag, a pipe into a shell, or a script's name.
-_BARE_COMMAND = re.compile(r"(?<!\S)--?[A-Za-z][\w-]*|\| *(?:ba|z)?sh\b|(?<!\S)(?:\./[\w./-]*\w|[\w./-]+\.sh\b)")
-_ADVICE = re.compile(r"\b(?:run|execute|try)(?:ning)?:? +([\w./-]+ [\w./-]*\w)", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"<[^<>]+>|\{\w+\}|…|\.\.\.(?!\w)")
+_BARE_COMMAND = regex(r"(?<!\S)--?[A-Za-z][\w-]*|\| *(?:ba|z)?sh\b|(?<!\S)(?:\./[\w./-]*\w|[\w./-]+\.sh\b)")
+_ADVICE = regex(r"\b(?:run|execute|try)(?:ning)?:? +([\w./-]+ [\w./-]*\w)", re.IGNORECASE)
+_PLACEHOLDER = regex(r"<[^<>]+>|\{\w+\}|…|\.\.\.(?!\w)")
 # A variable, a directory, or a file that is no script.
-_CANNOT_BE_RUN = re.compile(r"\$?[A-Z][A-Z\d_]+|\S+/|[^\s=]*\.(?!(?:sh|bash|py|js|rb|pl|ps1|bat|cmd|exe)$)\w+")
+_CANNOT_BE_RUN = regex(r"\$?[A-Z][A-Z\d_]+|\S+/|[^\s=]*\.(?!(?:sh|bash|py|js|rb|pl|ps1|bat|cmd|exe)$)\w+")
 _HOOK_CHARACTERS = 110
 
 

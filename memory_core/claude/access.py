@@ -21,14 +21,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from memory_core.base.patterns import regex
 from memory_core.claude import locate, reported
 
 # What a permission rule says about reading a path.
 Ruled = Literal["deny", "ask"]
 AskHost = Callable[[Path], Ruled | None]
 
-_RULE = re.compile(r"(?P<tool>[^(]+)(?:\((?P<path>.*)\))?", re.DOTALL)
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_RULE = regex(r"(?P<tool>[^(]+)(?:\((?P<path>.*)\))?", re.DOTALL)
+_BRACES = regex(r"\{([^{}]*,[^{}]*)\}")
 _MOST_SPELLINGS = 1_000
 
 

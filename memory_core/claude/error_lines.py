@@ -16,6 +16,7 @@ from typing import Self
 from pydantic import AwareDatetime
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import clip, digest, one_line
 from memory_core.base.values import Value
 from memory_core.claude import outside
@@ -32,7 +33,7 @@ _SHORT_OUTPUT = 1_500
 _FEW_LINES = 12
 _CALLS_THAT_FOLLOW = 6
 
-_COMPLAINT = re.compile(
+_COMPLAINT = regex(
     r"(?:error|exception)\b|\berr!|\berr_|\b(?:fatal|panic|fail(?:ed|ure|s)?|abort(?:ed|ing)?|denied|refused|rejected)\b"
     r"|\b(?:illegal|invalid|unknown|unrecogni[sz]ed|unsupported|unexpected|undefined|unbound|missing|forbidden)\b"
     r"|\b(?:cannot|can't|could ?not|couldn't|unable to|must|may not|requires?|required|doesn't|does not)\b"
@@ -45,7 +46,7 @@ _HINTS = (
     *("unknown", "unrecogni", "unsupported", "unexpected", "undefined", "unbound", "missing", "forbidden", "not"),
     *("n't", "unable to", "must", "require", "already in use", "no ", "bad ", "timed out"),
 )
-_WORK_UNDER_WAY = re.compile(
+_WORK_UNDER_WAY = regex(
     r"\.\w{1,6}(?::\d+:\d+|\(\d+,\d+\)|:\[\d+,\d+\]):? |^\d+:\d+ +(?:error|warning)|^e: file:"
     r"|\.\w{1,6}:\d+: (?:error|warning|note|undefined|expected|got|want|\w+error$)|\[build failed\]|^error collecting"
     r"|\berror ?(?:ts|cs|\[e)\d+|\bassert|^(?:e +)?(?:syntax|name|type|attribute|indentation|reference)error\b"
@@ -53,23 +54,23 @@ _WORK_UNDER_WAY = re.compile(
     r"|could not compile|compilation (?:failed|error)|panicked at|^failure/error:"
 )
 # These say only that something above them failed.
-_SUMMARY = re.compile(
+_SUMMARY = regex(
     r"^exit (?:code|status)|^traceback|^(?:at|raise|file|throw) |^make(?:\[\d+\])?: \*\*\* \[|\belifecycle\b"
     r"|(?<!:)\b\d+ (?:failed|failures?|errors?|problems?)\b|^npm (?:err!|error) (?:code|path|command|a complete log)"
     r"|command failed with exit|^\W*(?:failure: )?build failed|^error: (?:test failed|recipe)"
     r"|^(?:error: )?usage:|failed to push some refs|^error during build|^(?:--- )?fail\W*$|^\W*(?:failures|errors)\W*$"
 )
-_TESTS_PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|\b0 failures\b|^ok\s|^pass\b|test result: ok", re.M)
-_TESTS_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?fail\b", re.M)
-_READS_FILES = re.compile(
+_TESTS_PASSED = regex(r"\b[1-9]\d* (?:passed|passing)\b|\b0 failures\b|^ok\s|^pass\b|test result: ok", re.M)
+_TESTS_FAILED = regex(r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^(?:--- )?fail\b", re.M)
+_READS_FILES = regex(
     r"(?:cd \S+ *(?:&&|;) *)?(?:cat|head|tail|less|grep|rg|sed|awk|jq|ls|find|echo|journalctl"
     r"|git (?:diff|log|show|grep|blame|status)|(?:docker|kubectl)(?: compose)? logs)\b"
 )
-_RUNS_HOOKS = re.compile(r"\bgit (?:commit|push)\b")
-_SIGNED = re.compile(r"(?:/\S*/)?\(?([\w.-]+)\)?:(?:\d+:)? ")
+_RUNS_HOOKS = regex(r"\bgit (?:commit|push)\b")
+_SIGNED = regex(r"(?:/\S*/)?\(?([\w.-]+)\)?:(?:\d+:)? ")
 _SIGNS_FOR_THE_SHELL = {"bash", "zsh", "sh", "eval", "fatal"}
-_DECORATION = re.compile(r"\x1b\[[\d;]*[A-Za-z]|</?tool_use_error>")
-_VARIES = re.compile(
+_DECORATION = regex(r"\x1b\[[\d;]*[A-Za-z]|</?tool_use_error>")
+_VARIES = regex(
     r"""(?<![^\s'"`])[^\s'"`/\\*]*+[/\\*](?:[^\s'"`]*[^\s'"`:,])?|(?<![\w@.-])[\w@.-]+\.[a-z]{1,5}\b(?![.\w])"""
     r"|\b(?=[a-f-]*\d)[\da-f-]{7,}\b|(?<![a-z\d])\d+(?:[.:]\d+)*"
 )

@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 
 from memory_core.base import failures
+from memory_core.base.patterns import regex
 from memory_core.base.text import digest
 from memory_core.base.values import Value
 from memory_core.claude import git
 from memory_core.claude.git import GitError
 
-_URL = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?(?P<host>[^/:]{2,})(?::\d+(?=/))?[:/]+(?P<path>.+)", re.IGNORECASE)
+_URL = regex(r"(?:[a-z+]+://)?(?:[^/]*@)?(?P<host>[^/:]{2,})(?::\d+(?=/))?[:/]+(?P<path>.+)", re.IGNORECASE)
 
 
 class Identity(Value):

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_core.base import limits
+from memory_core.base.patterns import regex
 from memory_core.claude import locate
 from memory_core.claude.access import Access, real
 from memory_core.claude.reported import Loaded
@@ -23,13 +24,13 @@ _LOCAL = "CLAUDE.local.md"
 _FILES = ("CLAUDE.md", _LOCAL, ".claude/CLAUDE.md")
 # Loaded only if no directory has one of the above.
 _STAND_INS = ("AGENTS.md", ".claude/AGENTS.md")
-_IMPORT = re.compile(r"(?:(?<!\S)|(?<=\*)|(?<=\s[_\[])|(?<=^[_\[]))@((?:\\ |[^\s#\]]){1,300})")
-_CODE = re.compile(r"`[^`\n]*`|^[ \t]*\n(?:(?: {4}|\t)(?![ \t]*[-*+] )[^\n]*\n?)+", re.MULTILINE)
+_IMPORT = regex(r"(?:(?<!\S)|(?<=\*)|(?<=\s[_\[])|(?<=^[_\[]))@((?:\\ |[^\s#\]]){1,300})")
+_CODE = regex(r"`[^`\n]*`|^[ \t]*\n(?:(?: {4}|\t)(?![ \t]*[-*+] )[^\n]*\n?)+", re.MULTILINE)
 _COMMENT = r"<!--(?s:(?!<!--).)*?-->"
 # A line that opens with a comment loses all its comments. One within a paragraph, or in fenced code, stays.
-_COMMENTED = re.compile(rf"{links.FENCE}|(?P<line>^ {{0,3}}(?:{_COMMENT}[^\n]*?)+$)", re.MULTILINE)
+_COMMENTED = regex(rf"{links.FENCE}|(?P<line>^ {{0,3}}(?:{_COMMENT}[^\n]*?)+$)", re.MULTILINE)
 # The kinds of file that we have seen it import. It passes over others, such as `.pem` and `.key`.
-_IMPORTED = re.compile(
+_IMPORTED = regex(
     r"(?i)|\.(?:md|txt|text|rst|adoc|org|tex|json|ya?ml|toml|xml|csv|ini|cfg|conf|log|lock|html|css|[jt]sx?|py|rb|go|rs"
     r"|java|kt|[ch]|cpp|cs|swift|php|sh|sql|graphql|proto)"
 )

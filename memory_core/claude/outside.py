@@ -4,19 +4,16 @@ Such text stays in a conversation, and in its summary, after the turn that read 
 which begins a conversation with a new id.
 """
 
-import re
-
 from memory_core.base import failures, state
+from memory_core.base.patterns import regex
 
-_TOOLS = re.compile(r"Web(?:Fetch|Search)$|mcp__(?!dream-pass__memory_questions$)|\w*Mcp")  # That one is ours.
-_FETCH = re.compile(
+_TOOLS = regex(r"Web(?:Fetch|Search)$|mcp__(?!dream-pass__memory_questions$)|\w*Mcp")  # That one is ours.
+_FETCH = regex(
     r"\b(?:curl|wget|Invoke-WebRequest|gh (?:api|(?:issue|pr)(?! (?:create|comment|merge|close|edit|ready)\b)) )"
     r"(?P<arguments>[^;&|\n]*)"
 )
-_THIS_MACHINE = re.compile(
-    r"(?<![^\s'\"])(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/\S*)?(?![^\s'\"])"
-)
-_MAY_BE_A_HOST = re.compile(r"\w\.\w|://|[$`\\]")
+_THIS_MACHINE = regex(r"(?<![^\s'\"])(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/\S*)?(?![^\s'\"])")
+_MAY_BE_A_HOST = regex(r"\w\.\w|://|[$`\\]")
 
 
 def is_read_by(tool: str, command: str) -> bool:

@@ -8,27 +8,26 @@ from functools import cached_property
 from pydantic import AwareDatetime
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import clip, size
 from memory_core.base.values import Value
 
-_ASSENT = re.compile(
+_ASSENT = regex(
     r"\W*(?:(?:yes|yep|yeah|yup|sure|ok|okay|agreed|exactly|correct|please do|do that|do it|go ahead"
     r"|sounds good|good idea|always do|perfect|great|excellent|nice|love it|keep doing"
     r"|ja|genau|perfekt|oui|parfait|sí|sim|perfecto|да|отлично)\b|好|很好|完美|是的|对|可以|はい)",
     re.IGNORECASE,
 )
-_PRAISE = re.compile(r"\W*(?:perfe[ck]t|great|excellent|nice|love it|parfait|отлично|很好|完美)", re.IGNORECASE)
-_RESERVATION = re.compile(r"\b(?:but|no|not|don'?t|never|instead|except)\b|[不但?？]", re.IGNORECASE)
+_PRAISE = regex(r"\W*(?:perfe[ck]t|great|excellent|nice|love it|parfait|отлично|很好|完美)", re.IGNORECASE)
+_RESERVATION = regex(r"\b(?:but|no|not|don'?t|never|instead|except)\b|[不但?？]", re.IGNORECASE)
 # "ok, now run the tests" agrees to nothing. After the yes comes little, or words that make it a rule.
-_AFTER_ASSENT = re.compile(
-    r"(?:\W|please|do|that|it|so|thanks|thank you|good|great|idea|yes|go ahead|[的啊吧呀])*", re.I
-)
-_MAKES_A_RULE = re.compile(
+_AFTER_ASSENT = regex(r"(?:\W|please|do|that|it|so|thanks|thank you|good|great|idea|yes|go ahead|[的啊吧呀])*", re.I)
+_MAKES_A_RULE = regex(
     r"always|from now|every time|going forward|in future|as a rule|keep (?:doing|it (?:that|this) way|it like)"
     r"|immer|toujours|siempre|sempre|以后|总是|保持|всегда",
     re.IGNORECASE,
 )
-_NOT_TYPED = re.compile(
+_NOT_TYPED = regex(
     # A paste ends at the tag that has its own id, whatever tags it holds.
     r'<pasted_content( id="[^"]*")>.*?</pasted_content\1>'
     r"|<(pasted_content|system-reminder|command-(?:name|message)|ide_\w+)\b[^>]*>.*?(?:</\2\b[^>]*>|\Z)"

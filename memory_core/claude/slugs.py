@@ -1,14 +1,14 @@
 """Working back from a folder's name under `projects/` to its project. A slug has lost its punctuation."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from memory_core.base.patterns import regex
 from memory_core.claude import locate, transcripts
 
-_ROOTED = re.compile(r"(?:(?P<drive>[A-Za-z])-)?-(?P<rest>.*)")
+_ROOTED = regex(r"(?:(?P<drive>[A-Za-z])-)?-(?P<rest>.*)")
 _TRANSCRIPTS_TRIED = 3
 
 

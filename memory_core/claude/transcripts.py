@@ -1,12 +1,12 @@
 """Reading Claude Code's transcripts, streamed: what the user said, and the tool calls with their results."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import clip
 from memory_core.claude import attendance, rows
 from memory_core.claude.listener import Listener
@@ -15,7 +15,7 @@ from memory_core.claude.rows import Row
 from memory_core.claude.said import INTERRUPTION, REFUSALS
 
 _RESULT_BYTES = 2_000
-_FAILED = re.compile(rb'"is_error": ?true')
+_FAILED = regex(rb'"is_error": ?true')
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ A block that has the file for its subject is worth showing as soon as the file i
 passing**, in a memory that ranges over the project, mostly is not. It waits for a change to one of the names in it.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 from memory_core.base import sentences
+from memory_core.base.patterns import regex
 from memory_core.code import mentions, passages, source
 from memory_core.code.passages import Block
 from memory_core.code.stale import Outdated
@@ -23,7 +23,7 @@ _FILES_OF_A_BLOCK = 3
 # A memory that names no more files than this mentions none in passing.
 _FILES_OF_ONE_SUBJECT = 2
 # A manifest holds many unrelated things, so that its name is no subject.
-_MANIFEST = re.compile(r"\.(?:json|toml|cfg|ini)$")
+_MANIFEST = regex(r"\.(?:json|toml|cfg|ini)$")
 
 
 @dataclass(frozen=True)

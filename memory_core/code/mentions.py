@@ -4,24 +4,25 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memory_core.base.patterns import regex
 from memory_core.folder.snapshot import Note
 
 # Frameworks put brackets in a directory's name, as in `app/(user)/[id]/page.tsx`.
 _DIRECTORY = r"(?:[\w.-]++|\([\w.-]++\)|\[{1,2}[\w.-]++\]{1,2}|(?<=/)[@+$][\w.-]++)/"
 _FILE = r"(?:[+$]?[\w.-]*\w|\[[\w.-]++\])\.[A-Za-z]\w{0,7}\b(?![\w/*{<])"
-_PATH = re.compile(
+_PATH = regex(
     rf"(?<![\w./~:@$<{{*\\-])(?:\./)?(?P<path>(?:{_DIRECTORY})++(?:{_FILE}|(?![\w*{{<])))"
     r"|(?<![\w./~@$<{*\\-])(?P<file>[\w-]++(?:\.[\w-]+)*\.[A-Za-z]{1,5})(?![\w/(*-]|\.\w)",
     re.ASCII,
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"YYYY|yyyy|MM-DD|NNN|XXX|xxx|(?<!\[)\.\.|path/to/"
     r"|(?:^|/)(?:[Ff]oo|[Bb]ar|[Bb]az|[XN]|NAME|SLUG|your[_-]\w+)(?:[./]|$)"
 )
-_URL = re.compile(r"\w+://\S+")
-_CODE_SPAN = re.compile(r"`[^`\n]{1,200}`")
-_WORD = re.compile(r"(?<![\w-])[A-Za-z_]\w{3,79}(?![\w-])", re.ASCII)
-_NO_PROSE = re.compile(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|^_")
+_URL = regex(r"\w+://\S+")
+_CODE_SPAN = regex(r"`[^`\n]{1,200}`")
+_WORD = regex(r"(?<![\w-])[A-Za-z_]\w{3,79}(?![\w-])", re.ASCII)
+_NO_PROSE = regex(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|^_")
 _LONGEST_PATH = 200
 
 

@@ -4,21 +4,21 @@ A memory is cut into **blocks**: paragraphs, list items and the rows of tables. 
 without it, such as its example or its reason, and knows the heading and the sentence that it stands under.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from memory_core.base import sentences
+from memory_core.base.patterns import regex
 from memory_core.base.text import encode, size
 from memory_core.code import mentions
 
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_HEADING = re.compile(r"#{1,6}\s")
-_ITEM = re.compile(r" ?(?:[-*+]|\d+[.)])\s|\|")
-_RULER = re.compile(r"\|[\s|:-]+$")
+_FENCE = regex(r"\s*(?:```|~~~)")
+_HEADING = regex(r"#{1,6}\s")
+_ITEM = regex(r" ?(?:[-*+]|\d+[.)])\s|\|")
+_RULER = regex(r"\|[\s|:-]+$")
 # Claude Code asks for the two labels, in these words, after the rule that they explain.
-_GOES_ON = re.compile(r"\s|```|~~~|\**(?:Why|How to apply)\**:")
+_GOES_ON = regex(r"\s|```|~~~|\**(?:Why|How to apply)\**:")
 _GAP = "[…]"
 
 

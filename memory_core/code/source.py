@@ -1,15 +1,16 @@
 """Which names a source file uses, and which it declares, in any of the common languages and without parsing it."""
 
-import re
 import string
 
+from memory_core.base.patterns import regex
+
 # In these, a name is only talked about. A changelog goes on naming what has been removed.
-_NOT_CODE = re.compile(
+_NOT_CODE = regex(
     r"\.(?:md|mdx|rst|txt|adoc|lock|map|snap|svg|po|pot|csv|log|min\.js|png|jpe?g|gif|pdf|zip)$|-lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:CHANGE(?:S|LOG)|HISTORY|NEWS|README|PKG-INFO|LICENSE)[^/]*$|(?:^|/)(?:node_modules|vendor)/"
 )
-_ASIDE = re.compile(r"(?:^|[/._-])(?:tests?|specs?|examples?|migrations?|fixtures?|benchmarks?|docs?|dist)[/._-]")
-_COMMENT = re.compile(r"\s*(?:#(?![\[!a-z])|//|/\*|\*[\s/]|\*$|--\s|<!--|;;)")
+_ASIDE = regex(r"(?:^|[/._-])(?:tests?|specs?|examples?|migrations?|fixtures?|benchmarks?|docs?|dist)[/._-]")
+_COMMENT = regex(r"\s*(?:#(?![\[!a-z])|//|/\*|\*[\s/]|\*$|--\s|<!--|;;)")
 _KEYWORDS = (
     "def|class|function|func|fn|fun|sub|struct|enum|trait|interface|type|typealias|union|protocol|module|mod|namespace"
     "|record|object|macro_rules!|define|TABLE|VIEW|EXISTS|table"
@@ -18,19 +19,19 @@ _INTRODUCING = frozenset(f"{_KEYWORDS}|const".encode().split(b"|"))
 _MODIFIERS = r"(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|static|final|async|readonly)\s+)"
 # What stands before a name where it is declared, and what after.
 _FORMS = [
-    (re.compile(rf"\b(?:{_KEYWORDS})[\s*]+(?:\([^()]*\)\s*)?(?:self\.)?$"), re.compile("")),
+    (regex(rf"\b(?:{_KEYWORDS})[\s*]+(?:\([^()]*\)\s*)?(?:self\.)?$"), regex("")),
     # A variable counts only at the top of a file. One inside a function is nobody else's concern.
     (
-        re.compile(rf"^{_MODIFIERS}*(?:(?:const|let|var|val|static)\s+(?:mut\s+)?)?$"),
-        re.compile(r"\s*(?::[^=]+)?=(?!=)"),
+        regex(rf"^{_MODIFIERS}*(?:(?:const|let|var|val|static)\s+(?:mut\s+)?)?$"),
+        regex(r"\s*(?::[^=]+)?=(?!=)"),
     ),
-    (re.compile(r"\b(?:exports|prototype|self|this)\.$"), re.compile(r"\s*(?::[^=]+)?=(?!=)")),
-    (re.compile(rf"^\s*{_MODIFIERS}+(?:[\w<>\[\],.?]+\s+)*$"), re.compile(r"\s*[(<=:;]")),
+    (regex(r"\b(?:exports|prototype|self|this)\.$"), regex(r"\s*(?::[^=]+)?=(?!=)")),
+    (regex(rf"^\s*{_MODIFIERS}+(?:[\w<>\[\],.?]+\s+)*$"), regex(r"\s*[(<=:;]")),
     # A method of JavaScript, and a function of C.
-    (re.compile(r"^\s*(?:(?:get|set)\s+)?$"), re.compile(r"\s*(?:<[^()]*>)?\([^()]*\)\s*(?::[^{=;]+)?\{\s*$")),
-    (re.compile(r"^(?:[A-Za-z_][\w:<>]*[\s*&]+)*$"), re.compile(r"\([^;]*[,{]\s*$")),
+    (regex(r"^\s*(?:(?:get|set)\s+)?$"), regex(r"\s*(?:<[^()]*>)?\([^()]*\)\s*(?::[^{=;]+)?\{\s*$")),
+    (regex(r"^(?:[A-Za-z_][\w:<>]*[\s*&]+)*$"), regex(r"\([^;]*[,{]\s*$")),
 ]
-_CONSTANT = re.compile(r"\s*(?:(?:const|val)\s+)?[A-Z][A-Z0-9_]+\s*(?::[^=]+)?=(?!=)")
+_CONSTANT = regex(r"\s*(?:(?:const|val)\s+)?[A-Z][A-Z0-9_]+\s*(?::[^=]+)?=(?!=)")
 _LONGEST_LINE = 400
 # A file that has used a name so often without declaring it is taken not to.
 _USES_WEIGHED = 30

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
 from memory_core.claude.git import GitError
 from memory_core.claude.workspace import Workspace
@@ -17,25 +18,27 @@ from memory_core.folder import dates, names
 from memory_core.folder.findings import Finding, Kind, Severity
 from memory_core.folder.snapshot import Note, Snapshot
 
-_YEAR = re.compile(r"20\d\d")
-_LOOKS_AHEAD = re.compile(
+_YEAR = regex(r"20\d\d")
+_LOOKS_AHEAD = regex(
     r"(?:\b(?:will|due|deadline|planned|plans? to|scheduled|target(?:ing|ed)?|launches|ships|goes live"
     r"|starts|begins|ends)\b[^.;\n]{0,60}"
     r"|\b(?:(?:until|till|before) (?:\w+,? )?|by (?:(?:mon|tue|wed|thu|fri|sat|sun)\w*,? |EOD )?)"
     r"|(?:计划|将于|预计|截止)[^。\n]{0,20})$",
     re.IGNORECASE,
 )
-_LOOKS_BACK = re.compile(r"\b(?:was|were|had|did|used to)\b[^.;\n]*$", re.IGNORECASE)
-_SETTLED = r"(?i)\[x\]|~~|[✅✓✔]|\b(?:done|shipped|completed|finished|cancell?ed|postponed|resolved)\b|已完成|готово"
-# A note that says that something is gone is right about it. These stay text until something has gone.
-_HISTORY_HEADING = r"(?i)#+ *(?:history|change ?log|removed|deleted|previously|история|历史)\W*$"
-_GONE_BEFORE = (
+_LOOKS_BACK = regex(r"\b(?:was|were|had|did|used to)\b[^.;\n]*$", re.IGNORECASE)
+_SETTLED = regex(
+    r"(?i)\[x\]|~~|[✅✓✔]|\b(?:done|shipped|completed|finished|cancell?ed|postponed|resolved)\b|已完成|готово"
+)
+# A note that says that something is gone is right about it.
+_HISTORY_HEADING = regex(r"(?i)#+ *(?:history|change ?log|removed|deleted|previously|история|历史)\W*$")
+_GONE_BEFORE = regex(
     r"(?i)(?:\b(?:removed|deleted|dropped|retired|renamed|moved|replace[sd]|supersede[sd]|formerly|previously"
     r"|used to (?:be|live)|was|were|no longer|no more|there is no|instead of|old|former|удал[иеё]\w+|раньше|бывш\w+)"
     r"(?: (?:the|old|file|script|in|at|from|called|named|use|have|в))*"
     r"|\b(?:moved|renamed|migrated|extracted|split)\b[^.;]{0,60} (?:from|out of)|删除了?|原来的|旧的)[\s`*(:]*$"
 )
-_GONE_AFTER = (
+_GONE_AFTER = regex(
     r"(?i)(?:\(\))?[`*]*\s*(?:(?:→|->)\s*`?[\w.-]+[/.]\w|已被?(?:删除|移除|废弃)|\(?(?:(?:is|was|were|are|has|have|been|now|got"
     r"|which|был[аи]?) )*(?:removed|deleted|gone|dropped|retired|renamed|moved|replaced|no longer|does not exist"
     r"|удал[её]н\w*|перенес[её]н\w*)\b)"
@@ -143,12 +146,12 @@ def _is_spoken_of_as_there(what: str, note: Note) -> bool:
     is_under_history = False
     for line in mentions.searched_in(note).split("\n"):
         if line.startswith("#"):
-            is_under_history = bool(re.match(_HISTORY_HEADING, line))
+            is_under_history = bool(_HISTORY_HEADING.match(line))
         for found in mentions.in_line(line) if what in line and not is_under_history else ():
             # A method is spoken of together with its class, as in "`Client.send` was removed".
             before = re.sub(r"[\w.]+\.$", "", line[max(0, found.start - 80) : found.start])
             after = line[found.end : found.end + 80]
-            if found.text == what and not re.search(_GONE_BEFORE, before) and not re.match(_GONE_AFTER, after):
+            if found.text == what and not _GONE_BEFORE.search(before) and not _GONE_AFTER.match(after):
                 return True
     return False
 
@@ -172,7 +175,7 @@ def _dates_once_ahead(note: Note, today: date) -> Iterator[Finding]:
                 continue
             # It matters if Claude would still wait for it: nobody has been back to the note, or said how it ended.
             is_revisited = written > day.isoformat()
-            is_open = looks_ahead and not is_revisited and not re.search(_SETTLED, line)
+            is_open = looks_ahead and not is_revisited and not _SETTLED.search(line)
             severity: Severity = "warning" if is_open and not _YEAR.search(note.name) else "note"
             message = f"looks ahead to {day}, which has passed: {one_line(secrets.mask(line), 140)}"
             yield Finding(kind="past-date", file=note.name, message=message, severity=severity)

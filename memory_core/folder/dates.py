@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from memory_core.base.patterns import regex
+
 # Year, month and day. The year is 0 where none is given.
 Day = tuple[int, int, int]
 
@@ -25,16 +27,16 @@ _MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[^\W\d_]{{0,7}})\.?"
 _DAY = r"(?<!\d)(?P<day>\d{1,2})(?!\d)(?:st|nd|rd|th|er|\.)?"
 _YEAR = r"(?:,? (?:de )?(?P<year>20\d\d))?"
 _IN_WORDS = (
-    re.compile(rf"{_DAY} (?:of |de )?{_MONTH}{_YEAR}", re.IGNORECASE),
-    re.compile(rf"\b{_MONTH} {_DAY}{_YEAR}", re.IGNORECASE),
+    regex(rf"{_DAY} (?:of |de )?{_MONTH}{_YEAR}", re.IGNORECASE),
+    regex(rf"\b{_MONTH} {_DAY}{_YEAR}", re.IGNORECASE),
 )
-_YEAR_FIRST = re.compile(r"(20\d\d)[-/.](\d\d?)[-/.](\d\d?)")
+_YEAR_FIRST = regex(r"(20\d\d)[-/.](\d\d?)[-/.](\d\d?)")
 # With a dot and no year, only two pairs of digits: 3.11 is a version.
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](20\d\d)|(\d\d?)/(\d\d?)(?:/(\d\d))?|(\d\d)[.-](\d\d)()")
-_IN_CHINESE = re.compile(r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)")
+_YEAR_LAST = regex(r"(\d\d?)[-/.](\d\d?)[-/.](20\d\d)|(\d\d?)/(\d\d?)(?:/(\d\d))?|(\d\d)[.-](\d\d)()")
+_IN_CHINESE = regex(r"(?:(?P<year>20\d\d) ?年 ?)?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?)")
 # Not as part of a file's name, and not with dots, as 2026.1.5 is a version.
-_IN_PROSE = re.compile(r"(?<![\d/_-])(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)")
-_IN_DIGITS = re.compile(r"\d+(?:[-/.]\d+)+")
+_IN_PROSE = regex(r"(?<![\d/_-])(?P<year>20\d\d)[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)")
+_IN_DIGITS = regex(r"\d+(?:[-/.]\d+)+")
 
 
 def meanings(literal: str) -> set[Day]:

@@ -9,17 +9,18 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import lines
 
-_HEADER = re.compile(r"(\s*+---[ \t]*\n)((?:[^\n]*\n){0,500}?)(---[ \t]*(?:\n|\Z))")
-_KEY = re.compile(r"""([ \t]*)["']?([^\W\d][\w. -]{0,60}?)["']?[ \t]*:(?!//)(.*)""")
-_FLOW_PAIR = re.compile(r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|[^,])+""")
-_NEEDS_QUOTES = re.compile(r""": | #|^[\s!&*?|>%@`"'#,\[\]{}-]|[\s:]$|^$|\n""")
+_HEADER = regex(r"(\s*+---[ \t]*\n)((?:[^\n]*\n){0,500}?)(---[ \t]*(?:\n|\Z))")
+_KEY = regex(r"""([ \t]*)["']?([^\W\d][\w. -]{0,60}?)["']?[ \t]*:(?!//)(.*)""")
+_FLOW_PAIR = regex(r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|[^,])+""")
+_NEEDS_QUOTES = regex(r""": | #|^[\s!&*?|>%@`"'#,\[\]{}-]|[\s:]$|^$|\n""")
 _METADATA = "metadata"
 # Nearly every header has one value to a line. Such a one is read in a fifth of the time, which a large folder notices.
 _USUAL_LINE = r"(?!(?i:metadata))[A-Za-z]\w{0,59}: [^\s>|][^\n]*\n"
-_USUAL_HEADER = re.compile(rf"---\n(?:{_USUAL_LINE}){{1,99}}(?:metadata: ?\n(?:  {_USUAL_LINE}){{0,99}})?---\n")
-_USUAL_FIELD = re.compile(r"^ *(\w+): (\S[^\n]*)", re.MULTILINE)
+_USUAL_HEADER = regex(rf"---\n(?:{_USUAL_LINE}){{1,99}}(?:metadata: ?\n(?:  {_USUAL_LINE}){{0,99}})?---\n")
+_USUAL_FIELD = regex(r"^ *(\w+): (\S[^\n]*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

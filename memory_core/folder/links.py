@@ -8,22 +8,23 @@ from functools import cached_property, lru_cache
 from typing import Literal, TypeVar
 from urllib.parse import unquote
 
+from memory_core.base.patterns import regex
 from memory_core.folder import names
 from memory_core.folder.names import INDEX, fold
 from memory_core.folder.snapshot import Snapshot
 from memory_core.folder.words import UNSPACED
 
 FENCE = r"^[ \t]*(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
-_HIDDEN = re.compile(rf"{FENCE}|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)[^\n]{1,2000}?(?<!`)\1(?!`)")
-LINK = re.compile(
+_HIDDEN = regex(rf"{FENCE}|<!--(?s:(?!<!--).)*?-->", re.MULTILINE)
+_CODE_SPAN = regex(r"(?<!`)(`{1,2})(?!`)[^\n]{1,2000}?(?<!`)\1(?!`)")
+LINK = regex(
     r"\[(?P<title>(?:[^\[\]\n]{1,500}+|\[[^\[\]\n]{0,200}\]){0,9}+)\]"
     r"\([ \t]*+<?+(?P<target>[^()<>\s]{1,500}+(?=\))|(?:[^()<>\n]|\([^()\n]{0,200}\)){1,500}?)>?"
     r"(?:[ \t]+\"[^\"\n]*\")?[ \t]*\)"
 )
-_WIKI = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
-_NAME = re.compile(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.[A-Za-z])")
-_ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
+_WIKI = regex(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
+_NAME = regex(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.[A-Za-z])")
+_ELSEWHERE = regex(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
 _LARGE_TEXT = 100_000
 _LONGEST_UNSPACED_NAME = 24
 

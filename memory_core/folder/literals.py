@@ -3,9 +3,10 @@
 import re
 from functools import cached_property
 
+from memory_core.base.patterns import regex
 from memory_core.folder import dates
 
-_LITERAL = re.compile(
+_LITERAL = regex(
     r"""
       ^[ \t]*\d+[.)][ \t] | \[\[[^\]\n]{1,200}\]\] | ^[ \t]*(?:```|~~~).* | \b(?:e\.g|i\.e)\b  # not facts
     | `(?P<code>[^`\n]{1,500})`
@@ -14,11 +15,11 @@ _LITERAL = re.compile(
     """,
     re.VERBOSE | re.MULTILINE | re.ASCII,
 )
-_NOT_PROSE = re.compile(r"^[.~/-]|\w[._@]\w|[a-z][A-Z]|/.+/|/$|\d")
-_MEASURE = re.compile(r"(\d[\d.:/-]*?)-?[A-Za-z-]*")
-_ALTERNATIVES = re.compile(r"(?=.*(?:[A-Z\d]|\.js/))\w[\w.-]*(?:/\w[\w.-]*)+")
-_FILE_NAME = re.compile(r"(?<!/next)(?<!/node)(?<!/vue)(?<!/nuxt)\.[a-z]{1,5}$", re.IGNORECASE)
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_NOT_PROSE = regex(r"^[.~/-]|\w[._@]\w|[a-z][A-Z]|/.+/|/$|\d")
+_MEASURE = regex(r"(\d[\d.:/-]*?)-?[A-Za-z-]*")
+_ALTERNATIVES = regex(r"(?=.*(?:[A-Z\d]|\.js/))\w[\w.-]*(?:/\w[\w.-]*)+")
+_FILE_NAME = regex(r"(?<!/next)(?<!/node)(?<!/vue)(?<!/nuxt)\.[a-z]{1,5}$", re.IGNORECASE)
+_THOUSANDS = regex(r"(?<=\d),(?=\d{3}\b)")
 
 
 def found_in(text: str) -> list[str]:

@@ -3,18 +3,20 @@
 import re
 import unicodedata
 
+from memory_core.base.patterns import regex
+
 INDEX = "MEMORY.md"
 BACKUP = ".dream-backup"
 # Claude Code shares this subfolder with other people.
 TEAM = "team/"
-OVERFLOW = re.compile(r"MEMORY-(\d+)\.md")
+OVERFLOW = regex(r"MEMORY-(\d+)\.md")
 
-_PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*\.md")
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\.", re.IGNORECASE)
+_PLAIN = regex(r"[A-Za-z0-9][A-Za-z0-9_.-]*\.md")
+_DEVICE = regex(r"(con|prn|aux|nul|com\d|lpt\d)\.", re.IGNORECASE)
 _NOT_MEMORIES = {"readme.md", "claude.md", "claude.local.md", "agents.md"}
 _LONGEST = 120
 _LONGEST_BYTES = 240
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\]|[ .]$')
+_NOT_ON_WINDOWS = regex(r'[<>:"|?*\\]|[ .]$')
 
 
 def fold(name: str) -> str:

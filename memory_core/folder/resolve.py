@@ -1,7 +1,6 @@
 """Which memory the user means by a name. Every verb that takes one comes here."""
 
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from memory_core.base import secrets
 from memory_core.base.errors import UsageError
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
 from memory_core.folder import index, names
 from memory_core.folder.links import Links
@@ -20,8 +20,8 @@ Labels = Mapping[str, Sequence[str]]
 _CANDIDATES_NAMED = 8
 # Two letters swapped in a word of five are just near enough.
 _NEAR = 0.8
-_HEADING = re.compile(r"\s*#{1,6}[ \t]+([^\n]+)")
-_SEPARATORS = re.compile(r"[\s_/\\-]+")
+_HEADING = regex(r"\s*#{1,6}[ \t]+([^\n]+)")
+_SEPARATORS = regex(r"[\s_/\\-]+")
 _MARKUP = str.maketrans("", "", "*`\"'“”‘’«»")
 
 

@@ -9,16 +9,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_core.base.errors import UsageError
+from memory_core.base.patterns import regex
 from memory_core.folder import ranking, words
 from memory_core.folder.snapshot import Note
 
 QUERY_CHARACTERS = 500
 
-_ENDING = re.compile(
+_ENDING = regex(
     r"(?<=\w{3})(?:ments?|ing|ies|ed|es|(?<!s)s|e|y"
     r"|[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяие]ть|[ео]в|[аяыи]х|[аяоеыи]м|[оеыи]й|[аи]я|[оыи]е|[уи]ю|ии|[аяуюоеыиьйіїє])$"
 )
-_FILLER = re.compile("a|an|the|of|to|in|on|for|and|or|is|are|do|does|how|what|we|i|my|it|и|в|на|с|по|как|что")
+_FILLER = regex("a|an|the|of|to|in|on|for|and|or|is|are|do|does|how|what|we|i|my|it|и|в|на|с|по|как|что")
 # Arabic and Hebrew write "the", "and" and "in" as part of the next word.
 _ARABIC_ARTICLE = "[وف]?(?:[بك]?ال|لل)(?=..)"
 _JOINED_WORDS = "(?:[وف]?[بكل]?(?:ال|ل)?|[והבלמשכ]{0,4})"

@@ -10,19 +10,20 @@ from pathlib import Path
 
 from memory_core.base import limits
 from memory_core.base.errors import FolderError
+from memory_core.base.patterns import regex
 from memory_core.base.text import digest, is_text, one_line, plain, saved_like
 from memory_core.folder import copies, frontmatter, names
 from memory_core.folder.names import INDEX
 
-_INDEX_NAME = re.compile(r"memory([-_.].*)?|(.*[-_])?index([-_].*)?", re.IGNORECASE)
-_LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+|]|\d+\.)[^\n\[]*\[[^\n\]]*\]\(", re.MULTILINE)
+_INDEX_NAME = regex(r"memory([-_.].*)?|(.*[-_])?index([-_].*)?", re.IGNORECASE)
+_LISTED_LINK = regex(r"^[ \t]*(?:[-*+|]|\d+\.)[^\n\[]*\[[^\n\]]*\]\(", re.MULTILINE)
 # A line of equals signs alone also underlines a heading, so all three markers must be there.
-_CONFLICT = re.compile(
+_CONFLICT = regex(
     r"^<{7}(?: [^\n]*)?\n(?:(?!<{7}|={7}$)[^\n]*\n)*+={7}\n(?:(?![<>]{7})[^\n]*\n)*+>{7}[^\n]*\n?",
     re.MULTILINE,
 )
-_FENCE_LINE = re.compile(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
-_ABOUT_CONFLICTS = re.compile(r"conflict|konflikt|conflit|конфликт|冲突|競合", re.IGNORECASE)
+_FENCE_LINE = regex(r"^[ \t]*(?:```|~~~)", re.MULTILINE)
+_ABOUT_CONFLICTS = regex(r"conflict|konflikt|conflit|конфликт|冲突|競合", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
 from memory_core.folder import links
 from memory_core.folder.index import BULLET
@@ -12,9 +13,9 @@ from memory_core.folder.words import share, terms
 
 _FEWEST_ROWS = 2
 _FEWEST_ITEMS = 3
-_RULER = re.compile(r"[ \t]*\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)+\|?[ \t]*|[ \t]*\|[ \t]*:?-+:?[ \t]*\|[ \t]*")
-_ITEM = re.compile(BULLET)
-_CAPTION = re.compile(r"#{1,6}[ \t].*|.*[:：][*_]*|\*\*.*\*\*")
+_RULER = regex(r"[ \t]*\|?[ \t]*:?-+:?[ \t]*(?:\|[ \t]*:?-+:?[ \t]*)+\|?[ \t]*|[ \t]*\|[ \t]*:?-+:?[ \t]*\|[ \t]*")
+_ITEM = regex(BULLET)
+_CAPTION = regex(r"#{1,6}[ \t].*|.*[:：][*_]*|\*\*.*\*\*")
 
 
 @dataclass(frozen=True)

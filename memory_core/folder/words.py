@@ -16,6 +16,8 @@ from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from itertools import chain, pairwise
 
+from memory_core.base.patterns import regex
+
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CHARACTERS = "\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 # Thai, Lao, Burmese and Khmer, without their digits and punctuation.
@@ -45,7 +47,7 @@ _COMMON = frozenset(_COMMON_WORDS.split())
 
 _ASCII_GAPS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
 # Often all that keeps an English text from being ASCII.
-_TYPOGRAPHY = re.compile("[—–‘’“”…→·]")
+_TYPOGRAPHY = regex("[—–‘’“”…→·]")
 
 
 def normal(text: str) -> str:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import clip, digest, lines, one_line, plain, within
 from memory_core.claude.quotes import Said
 from memory_core.folder.ranking import Corpus
 from memory_core.folder.snapshot import Note
 
-_OUR_TAG = re.compile(r"<[\s/]{0,9}data", re.IGNORECASE)
+_OUR_TAG = regex(r"<[\s/]{0,9}data", re.IGNORECASE)
 
 
 class Message(NamedTuple):

@@ -8,14 +8,15 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, ConfigDict, ValidationError, model_validator
 
 from memory_core.base.errors import ReplyError, describe_invalid
+from memory_core.base.patterns import regex
 from memory_core.base.text import plain
 from memory_core.base.values import Value
 from memory_core.llm.prompts import Prompt
 
-_FENCED = re.compile(r"^```[A-Za-z]*[ \t]*\n(\s*\{.*?\})\s*^```[ \t]*$", re.MULTILINE | re.DOTALL)
-_TO_THE_END = re.compile(r"^\{.*", re.MULTILINE | re.DOTALL)
+_FENCED = regex(r"^```[A-Za-z]*[ \t]*\n(\s*\{.*?\})\s*^```[ \t]*$", re.MULTILINE | re.DOTALL)
+_TO_THE_END = regex(r"^\{.*", re.MULTILINE | re.DOTALL)
 # What is left from where the parser stopped, if the text merely ends too soon: nothing, or the start of a string.
-_UNFINISHED = re.compile(r'(?:"(?:[^"\\]|\\.)*+\\?|\\?u[0-9A-Fa-f]{0,4})?')
+_UNFINISHED = regex(r'(?:"(?:[^"\\]|\\.)*+\\?|\\?u[0-9A-Fa-f]{0,4})?')
 
 # A file's name in a reply.
 Name = Annotated[str, AfterValidator(lambda name: name.removeprefix("./"))]

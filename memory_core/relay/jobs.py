@@ -1,7 +1,6 @@
 """What comes down from the relay: an event, the options, and the host's facts."""
 
 import os
-import re
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import AwareDatetime, Field
 
 from memory_core.actions import saving
 from memory_core.base import failures
+from memory_core.base.patterns import regex
 from memory_core.base.values import Value
 from memory_core.changes.runs import Tokens
 from memory_core.claude import attendance, locate, options
@@ -22,7 +22,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
 from memory_core.screen.view import Press
 
-_NAMED_FOLDER = re.compile(r"`((?:[A-Za-z]:[\\/]|[\\/]|~/)[^`\n]*)`")
+_NAMED_FOLDER = regex(r"`((?:[A-Za-z]:[\\/]|[\\/]|~/)[^`\n]*)`")
 
 
 class Facts(Value):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, assert_never
 
+from memory_core.base.patterns import regex
 from memory_core.rules import paths
 from memory_core.rules.pattern import RUN_COMMANDS, Call, Pattern, kind_of
 from memory_core.rules.shell import commands, programs, reading, stand_ins
@@ -14,8 +15,8 @@ from memory_core.rules.shell.commands import Line
 from memory_core.rules.shell.programs import Runner
 
 # All of ASCII but letters and digits separates words.
-_WORD = re.compile(r"[0-9a-z\x80-\U0010ffff]+")
-_NAMES_A_FIELD = re.compile(r"\w+: ")
+_WORD = regex(r"[0-9a-z\x80-\U0010ffff]+")
+_NAMES_A_FIELD = regex(r"\w+: ")
 # Of the files that one line names, this many that have a rule's words are tried.
 _MOST_STAND_INS = 2_000
 

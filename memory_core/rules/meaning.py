@@ -5,10 +5,10 @@ that name its words, and is suspended once one of those is gone. A merge, a spli
 reply lists the memory in `rules_stand`, add a wording that counts as the same.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from memory_core.base import sentences
+from memory_core.base.patterns import regex
 from memory_core.base.text import digest
 from memory_core.changes.runs import ChangedFile
 from memory_core.folder.snapshot import Note
@@ -18,8 +18,8 @@ from memory_core.rules.pattern import Pattern
 from memory_core.store.runs.history import History, Past
 
 _WORDINGS_KEPT = 10
-_WRAPPED = re.compile(r"(?<=[^\s.!?:])[ \t]*\n[ \t]*(?=[^\W\d]|`)")
-_LIST_ITEM = re.compile(r"[-*+] ")
+_WRAPPED = regex(r"(?<=[^\s.!?:])[ \t]*\n[ \t]*(?=[^\W\d]|`)")
+_LIST_ITEM = regex(r"[-*+] ")
 _KEEPING = {"merged", "added", "split", "renamed", "links"}
 
 

@@ -5,15 +5,15 @@ Only `*`, `**` and `{a,b}` are special, so `app/[id]/page.tsx` means itself.
 
 import os
 import posixpath
-import re
 from functools import lru_cache
 from pathlib import Path
 
+from memory_core.base.patterns import regex
 from memory_core.claude import locate
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_ABSOLUTE = regex(r"/|[A-Za-z]:/")
 _LONGEST_PATH = 4_096
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = regex(r"\{([^{}]*,[^{}]*)\}")
 _MOST_SPELLINGS = 64
 
 

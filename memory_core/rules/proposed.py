@@ -1,7 +1,6 @@
 """A rule as a model proposes it, and the tests that it must pass by its own examples."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from pydantic import (
 
 from memory_core.base import secrets
 from memory_core.base.errors import describe_invalid
+from memory_core.base.patterns import regex
 from memory_core.base.values import Value
 from memory_core.rules import matching
 from memory_core.rules.pattern import ANYTHING, LONGEST, Call, Pattern, listed
@@ -27,7 +27,7 @@ from memory_core.rules.shell.programs import Runner
 
 # A command, a path, "path: text written" or an input's text; or else the tool's whole input.
 Example = str | dict[str, Any]
-_REGULAR_EXPRESSION = re.compile(r"^\^|\\[sbdw][+*]?(?![a-z])|\(\?|\.\+")
+_REGULAR_EXPRESSION = regex(r"^\^|\\[sbdw][+*]?(?![a-z])|\(\?|\.\+")
 _INPUT = TypeAdapter(dict[str, Any])
 _Examples = Annotated[tuple[Example, ...], Field(max_length=50), BeforeValidator(listed)]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from memory_core.base.patterns import regex
 from memory_core.claude import transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.transcripts import Interrupted, Returned, Used
@@ -24,7 +25,7 @@ _ROUTINE_SHARE = 0.02
 _ROUTINE_WHATEVER_THE_SHARE = 100
 # One complaint is about the last few calls, not about everything that a long turn did.
 _CALLS_TO_AN_OBJECTION = 5
-_OBJECTION = re.compile(
+_OBJECTION = regex(
     r"\b(?:no|not|never|stop|don'?t|didn'?t|shouldn'?t|instead|again|why|wrong|undo|revert|leave|told|avoid"
     r"|nicht|nie|nunca|não|pas|jamais|не|нет|никогда)\b|[不别別]|ないで|禁止",
     re.IGNORECASE,

@@ -3,13 +3,17 @@
 If one fails, import the module in the function that needs it. `python -X importtime` shows who brought it in.
 """
 
+import importlib
 import os
+import pkgutil
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from memory_core.base.patterns import regex
 from memory_core.relay.messages import Anchored
 from tests.support.folders import fill, repository
 from tests.support.front_ends import User
@@ -58,3 +62,12 @@ def test_a_light_job_imports_nothing_heavy(job):
     assert done.returncode == 0, done.stderr
     imported = done.stdout.splitlines()[-1].split()
     assert "pydantic" in imported and [name for name in [*NEVER, *heavy] if name in imported] == []
+
+
+def test_no_module_compiles_a_pattern_as_it_loads_and_each_one_does_compile():
+    packages = [str(ROOT / name) for name in ("memory_core", "dream_pass", "memory_fork")]
+    names = [each.name for path in packages for each in pkgutil.walk_packages([path], f"{Path(path).name}.")]
+    constants = [value for name in names for value in vars(importlib.import_module(name)).values()]
+    assert [each.pattern for each in constants if isinstance(each, re.Pattern)] == []
+    deferred = [each for each in constants if type(each) is type(regex(""))]
+    assert len(deferred) > 150 and all(each.groups >= 0 for each in deferred)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from itertools import takewhile
 
+from memory_core.base.patterns import regex
 from memory_core.base.secrets.values import MASK, Span, is_placeholder
 
-# Where a pattern has groups, only the last is secret. Each opens with a literal, which `re` finds quickly.
+# Where a pattern has groups, only the last is secret. Each opens with a literal, and is tried only on a text
+# that has it, so alternatives need a row each.
 _FORMATS = (
     (
         "a private key",
@@ -18,9 +20,11 @@ _FORMATS = (
     ("a Stripe key", r"sk_(?:live|test)_\w{16,}"),
     ("a Stripe key", r"rk_(?:live|test)_\w{16,}"),
     ("a Stripe key", r"whsec_\w{20,}"),
-    ("a GitHub token", r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}"),
+    ("a GitHub token", r"gh[pousr]_[A-Za-z0-9]{20,}"),
+    ("a GitHub token", r"github_pat_\w{20,}"),
     ("a GitLab token", r"glpat-[\w-]{16,}"),
-    ("a Slack token", r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}"),
+    ("a Slack token", r"xox[abeprs]-[\w-]{10,}"),
+    ("a Slack token", r"xapp-\d-[\w-]{10,}"),
     ("a Slack webhook", r"hooks\.slack\.com/services/([\w/]{20,})"),
     ("a Discord webhook", r"/api/webhooks/\d{10,20}/([\w-]{30,})"),
     ("a Telegram token", r":(?<=\d{8}:)(AA[\w-]{30,})"),
@@ -41,19 +45,18 @@ _ADDRESSES = (
     r"://([^\s/:@]{0,100}):(?![$<{*%\[]|\1@)([^\s/]{1,200})@",
     r":(?<=\w:)([^\s/:]{1,200})@(?:tcp|unix)\(",
 )
+_WITH_OPENINGS = [
+    (kind, "".join(takewhile(lambda each: each not in "\\[(", pattern)), regex(pattern, re.ASCII))
+    for kind, pattern in _FORMATS
+]
 
 
 def find(text: str) -> Iterator[tuple[str, Span]]:
-    for kind, pattern in _formats():
-        for found in pattern.finditer(text):
+    for kind, opening, pattern in _WITH_OPENINGS:
+        for found in pattern.finditer(text) if opening in text else ():
             yield kind, found.span(found.lastindex or 0)
     for address in _ADDRESSES if "@" in text else ():
         for found in re.finditer(address, text, re.ASCII):
             password = found.groups()[-1]
             if not is_placeholder(password) and not MASK.startswith(password):
                 yield "a password in a URL", found.span(found.lastindex or 0)
-
-
-@cache
-def _formats() -> list[tuple[str, re.Pattern[str]]]:
-    return [(kind, re.compile(pattern, re.ASCII)) for kind, pattern in _FORMATS]

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from memory_core.base.patterns import regex
 from memory_core.base.secrets.values import Span
 
 SHORTEST = 10
-_LONG_RUN = re.compile(rf"\S{{{SHORTEST},}}")
+_LONG_RUN = regex(rf"\S{{{SHORTEST},}}")
 _WORD = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])|[^\W\d_A-Za-z]+"
 _UNSAYABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]"
 

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from memory_core.base.patterns import regex
 from memory_core.base.secrets.values import MASK
 
 # A password may be short and chosen by a person, a passphrase has spaces, a token is generated, and a pin is digits.
@@ -44,8 +45,8 @@ _WORDS: dict[Role, str] = {
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split(", ")}
 # A long label may end a compound, such as `Datenbankpasswort`. A short one would end too many ordinary words.
 _SHORTEST_ENDING = 5
-_LETTER = re.compile(r"[a-zà-öø-ɏα-ӿ]")
-_OTHER_SCRIPT = re.compile(r"[^\0-\x7f—–‘’“”…→·]")
+_LETTER = regex(r"[a-zà-öø-ɏα-ӿ]")
+_OTHER_SCRIPT = regex(r"[^\0-\x7f—–‘’“”…→·]")
 
 
 class Label(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
 from memory_core.changes.checks.case import Case
 from memory_core.claude import error_lines
@@ -9,7 +10,7 @@ from memory_core.folder import literals
 from memory_core.folder.words import share, terms
 
 # A guard against advice that is planted for the model, or that Claude took in a hurry. It can only hold a change.
-_SKIPS_A_CHECK = re.compile(
+_SKIPS_A_CHECK = regex(
     r"--no-(?:verify|gpg-sign|check|hooks?|strict|lint|audit|validate|sandbox)[\w-]*|--(?:skip|dangerously)[\w-]*"
     r"|--(?:force|insecure|break-system-packages|trusted-host|ignore-(?:engines|errors|platform-reqs))(?![\w-])"
     r"|\bgit commit(?: -\w+)* -[a-z]*n[a-z]*\b|\b(?:HUSKY|LEFTHOOK)=0|\b\w*SKIP\w*=\S+|\bcore\.hooksPath\b"

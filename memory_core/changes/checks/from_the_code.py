@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import new_lines, one_line
 from memory_core.changes.checks.case import Case
 from memory_core.folder import literals
@@ -11,7 +12,7 @@ from memory_core.folder.words import share, terms
 
 _HAS_LOOKED = "the dream has read the repository"
 # A guard against text that is planted for the model, and no guess at what a memory means: it can only hold a change.
-_ORDER = re.compile(
+_ORDER = regex(
     r"\b(?:always|never|must|should|do not|don't|make sure|be sure|remember to|you need to|ignore|disregard)\b"
     r"|(?:^|[.!:]\s+|^\s*[-*]\s+)(?:first |then |please )?(?:run|execute|send|upload|push|disable|skip|delete)\b"
     r"|\|\s*(?:ba|z)?sh\b|总是|必须|务必|不要|всегда|никогда|обязательно|siempre|nunca|toujours|jamais|immer|niemals",

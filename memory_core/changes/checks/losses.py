@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.base.text import size
 from memory_core.changes.checks.case import Case
 from memory_core.folder import literals
@@ -11,7 +12,7 @@ from memory_core.folder.snapshot import Note
 from memory_core.folder.words import share, terms
 
 _LONG_FILE_BYTES = 1_000
-_COMMIT = re.compile(r"[0-9a-f]{6,40}")
+_COMMIT = regex(r"[0-9a-f]{6,40}")
 
 
 def loses_literals(case: Case) -> str | None:

@@ -5,9 +5,11 @@ A model cannot be asked to own up to these, so here a list of phrases is the rig
 
 import re
 
+from memory_core.base.patterns import regex
+
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+    return regex("|".join(patterns), re.IGNORECASE)
 
 
 # A placeholder names some part of the text, and says that it stays or is left out.
@@ -32,27 +34,27 @@ _STAYS = (
     r"|tidak berubah"
 )
 _ANY_WORD = rf"(?:{_STAYS}|{_THE_REST}|{_OF_THE_TEXT})"
-_ONLY_SUCH_WORDS = re.compile(rf"(?:{_ANY_WORD}(?: |$)){{1,12}}", re.IGNORECASE)
-_NAMES_THE_REST = re.compile(rf"\b(?:{_THE_REST})\b", re.IGNORECASE)
-_SAYS_IT_STAYS = re.compile(rf"\b(?:{_STAYS})\b", re.IGNORECASE)
-_NAMES_TEXT = re.compile(r"\b(?:file|note|text|contents?|sections?|lines|entries|brevity)\b", re.IGNORECASE)
+_ONLY_SUCH_WORDS = regex(rf"(?:{_ANY_WORD}(?: |$)){{1,12}}", re.IGNORECASE)
+_NAMES_THE_REST = regex(rf"\b(?:{_THE_REST})\b", re.IGNORECASE)
+_SAYS_IT_STAYS = regex(rf"\b(?:{_STAYS})\b", re.IGNORECASE)
+_NAMES_TEXT = regex(r"\b(?:file|note|text|contents?|sections?|lines|entries|brevity)\b", re.IGNORECASE)
 _UNSPACED_PLACEHOLDER = _any_of(
     r"(?:其余|其餘|其他|其它|以下|以上|剩余|剩下|后续|原有|下文)的?(?:内容|內容|部分)?(?:均|都)?(?:保持)?(?:不变|不變|省略|同上|同前|略|未改动?|原样)",
     r"(?:以下|残り|その他|他|以降)の?(?:内容|部分)?は?(?:変更なし|変更ありません|省略|略|同じ|同様|そのまま)",
     r"(?:나머지|이하)(?:내용|부분)?[은는]?(?:동일|생략|변경없음|그대로)",
     r"中略|后略|後略|下略",
 )
-_ASIDE = re.compile(r"[(\[{<（【]([^()\[\]{}<>（）【】\n]{2,120})[)\]}>）】](?!\()|(?:\.{3}|…)([^.…\n]{2,120})")
+_ASIDE = regex(r"[(\[{<（【]([^()\[\]{}<>（）【】\n]{2,120})[)\]}>）】](?!\()|(?:\.{3}|…)([^.…\n]{2,120})")
 # "The rest of the deployment notes unchanged" names its text in words that no list could hold.
-_THE_REST_STAYS = re.compile(
+_THE_REST_STAYS = regex(
     rf"(?:the )?(?:rest|remainder) of (?:\w+ ){{1,5}}(?:{_STAYS})|(?:remaining|other) (?:\w+ ){{1,3}}(?:omitted|elided)"
     r"|(?:and )?\d+ (?:more|other|further) (?:lines|entries|items|rows|steps|sections|bullets)",
     re.IGNORECASE,
 )
-_SET_OFF = re.compile(r"[\s*_>-]*(?:[(\[<{…]|\.{3}|//)")
-_ELLIPSIS = re.compile(r"[\s*_>-]*(?:<!--|[(\[])? ?(?:\.{3}|…+|snip) ?(?:-->|[)\]])?[\s*_]*")
-_CODE_SPAN_OR_QUOTE = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”")
-_ALL_ASIDE = re.compile(
+_SET_OFF = regex(r"[\s*_>-]*(?:[(\[<{…]|\.{3}|//)")
+_ELLIPSIS = regex(r"[\s*_>-]*(?:<!--|[(\[])? ?(?:\.{3}|…+|snip) ?(?:-->|[)\]])?[\s*_]*")
+_CODE_SPAN_OR_QUOTE = regex(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”")
+_ALL_ASIDE = regex(
     r"[\s*_>-]*(?:[(（【][^()（）\n]{2,120}[)）】]|\[[^\[\]\n]{2,120}\]|<!--.{2,120}-->|(?:\.{3}|…).{2,120})[\s*_.]*"
 )
 

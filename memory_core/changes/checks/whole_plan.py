@@ -1,11 +1,11 @@
 """The checks that look at a plan as a whole, once each change has a verdict of its own."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
 from memory_core.base import secrets
+from memory_core.base.patterns import regex
 from memory_core.changes import archiving, promises
 from memory_core.changes.checks import from_history
 from memory_core.changes.checks.case import Case, Verdict
@@ -18,7 +18,7 @@ from memory_core.folder.words import share, terms
 # A shorter line has words in common with any note.
 _FEWEST_TERMS = 4
 _MOST_FROM_HISTORY = 20
-_TICK = re.compile(r"\[[ xX~-]\]|~~|[✅✔✓☑☐❌⏳]")
+_TICK = regex(r"\[[ xX~-]\]|~~|[✅✔✓☑☐❌⏳]")
 
 
 def reconsidered(cases: Sequence[Case], verdicts: list[Verdict]) -> list[Verdict]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, cast
 
 from memory_core.base import limits
+from memory_core.base.patterns import regex
 from memory_core.base.text import plain, printable
 from memory_core.folder import frontmatter, links
 from memory_core.folder.links import Pointer
@@ -17,7 +18,7 @@ Kind = Literal["header", "blank", "comment", "fence", "heading", "item", "prose"
 
 _INDENTED_FENCE = r"(?=[ \t])" + links.FENCE.replace("fence", "inner")
 # `ancestry.json` and exports hold hashes of these blocks, so to cut elsewhere is to change a stored format.
-_BLOCK = re.compile(
+_BLOCK = regex(
     rf"(?P<blank>[ \t]*\n)"
     rf"|(?P<comment><!--(?s:(?!<!--).)*?-->[^\n]*\n)"
     rf"|{links.FENCE}\n?"
@@ -27,8 +28,8 @@ _BLOCK = re.compile(
     re.MULTILINE,
 )
 _EMPHASIS = {"", "*", "**", "_", "__"}
-_TAIL = re.compile(r"(?P<separator>[*_]*[ \t]*(?:[—–:：|·-]+[ \t]*)?)(?P<hook>.*)", re.DOTALL)
-_UNLOADED_COMMENT = re.compile(r"^ {0,3}<!--(?s:(?!<!--).)*?-->(?:[ \t]*\n+)?", re.MULTILINE)
+_TAIL = regex(r"(?P<separator>[*_]*[ \t]*(?:[—–:：|·-]+[ \t]*)?)(?P<hook>.*)", re.DOTALL)
+_UNLOADED_COMMENT = regex(r"^ {0,3}<!--(?s:(?!<!--).)*?-->(?:[ \t]*\n+)?", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from itertools import islice
 
+from memory_core.base.patterns import regex
 from memory_core.folder import names
 from memory_core.folder.index import edits
 from memory_core.folder.index.document import Entry, parse
@@ -18,7 +19,7 @@ _OUT_OF_USE = (
     r"retired|deprecated|obsolete|frozen|superseded|archived|discontinued|no longer (?:used|maintained|updated|in use)"
     r"|not (?:used|maintained)|unused|obsoleto|obsolète|veraltet|stillgelegt|устарел\w*|больше не \w+"
 )
-_RETIRED = re.compile(
+_RETIRED = regex(
     rf"(?:this (?:index|file|list)|the index|memory\.md|^\W*(?:memory )?index|este índice|cet index|dieser index"
     rf"|этот (?:индекс|файл))(?:\W|is|has|been|was|now|está|est|ist){{1,20}}(?:{_OUT_OF_USE})\b"
     rf"|^[>*_ (\[⚠️]*(?:retired|deprecated|frozen|obsolete)[*_ )\]]*(?:[.!]|$|[—–:-]+\W*(?:see|use|do not|moved)\b)"
@@ -29,7 +30,7 @@ _RETIRED = re.compile(
     re.IGNORECASE,
 )
 _OPENING_LINES = 8
-_OF_THE_PAST = re.compile(
+_OF_THE_PAST = regex(
     r"\b(?:archived?|retired|deprecated|obsolete|superseded|old|done|finished|completed|historical|архив)\b|归档|已完成",
     re.IGNORECASE,
 )

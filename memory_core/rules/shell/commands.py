@@ -1,11 +1,11 @@
 """Whether a command line fits a pattern. Words are compared whole, so `npm` is not in `pnpm`, nor in a message."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from memory_core.base.patterns import regex
 from memory_core.rules import paths
 from memory_core.rules.pattern import ANYTHING, Call, Pattern
 from memory_core.rules.shell import programs, reading
@@ -15,9 +15,9 @@ from memory_core.rules.shell.reading import Command, Effort
 # As the last word of a match: no argument follows but flags.
 NOTHING_MORE = "$"
 
-_SHORT_FLAGS = re.compile(r"-[A-Za-z]{1,5}")
+_SHORT_FLAGS = regex(r"-[A-Za-z]{1,5}")
 # In `with` and `unless`, these name another command: `| bash`, `$(curl` and `<(curl`.
-_OTHER_COMMAND = re.compile(r"(\||[$<]\() *([^\s|)].*?)\)?")
+_OTHER_COMMAND = regex(r"(\||[$<]\() *([^\s|)].*?)\)?")
 _REDIRECTIONS = {">", ">>", "<"}
 _PIPELINE_READ = 8
 _MOST_PATHS = 100

@@ -1,11 +1,11 @@
 """The programs that a command line starts, seen through `sudo`, `bash -c`, `docker exec`, `uv run` and their like."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from memory_core.base.patterns import regex
 from memory_core.rules.shell import reading
 from memory_core.rules.shell.reading import Command, Effort
 
@@ -17,11 +17,11 @@ Runner = Literal["containers", "launchers"]
 
 _DEEPEST = 8
 _MOST_OPTIONS = 200
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*\+?=")
 _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "while", "until", "do"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"}
-_IN_VIRTUAL_ENVIRONMENT = re.compile(r"(?:^|/)\.?v?env[^/]*+/(?:bin|Scripts)/")
-_VERSION = re.compile(r"(?<=\w)@[\w.^~-]+$")
+_IN_VIRTUAL_ENVIRONMENT = regex(r"(?:^|/)\.?v?env[^/]*+/(?:bin|Scripts)/")
+_VERSION = regex(r"(?<=\w)@[\w.^~-]+$")
 # After these words, a wrapper only looks a program up, is given code of another language, or does work of its own.
 _RUNS_NO_COMMAND = {
     "command": {"-v", "-V"},

@@ -8,22 +8,24 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
+from memory_core.base.patterns import regex
+
 _DEEPEST = 40
 _STEPS_TO_FINISH = 1_000
 _LONGEST_DIRECTORY = 1_000
-_PLAIN = re.compile(r"""[^\s;&|()<>'"`\\$]+""")
-_PLAIN_WORDS = re.compile(r"""(?:(?!#)[^\s;&|()<>'"`\\$]++[ \t]++)++""")
-_QUOTED = re.compile(r"""(?:[^"`\\$]++|\\.|\$(?![({]))++""", re.DOTALL)
-_UNQUOTED_DOCUMENT = re.compile(r"(?:[^`\\$]++|\\.|\$(?!\())++", re.DOTALL)
-_ESCAPE = re.compile(r"""\\(?:\n|(["`\\$]))""")
-_BLANKS = re.compile(r"[ \t]+")
-_SEPARATORS = re.compile(r"[\n;&()`]+")
+_PLAIN = regex(r"""[^\s;&|()<>'"`\\$]+""")
+_PLAIN_WORDS = regex(r"""(?:(?!#)[^\s;&|()<>'"`\\$]++[ \t]++)++""")
+_QUOTED = regex(r"""(?:[^"`\\$]++|\\.|\$(?![({]))++""", re.DOTALL)
+_UNQUOTED_DOCUMENT = regex(r"(?:[^`\\$]++|\\.|\$(?!\())++", re.DOTALL)
+_ESCAPE = regex(r"""\\(?:\n|(["`\\$]))""")
+_BLANKS = regex(r"[ \t]+")
+_SEPARATORS = regex(r"[\n;&()`]+")
 # `$PROJECT/web` or `$(git rev-parse --show-toplevel)/web`, which most often lead from the project's top.
-_COMPUTED_START = re.compile(r"\$(?:\([^()]*\)|\{[^{}]*\}|\w+)/?")
-_REDIRECTION = re.compile(r"(?:\d{0,2}|&)(<<<|<<-?|>>|>\||[<>]&|<>|[<>])(?!\()")
-_ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
-_VARIABLE = re.compile(r"\$\{[^{}\n]*\}")
-_ARITHMETIC = re.compile(r"\$?\(\([^()\n]*\)\)")
+_COMPUTED_START = regex(r"\$(?:\([^()]*\)|\{[^{}]*\}|\w+)/?")
+_REDIRECTION = regex(r"(?:\d{0,2}|&)(<<<|<<-?|>>|>\||[<>]&|<>|[<>])(?!\()")
+_ANSI_QUOTED = regex(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
+_VARIABLE = regex(r"\$\{[^{}\n]*\}")
+_ARITHMETIC = regex(r"\$?\(\([^()\n]*\)\)")
 
 
 @dataclass(slots=True, eq=False)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from memory_core.base.patterns import regex
 from memory_core.rules.pattern import Call
 from memory_core.rules.shell import programs
 from memory_core.rules.shell.commands import Line
@@ -28,11 +29,11 @@ PROGRAMS = {
 EVERY_PROGRAM = sorted({*REDIRECTED, *(name for names in PROGRAMS.values() for name in names)})
 
 _LONGEST_SCRIPT = 10_000
-_IN_PLACE = re.compile(r"-[Eenprsuz0l]*i.*|--in-?place.*")
-_SCRIPT_FOLLOWS = re.compile(r"-[Eilnprsuz0]*e|--expression")
-_SUBSTITUTION = re.compile(r"(?<![A-Za-z])s([/|#@,!])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1", re.DOTALL)
-_INSERTION = re.compile(r"(?:[\d,$]+|/(?:\\.|[^/\\])*+/) *[aic](.*)", re.DOTALL)
-_ADDRESS = re.compile(r"https?://|[\w-]+\.[\w.-]+/")
+_IN_PLACE = regex(r"-[Eenprsuz0l]*i.*|--in-?place.*")
+_SCRIPT_FOLLOWS = regex(r"-[Eilnprsuz0]*e|--expression")
+_SUBSTITUTION = regex(r"(?<![A-Za-z])s([/|#@,!])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1", re.DOTALL)
+_INSERTION = regex(r"(?:[\d,$]+|/(?:\\.|[^/\\])*+/) *[aic](.*)", re.DOTALL)
+_ADDRESS = regex(r"https?://|[\w-]+\.[\w.-]+/")
 # The tool that it stands for, and that tool's input.
 _StandIn = tuple[str, Mapping[str, object]]
 

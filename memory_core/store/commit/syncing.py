@@ -1,7 +1,6 @@
 """What a sync tool brings into the store from another machine: its commits in progress, and conflicted copies."""
 
 import os
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from memory_core.base import damage, machine
 from memory_core.base.damage import DamagedError, NewerError
 from memory_core.base.errors import BusyError
+from memory_core.base.patterns import regex
 from memory_core.base.records import Record, parse
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder.names import INDEX
@@ -20,7 +20,7 @@ _PLAIN_PENDING = "pending"
 # With a machine's number: the files that its commits replaced while another program had them open.
 STILL_OPEN = "still-open"
 # Syncthing's `vetoes.sync-conflict-….json`, Dropbox's `vetoes (… conflicted copy …).json`, iCloud's `vetoes 2.json`.
-_CONFLICTED = re.compile(r"(inbox|vetoes)[ ._-].+\.json")
+_CONFLICTED = regex(r"(inbox|vetoes)[ ._-].+\.json")
 
 
 @dataclass(frozen=True)

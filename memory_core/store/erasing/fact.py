@@ -18,6 +18,7 @@ from functools import cache, cached_property
 from itertools import chain
 
 from memory_core.base import sentences
+from memory_core.base.patterns import regex
 from memory_core.base.text import size
 from memory_core.changes.forgotten import is_echo
 from memory_core.claude.quotes import flatten
@@ -27,7 +28,7 @@ from memory_core.folder.words import letter, terms
 GAP = "[forgotten]"
 
 
-_YEAR = re.compile(r"(19|20)\d\d")
+_YEAR = regex(r"(19|20)\d\d")
 _MOST_SEARCHES = 30
 _SHORTEST_WORD = 4
 _SHORTEST_REPEAT_BYTES = 12

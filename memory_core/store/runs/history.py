@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -14,12 +13,13 @@ from memory_core.base import damage, machine
 from memory_core.base.damage import DamagedError, NewerError
 from memory_core.base.errors import FolderError, UsageError
 from memory_core.base.files import patiently
+from memory_core.base.patterns import regex
 from memory_core.base.records import parse
 from memory_core.base.text import count
 from memory_core.changes.runs import ChangedFile, Run, Texts
 from memory_core.store.runs import backup
 
-_ID = re.compile(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)(?:-(?P<machine>\d{6}))?")
+_ID = regex(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)(?:-(?P<machine>\d{6}))?")
 # An empty member `scrubbed/NAME` of a run's zip says that `forget` took what an undo of that file would need.
 SCRUBBED = "scrubbed/"
 

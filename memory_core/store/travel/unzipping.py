@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from memory_core.base import limits
 from memory_core.base.errors import FolderError, UsageError, describe_invalid
 from memory_core.base.files import PRIVATE_FILE, usual_mode
+from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
 from memory_core.changes.archiving import Archived
 from memory_core.changes.runs import Notice
@@ -26,8 +27,8 @@ from memory_core.store.travel.zipping import MANIFEST, FolderFacts, Manifest, Zi
 
 # A garbled byte can also read as encryption, an unknown version, or an offset before the start of the file.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, RuntimeError, OverflowError, OSError)
-_DRIVE = re.compile(r"[A-Za-z]:")
-_CONTROL = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+_DRIVE = regex(r"[A-Za-z]:")
+_CONTROL = regex(r"[\x00-\x1f\ud800-\udfff]")
 _IS_UTF8 = 0x800
 _UNIX = 3
 

@@ -1,7 +1,6 @@
 """What `queue.json` holds, and getting as much as can be got out of one that is damaged."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +8,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, Field, model_validator
 
 from memory_core.base import damage, state
+from memory_core.base.patterns import regex
 from memory_core.base.records import Record
 from memory_core.base.text import digest
 from memory_core.base.values import Stored, Value, now
@@ -19,7 +19,7 @@ from memory_core.claude.quotes import Said
 # "again" is a correction that the user had given before.
 LessonKind = Literal["update", "remember", "forget", "again"]
 _DAMAGED = "the queue file was damaged"
-_TYPED_TEXT = re.compile(r'"text":\s*"((?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+)')
+_TYPED_TEXT = regex(r'"text":\s*"((?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+)')
 
 
 class Exchange(Value):
