@@ -15,7 +15,7 @@ from memory_core.folder import findings
 from memory_core.folder.findings import Finding
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store.seen import Seen
+from memory_core.store.local.seen import Seen
 
 # Code looks this many memories over for paths that have gone and dates that have passed. The next dream goes on.
 _LOOKED_OVER = 1_000

@@ -22,7 +22,7 @@ from memory_core.llm import about_rules
 from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line, memory_block, said_line
 from memory_core.rules import proposed
 from memory_core.rules.book import Rule
-from memory_core.store.seen import Seen
+from memory_core.store.local.seen import Seen
 
 _CATALOGUE_BYTES = 10_000
 _SURVEY_SAID_BYTES = 4_000

@@ -15,7 +15,7 @@ from memory_core.code import anchors
 from memory_core.code.checkout import Checkout
 from memory_core.code.stale import Outdated
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store.seen import Seen
+from memory_core.store.local.seen import Seen
 
 # So many bytes of memories are as much as one request's look-ups can cover.
 _CHECKED_AT_ONCE = 45_000

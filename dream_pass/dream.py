@@ -27,12 +27,11 @@ from memory_core.llm.prompts import Prompt
 from memory_core.rules import offering
 from memory_core.rules.offering import Offered
 from memory_core.rules.proposed import Malformed, Proposed
-from memory_core.store import seen
 from memory_core.store.apply import apply_proposal
 from memory_core.store.context import check_context
 from memory_core.store.dreaming import opened_for_dream
 from memory_core.store.folder import Store
-from memory_core.store.local import learnt
+from memory_core.store.local import learnt, seen
 from memory_core.store.runs import quiet
 from memory_core.store.waiting import preview
 

@@ -19,9 +19,8 @@ from memory_core.relay.messages import Signal
 from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
-from memory_core.store import seen
 from memory_core.store.folder import Store
-from memory_core.store.local import turns
+from memory_core.store.local import seen, turns
 
 _PATIENCE_SECONDS = 300
 

@@ -17,7 +17,7 @@ from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt, bearing_on, block, catalogue_line
-from memory_core.store.seen import Seen
+from memory_core.store.local.seen import Seen
 
 _INDEX_BYTES = 8_000
 _CATALOGUE_BYTES = 10_000

@@ -16,7 +16,7 @@ from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.folder.words import share, terms
 from memory_core.llm.prompts import Prompt, block
-from memory_core.store.seen import Seen
+from memory_core.store.local.seen import Seen
 
 # A file, and a passage of it.
 Place = tuple[str, str]

@@ -29,9 +29,9 @@ from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt, block
 from memory_core.rules import offering
 from memory_core.rules.proposed import Malformed, Proposed
-from memory_core.store import seen
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 
 # A fork runs on the conversation's model, so a larger prompt costs more there than the cache saves.
 _WORTH_A_FORK = 40_000

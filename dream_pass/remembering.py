@@ -10,7 +10,7 @@ from memory_core.changes.declarations import Declaration, Traits, verified
 from memory_core.changes.runs import Run, Texts
 from memory_core.folder import findings
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store.seen import Seen
+from memory_core.store.local.seen import Seen
 
 
 def after_dream(

@@ -21,9 +21,9 @@ from memory_core.llm import spending
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import block
 from memory_core.relay.jobs import Utterance
-from memory_core.store import folder_secrets, seen
+from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
-from memory_core.store.local import turns
+from memory_core.store.local import seen, turns
 from memory_core.store.local.turns import Conversation, Turns, conversation
 from memory_core.store.runs import quiet
 

@@ -11,11 +11,11 @@ from memory_core.base.errors import ReplyError
 from memory_core.base.patterns import regex
 from memory_core.base.secrets import mask
 from memory_core.base.text import one_line, plain
+from memory_core.folder import loading
 from memory_core.folder.names import INDEX
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt, bearing_on, block
 from memory_core.store.waiting.queue_file import Exchange, LessonKind
-from memory_fork import reach
 from memory_fork.exchange import turns_shown
 
 _INDEX_BYTES = 1_400
@@ -64,7 +64,7 @@ def judge(model: Model, exchanges: Sequence[Exchange], folder: Path, written: st
     """
     subject = "\n".join(exchange.typed + exchange.answer[:_ANSWER_BYTES] for exchange in exchanges)
     prompt = Prompt.load(__file__, "judge").then(
-        block(INDEX, bearing_on(subject, reach.loaded(_index(folder)), _INDEX_BYTES)),
+        block(INDEX, bearing_on(subject, loading.loaded(_index(folder)), _INDEX_BYTES)),
         turns_shown(exchanges, _TYPED_BYTES, _ANSWER_BYTES),
         block("Claude has already written this to memory", written),
     )

@@ -1,22 +1,13 @@
 """Whether Claude would find a memory, starting from the part of the index that Claude Code loads."""
 
-from bisect import bisect_left
 from functools import cached_property
 
-from memory_core.base.text import lines, plain
-from memory_core.folder import index, names
+from memory_core.base.text import plain
+from memory_core.folder import names
 from memory_core.folder.links import Links
+from memory_core.folder.loading import loaded
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
-
-
-def loaded(text: str) -> str:
-    """An index, up to where Claude Code cuts it."""
-    if index.measure(text).fits():
-        return text
-    rows = lines(text)
-    too_many = bisect_left(range(len(rows) + 1), True, key=lambda n: not index.measure("".join(rows[:n])).fits())
-    return "".join(rows[: too_many - 1])
 
 
 class Reach:

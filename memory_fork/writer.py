@@ -18,10 +18,10 @@ from memory_core.llm import about_rules
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt
 from memory_core.rules import offering
-from memory_core.store import seen
 from memory_core.store.apply import Rehearsal, apply_rehearsed, rehearse
 from memory_core.store.context import check_context
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 from memory_core.store.waiting import queue
 from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import known, repeats

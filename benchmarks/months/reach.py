@@ -29,7 +29,7 @@ from memory_core.code.stale import Outdated
 from memory_core.folder.snapshot import take
 from memory_core.llm import replies
 from memory_core.llm.model import Model
-from memory_core.store import seen
+from memory_core.store.local import seen
 from tests.support.scripted import Scripted
 
 

@@ -13,7 +13,7 @@ from unittest import mock
 
 from benchmarks.generate import generate
 from memory_core.folder.snapshot import take
-from memory_core.store import seen
+from memory_core.store.local import seen
 from tests.support.api import PLAN, StandIn
 from tests.support.folders import read, typed_row
 from tests.support.host import Host

@@ -10,7 +10,7 @@ from memory_core.actions.projects import Glance
 from memory_core.base import limits
 from memory_core.base.text import count, one_line
 from memory_core.claude.machine import GIT_CANNOT_TELL, Place
-from memory_core.folder.index import Load
+from memory_core.folder.loading import Load
 
 _COLUMNS = "{:>8}  {:>8}  {:>10}  {:>8}  {:<10}  {}"
 

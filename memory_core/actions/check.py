@@ -8,21 +8,22 @@ from memory_core.base import secrets
 from memory_core.base.text import size
 from memory_core.claude.workspace import Workspace
 from memory_core.code.stale import Outdated
-from memory_core.folder import findings, index, recall
+from memory_core.folder import findings, loading, recall
 from memory_core.folder.findings import WORST_FIRST, Finding, Severity
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot, require_index
-from memory_core.store import archive, folder_secrets, seen
+from memory_core.store import archive, folder_secrets
 from memory_core.store.commit import door
 from memory_core.store.erasing import secret
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 
 
 @dataclass(frozen=True)
 class Checked:
     memories: int
     bytes: int
-    load: index.Load
+    load: loading.Load
     findings: list[Finding]
     # How many memories no dream has read.
     unread: int = 0
@@ -56,7 +57,7 @@ def check(workspace: Workspace, *, has_recall: bool = False) -> Checked:
     return Checked(
         memories=len(memories),
         bytes=sum(size(note.saved) for note in memories),
-        load=index.measure(snapshot.saved(INDEX) or ""),
+        load=loading.measure(snapshot.saved(INDEX) or ""),
         findings=[
             *_weighed([*hiding, *outdated], snapshot, known, in_review),
             *findings.for_the_user(snapshot),

@@ -21,7 +21,7 @@ from memory_core.base.text import count, one_line
 from memory_core.base.values import now
 from memory_core.claude import auto_dream
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import index
+from memory_core.folder import loading
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import require_index
 from memory_core.llm import spending
@@ -102,7 +102,7 @@ def _folder(workspace: Workspace) -> Iterator[Diagnosis]:
     if not os.access(workspace.folder, os.W_OK):
         yield False, "The folder is read-only. Make it writable."
     require_index(snapshot)
-    if not index.measure(snapshot.notes[INDEX].saved).fits():
+    if not loading.measure(snapshot.notes[INDEX].saved).fits():
         yield (
             False,
             "The index is too long for Claude Code to load whole. `/dream` or `dream-pass run` mends that.",

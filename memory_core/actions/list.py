@@ -14,9 +14,9 @@ from memory_core.folder import findings, resolve
 from memory_core.folder.findings import Finding
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.rules import places
-from memory_core.store import personal, seen
+from memory_core.store import personal
 from memory_core.store.folder import Store
-from memory_core.store.local import reads
+from memory_core.store.local import reads, seen
 
 # Looking for secrets and stale facts takes most of a listing's time. `check` has no such limit.
 CHECKED_BYTES = 2_000_000

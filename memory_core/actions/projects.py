@@ -12,10 +12,10 @@ from memory_core.base.patterns import regex
 from memory_core.base.text import size
 from memory_core.claude.machine import Place
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import findings, index
+from memory_core.folder import findings, loading
 from memory_core.folder.names import INDEX
-from memory_core.store import seen
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 from memory_core.store.runs import backup
 
 # A whole check asks git and looks for secrets. A few folders always get one, and the others while the list is not late.
@@ -30,7 +30,7 @@ class Glance:
     memories: int
     bytes: int
     # None if there is no index.
-    load: index.Load | None
+    load: loading.Load | None
     findings: int
     dreamt_at: datetime | None
     moved_to: Path | None
@@ -55,7 +55,7 @@ def _glance(place: Place) -> Glance:
     snapshot = store.read()
     load = None
     if INDEX in snapshot.notes:
-        load = index.measure(snapshot.notes[INDEX].saved)
+        load = loading.measure(snapshot.notes[INDEX].saved)
     return Glance(
         memories=len(snapshot.memories),
         bytes=sum(size(note.saved) for note in snapshot.memories.values()),

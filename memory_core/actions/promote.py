@@ -16,8 +16,9 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import names, resolve
 from memory_core.rules import everywhere, following
 from memory_core.rules.book import Rule
-from memory_core.store import personal, seen
+from memory_core.store import personal
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 
 
 @dataclass(frozen=True)

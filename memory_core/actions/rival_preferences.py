@@ -12,8 +12,9 @@ from memory_core.changes import personal_file
 from memory_core.changes.personal_file import Item
 from memory_core.claude.quotes import flatten
 from memory_core.claude.workspace import Workspace
-from memory_core.store import personal, seen
+from memory_core.store import personal
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 
 # Two lines, by the digests of their words, so that rewording either ends the question.
 Pair = tuple[str, str]

@@ -24,9 +24,8 @@ from memory_core.code.passages import Block
 from memory_core.code.stale import Outdated
 from memory_core.folder import names
 from memory_core.folder.snapshot import Note, Snapshot
-from memory_core.store import seen
 from memory_core.store.folder import Store
-from memory_core.store.local import reads
+from memory_core.store.local import reads, seen
 
 FOR_A_CALL = 2
 IN_A_CONVERSATION = 6

@@ -22,9 +22,9 @@ from memory_core.claude.workspace import Workspace
 from memory_core.folder import snapshot as snapshots
 from memory_core.folder.snapshot import Note
 from memory_core.folder.words import terms
-from memory_core.store import personal, seen
+from memory_core.store import personal
 from memory_core.store.folder import Store
-from memory_core.store.local import belonging
+from memory_core.store.local import belonging, seen
 
 SHOWN = 5
 # How many of the folder's newest preferences are considered.

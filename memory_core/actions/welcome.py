@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from memory_core.base import state
 from memory_core.base.text import size
 from memory_core.claude.workspace import Workspace
-from memory_core.folder import index
+from memory_core.folder import loading
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.store.folder import Store
@@ -33,6 +33,6 @@ def first_look(workspace: Workspace, *, has_recall: bool = False) -> Found | Non
         return found
     return replace(
         found,
-        is_index_cut=not index.measure(snapshot.saved(INDEX) or "").fits(),
+        is_index_cut=not loading.measure(snapshot.saved(INDEX) or "").fits(),
         out_of_reach=len(snapshot.memories.keys() - Links(snapshot).reachable()),
     )

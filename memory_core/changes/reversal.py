@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memory_core.changes import listing
 from memory_core.changes.runs import Action, ChangedFile, Notice, Texts, Write
-from memory_core.folder import index, links, names
+from memory_core.folder import index, links, loading, names
 from memory_core.folder.index import Block, merge, overflow
 from memory_core.folder.links import Links, Pointer
 from memory_core.folder.names import INDEX
@@ -62,7 +62,7 @@ def reverse(
     overflowing = overflow.fit(final) if indexes or final.indexes != now.indexes else {}
     index_writes = _index_writes(indexes, texts, now, final.with_texts(overflowing))
     writes = list({write.name: write for write in [*writes, *index_writes]}.values())
-    if overflowing and not index.measure(texts.get(INDEX, ("", ""))[0] or "").fits():
+    if overflowing and not loading.measure(texts.get(INDEX, ("", ""))[0] or "").fits():
         left.append(Notice(what=INDEX, why=_WOULD_NOT_LOAD))
     if not writes and not left:
         left = [

@@ -9,7 +9,7 @@ from memory_core.base import limits, secrets
 from memory_core.base.secrets import Masked
 from memory_core.base.text import digest, one_line
 from memory_core.base.values import Value
-from memory_core.folder import index
+from memory_core.folder import index, loading
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
@@ -79,7 +79,7 @@ def for_the_user(snapshot: Snapshot) -> list[Finding]:
 def _structural(snapshot: Snapshot) -> Iterator[Finding]:
     known = Links(snapshot)
     text = snapshot.notes[INDEX].text
-    load = index.measure(snapshot.notes[INDEX].saved)
+    load = loading.measure(snapshot.notes[INDEX].saved)
     if not load.fits():
         message = (
             f"has {load.lines:,} lines and {load.units:,} characters, and Claude Code loads only "

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import AwareDatetime, Field
 
@@ -281,25 +281,35 @@ class Envelope(Value):
     protocol: int = 1
 
 
+Event = (
+    Hello
+    | Prompted
+    | Turn
+    | TakenBack
+    | Compaction
+    | FileWrite
+    | Checked
+    | Opened
+    | Erred
+    | RulesChanged
+    | Command
+    | Questioned
+    | Pressed
+)
+
+
 class Job(Envelope):
-    event: Annotated[
-        Hello
-        | Prompted
-        | Turn
-        | TakenBack
-        | Compaction
-        | FileWrite
-        | Checked
-        | Opened
-        | Erred
-        | RulesChanged
-        | Command
-        | Questioned
-        | Pressed,
-        Field(discriminator="kind"),
-    ]
+    sent: dict[str, Any] = Field(alias="event")
     facts: Facts
     options: dict[str, Any]
+
+    @cached_property
+    def event(self) -> Event:
+        """Validated as its own kind alone. A validator for all of them would take every job a while to build."""
+        kinds: dict[str, type[Event]] = {
+            get_args(each.model_fields["kind"].annotation)[0]: each for each in get_args(Event)
+        }
+        return kinds[self.sent["kind"]].model_validate(self.sent)
 
     def workspace(self) -> Workspace:
         """With the folder that Claude Code reads."""

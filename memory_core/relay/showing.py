@@ -54,8 +54,8 @@ def _is_on(workspace: Workspace) -> bool:
 
 def _basis(workspace: Workspace, top: Path | None) -> str:
     """It changes with the memories, with what models have declared them to be, and with the commit."""
-    from memory_core.store import seen
     from memory_core.store.commit.last_seen import LastSeen
+    from memory_core.store.local import seen
 
     watched = [seen.of(workspace.folder).path]
     if top:

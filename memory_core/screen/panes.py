@@ -12,8 +12,9 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
 from memory_core.screen import columns, one_screen, report
 from memory_core.screen.view import Button, Colour, Diff, Pane, Press, Row, Text, gap, line, row
-from memory_core.store import personal, seen
+from memory_core.store import personal
 from memory_core.store.folder import Store
+from memory_core.store.local import seen
 from memory_core.store.runs.history import Past
 from memory_core.store.runs.timeline import handle, notable, saves_of
 

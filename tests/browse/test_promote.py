@@ -7,7 +7,7 @@ import pytest
 from dream_pass.verbs import Call, promote
 from memory_core.changes import personal_file
 from memory_core.folder.snapshot import take
-from memory_core.store import seen
+from memory_core.store.local import seen
 from tests.browse.test_list import listed, opened
 from tests.support.folders import SECRET, backups, exactly, fill, memory, write
 

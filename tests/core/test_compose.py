@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memory_core.base.text import plain
-from memory_core.folder import frontmatter, index
+from memory_core.folder import frontmatter, loading
 from memory_core.store.runs import undo
 from tests.support.folders import LIVED_IN, backups, contents, entry, exactly, fill, memory, read, transcript, write
 
@@ -195,17 +195,17 @@ def test_overflow_moves_word_for_word_personal_entries_last_and_an_undo_still_lo
 ):
     crowded(folder, projects, hook)
     lines = set(read(folder).splitlines())
-    assert not index.measure(read(folder)).fits()
+    assert not loading.measure(read(folder)).fits()
 
     shell("run", folder)
 
-    assert index.measure(read(folder)).fits() and "Read me first." in read(folder)
+    assert loading.measure(read(folder)).fits() and "Read me first." in read(folder)
     assert all(f"(f{n}.md)" in read(folder) for n in range(20))
     assert lines <= {line for path in folder.glob("MEMORY*.md") for line in read(folder, path.name).splitlines()}
     assert "## Projects" in read(folder, "MEMORY-2.md")
     assert shell("check", folder)[0] == 0 and "nothing to change" in shell("run", folder)[1]
     assert "would not load whole" in undo.undo(store).left[0].why
-    assert index.measure(read(folder)).fits()
+    assert loading.measure(read(folder)).fits()
     assert lines <= {line for path in folder.glob("MEMORY*.md") for line in read(folder, path.name).splitlines()}
 
 
@@ -215,7 +215,7 @@ def test_overflow_moves_word_for_word_personal_entries_last_and_an_undo_still_lo
 def test_an_index_of_nothing_but_prose_is_made_to_load(folder, shell, text):
     write(folder, {"MEMORY.md": text})
     assert shell("run", folder)[0] == 0
-    assert index.measure(read(folder)).fits()
+    assert loading.measure(read(folder)).fits()
     assert set(text.split()) <= set(b" ".join(contents(folder).values()).decode().split())
     assert b"".join(contents(folder).values()).count(text.split()[-1].encode()) >= text.count(text.split()[-1])
 
@@ -228,7 +228,7 @@ def test_an_addition_to_a_full_index_loads(folder, apply):
             {"file": "n.md", "content": memory("n", "Squash."), "quotes": ["Always squash first", "Squash it first"]}
         ]
     )
-    assert index.measure(read(folder)).fits() and "(n.md)" in read(folder) and (folder / "MEMORY-2.md").exists()
+    assert loading.measure(read(folder)).fits() and "(n.md)" in read(folder) and (folder / "MEMORY-2.md").exists()
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from memory_core.base import secrets
 from memory_core.base.errors import ReplyError
 from memory_core.base.text import printable
 from memory_core.claude import attendance, transcripts
-from memory_core.folder import frontmatter, index, links
+from memory_core.folder import frontmatter, index, links, loading
 from memory_core.folder.index import overflow
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note, Snapshot
@@ -121,7 +121,7 @@ def test_tidying_keeps_every_live_file_in_reach_and_leaves_a_healthy_index_alone
 def test_any_index_can_be_made_to_fit_with_no_line_lost(piece):
     text = (piece + "\nline\n") * 120
     texts = {"MEMORY.md": text} | overflow.fit(snapshot_of(MEMORY=text, a=""))
-    assert index.measure(texts["MEMORY.md"]).fits()
+    assert loading.measure(texts["MEMORY.md"]).fits()
     assert {line.strip("\ufeff \r") for line in text.split("\n")} <= {
         line.strip("\ufeff \r") for each in texts.values() for line in each.split("\n")
     } | {""}

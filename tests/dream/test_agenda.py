@@ -9,7 +9,7 @@ from dream_pass import budget
 from memory_core.base.values import now
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import take
-from memory_core.store import seen
+from memory_core.store.local import seen
 from memory_core.store.runs import undo
 from tests.support.folders import entry, fill, git, memory, read, repository, write
 

@@ -6,7 +6,7 @@ import pytest
 
 from memory_core.folder.snapshot import take
 from memory_core.llm.model import Model
-from memory_core.store import seen
+from memory_core.store.local import seen
 from memory_fork import saving
 from tests.fork.turns import TABS, UPDATE, exchange, writing
 from tests.support.folders import exactly, fill, memory, read, write

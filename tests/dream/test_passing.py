@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 from dream_pass import gate
 from memory_core.llm.model import Model
-from memory_core.store import seen
+from memory_core.store.local import seen
 from tests.support.folders import fill, memory
 from tests.support.scripted import Scripted
 

@@ -12,7 +12,7 @@ from memory_core.changes.runs import Tokens
 from memory_core.claude.quotes import Said
 from memory_core.folder.snapshot import take
 from memory_core.llm.model import Answer, Model
-from memory_core.store import seen
+from memory_core.store.local import seen
 from tests.dream.test_agenda import CORRECTION, OLD_CLAIM, append, sent, shown
 from tests.support.folders import fill, read, write
 from tests.support.scripted import Scripted

@@ -1,7 +1,7 @@
 """What memory says already, and a correction that is given twice."""
 
+from memory_core.folder.loading import loaded
 from memory_core.rules import book
-from memory_fork.reach import loaded
 from tests.support.folders import contents, entry, fill, memory, read, write
 
 PNPM = memory("pnpm", "Use pnpm, never npm.", "feedback")

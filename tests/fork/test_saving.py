@@ -12,7 +12,7 @@ from memory_core.changes import checks
 from memory_core.changes.forgotten import tombstones
 from memory_core.changes.runs import ChangedFile, ClaudesWrite, Draft, Run, Write
 from memory_core.changes.vetoes import Vetoes
-from memory_core.folder import index
+from memory_core.folder import loading
 from memory_core.llm.model import Model
 from memory_core.relay.jobs import ToolCall
 from memory_core.store.commit import door
@@ -126,7 +126,7 @@ def test_a_correction_loads_though_the_index_is_full(folder, apply, save):
         f"Remember that {moved} is cancelled.",
         {"write": [{"name": moved, "edits": [{"old": "About", "new": "Cancelled:"}]}]},
     )
-    assert f"({moved}) — Cancelled:" in read(folder) and index.measure(read(folder)).fits()
+    assert f"({moved}) — Cancelled:" in read(folder) and loading.measure(read(folder)).fits()
     assert f"({moved})" not in read(folder, "MEMORY-2.md")
 
 

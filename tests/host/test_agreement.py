@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from memory_core.folder import index
+from memory_core.folder import loading
 from tests.support.api import MAIN
 from tests.support.folders import git, repository, write
 
@@ -192,7 +192,7 @@ def test_the_index_is_measured_as_the_host_measures_it_and_loads_after_a_run(hos
 
     host.plugin = None
     write(host.memory, {"MEMORY.md": INDEXES[case]})
-    fits = index.measure(INDEXES[case]).fits()
+    fits = loading.measure(INDEXES[case]).fits()
     assert is_loaded_whole() == fits
 
     if not fits:

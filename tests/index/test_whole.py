@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_core.folder import index
+from memory_core.folder import index, loading
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import take
 from tests.support.folders import contents, entry, fill, memory, read, write
@@ -12,7 +12,7 @@ LONG = "Before a release, " + "check the queue and the cache and " * 8 + "run `s
 
 def is_whole(folder):
     snapshot = take(folder)
-    return index.measure(read(folder)).fits() and snapshot.memories.keys() <= Links(snapshot).reachable()
+    return loading.measure(read(folder)).fits() and snapshot.memories.keys() <= Links(snapshot).reachable()
 
 
 @pytest.fixture

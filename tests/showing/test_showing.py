@@ -13,8 +13,7 @@ from memory_core.base.text import size
 from memory_core.base.values import now
 from memory_core.folder.snapshot import take
 from memory_core.relay.messages import Anchored, Shown
-from memory_core.store import seen
-from memory_core.store.local import reads
+from memory_core.store.local import reads, seen
 from tests.support.folders import SECRET, fill, git, memory, repository, write
 from tests.support.front_ends import User
 

@@ -19,7 +19,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from memory_core.folder import index
+from memory_core.folder import loading
 from memory_core.folder.links import Links
 from memory_core.folder.snapshot import Note
 from memory_core.store import archive
@@ -51,7 +51,7 @@ class State:
         files = {name: note.text for name, note in snapshot.memories.items()}
         archived = [each.words for each in archive.listed(store)]
         kept = sentences(*files.values(), *archived, store.inbox.load().model_dump_json())
-        assert index.measure(snapshot.text("MEMORY.md") or "").fits()
+        assert loading.measure(snapshot.text("MEMORY.md") or "").fits()
         return cls(files, Links(snapshot).reachable() & files.keys(), kept)
 
     def holders(self, sentence):

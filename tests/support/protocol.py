@@ -2,7 +2,7 @@
 
 import json
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, create_model
 
 from dream_pass import slash_grammar
 from memory_core.claude import said
@@ -17,7 +17,8 @@ _PLAIN = {"string": "string", "integer": "number", "number": "number", "boolean"
 def source():
     # What Python sends has every key. What it reads may leave out those that have a default.
     up = TypeAdapter(messages.Message).json_schema(mode="serialization")
-    down = jobs.Job.model_json_schema()
+    fields = {field.alias or name: (field.annotation, field) for name, field in jobs.Job.model_fields.items()}
+    down = create_model("Job", **fields | {"event": (jobs.Event, ...)}).model_json_schema()
     parts = [_HEAD]
     parts.append(f"export const PROTOCOL = {jobs.PROTOCOL}")
     parts.append(f"export const DREAM_WORDS = {json.dumps(slash_grammar.first_words())}")

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from memory_core.changes.merge import landing
-from memory_core.folder import index
+from memory_core.folder import loading
 from memory_core.rules import book, following
 from memory_core.rules.pattern import Pattern
 from memory_core.store import archive
@@ -222,7 +222,7 @@ def test_two_full_indexes_still_load_and_reach_everything_once(laptop, desktop):
         laptop.send_to(desktop)
         desktop.send_to(laptop)
     for machine in (laptop, desktop):
-        assert index.measure(read(machine.folder)).fits()
+        assert loading.measure(read(machine.folder)).fits()
         assert machine.json("check")["findings"] == []
         lines = [line for path in machine.folder.glob("MEMORY*.md") for line in path.read_text("utf-8").splitlines()]
         assert sum(" — about " in line for line in lines) == 300

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, cast
 
-from memory_core.base import limits
 from memory_core.base.patterns import regex
-from memory_core.base.text import plain, printable
+from memory_core.base.text import printable
 from memory_core.folder import frontmatter, links
 from memory_core.folder.links import Pointer
 
@@ -29,7 +28,6 @@ _BLOCK = regex(
 )
 _EMPHASIS = {"", "*", "**", "_", "__"}
 _TAIL = regex(r"(?P<separator>[*_]*[ \t]*(?:[—–:：|·-]+[ \t]*)?)(?P<hook>.*)", re.DOTALL)
-_UNLOADED_COMMENT = regex(r"^ {0,3}<!--(?s:(?!<!--).)*?-->(?:[ \t]*\n+)?", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,30 +164,3 @@ def _as_words(link: re.Match[str]) -> str:
 def _reads_back(title: str) -> bool:
     found = entries(f"- [{title}](a.md) `b`")
     return bool(found) and found[0].title == title and not title.endswith("\\")
-
-
-@dataclass(frozen=True, slots=True)
-class Load:
-    """How much of Claude Code's allowance an index takes."""
-
-    lines: int
-    units: int
-
-    def fits(self, lines: int = limits.INDEX_LINES, units: int = limits.INDEX_UNITS) -> bool:
-        return self.lines <= lines and self.units <= units
-
-
-def measure(saved: str) -> Load:
-    """Measure as the host does: without the frontmatter and the comments that begin a line, but with every CR."""
-    body = frontmatter.split(plain(saved)).body
-    fences = [found.span() for found in re.finditer(links.FENCE, body, re.MULTILINE)] if "<!--" in body else []
-
-    def kept_of(comment: re.Match[str]) -> str:
-        before = bisect_right(fences, (comment.start(), len(body)))
-        is_in_code = before and comment.start() < fences[before - 1][1]
-        return comment[0] if is_in_code else ""
-
-    loaded = _UNLOADED_COMMENT.sub(kept_of, body).strip()
-    breaks = loaded.count("\n")
-    returns = min(breaks, saved.count("\r\n"))
-    return Load(breaks + bool(loaded), len(loaded.encode("utf-16-le")) // 2 + returns)

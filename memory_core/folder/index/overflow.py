@@ -8,8 +8,9 @@ from itertools import count
 from memory_core.base.errors import FolderError
 from memory_core.base.text import size
 from memory_core.folder import names
-from memory_core.folder.index.document import Block, Index, measure, parse
+from memory_core.folder.index.document import Block, Index, parse
 from memory_core.folder.links import Links
+from memory_core.folder.loading import measure
 from memory_core.folder.names import INDEX
 from memory_core.folder.snapshot import Snapshot
 

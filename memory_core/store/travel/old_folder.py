@@ -17,10 +17,10 @@ from memory_core.changes.runs import Notice
 from memory_core.changes.vetoes import Vetoes
 from memory_core.folder import names
 from memory_core.folder.snapshot import Snapshot
-from memory_core.store import archive, seen, stored
+from memory_core.store import archive, stored
 from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
-from memory_core.store.local import reads, switch
+from memory_core.store.local import reads, seen, switch
 from memory_core.store.waiting import queue, review
 from memory_core.store.waiting.inbox import Waiting
 from memory_core.store.waiting.queue_file import Queued, QueueFile
