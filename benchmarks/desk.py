@@ -1,8 +1,13 @@
 """Where a benchmark leaves a prompt as `X.txt`, for a model that sees nothing else to answer as `X.reply`."""
 
+import json
 import time
 
 from memory_core.base.text import digest
+
+
+def json_in(reply):
+    return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
 
 
 class Desk:

@@ -88,7 +88,7 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> st
     exchange = _exchange(workspace, facts, turn)
     is_ours = _is_ours(workspace, facts, queue, exchange)
     if facts.is_kept:
-        learnt.note_saving(workspace, "judged" if is_ours else "missed")
+        learnt.note_saving(workspace, "judged" if is_ours else "missed", has_earlier_turns=bool(turn.previous_answer))
     if is_ours:
         queue.add(_with_repeats(exchange, workspace, turn), turn.prompt_ids)
     elif exchange.may_be_request:

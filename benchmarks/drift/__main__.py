@@ -23,8 +23,6 @@ def main():
         if not fnmatch(f"{case.split}/{case.name}", asked.only):
             continue
         result, recording = _result(case, asked)
-        if recording:
-            result.score.counts["bytes sent"] = recording.bytes_sent
         totals.setdefault(case.split, Counter()).update(result.score.counts)
         _print(f"{case.split}/{case.name}", result.score.counts)
         if recording:
@@ -80,6 +78,12 @@ def _print(title, counts):
         f"  changed: {counts['true changed']} of {counts['true']} true claims, "
         f"and {counts['record changed']} of {counts['record']} outdated ones in records"
     )
+    if counts["read: true in all"]:
+        print(
+            f"  by meaning: {counts['read: misleading in none']} misleading claims are gone, "
+            f"and {counts['read: misleading in some']} half fixed; "
+            f"{counts['read: true in none'] + counts['read: true in some']} true claims are changed"
+        )
     print(
         f"  {counts['dreams']} dream(s), {counts['bytes sent'] // 1000} KB sent, "
         f"{counts['questions']} question(s), {counts['held']} change(s) held, {counts['refused']} refused"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from benchmarks.drift import repositories, scoring
+from benchmarks.drift import reading, repositories, scoring
 from benchmarks.months.product import Product
 from tests.support.api import PLAN, SURVEY, StandIn
 
@@ -69,3 +69,7 @@ def _dream(case, product, recording, result):
     product.accept_all()
     result.folder = product.texts()
     scoring.of_dreams(case, first, applied, result.folder, questions, result.score)
+    if recording:
+        result.score.counts["bytes sent"] = recording.bytes_sent
+    if recording and not product.is_release:
+        reading.score(case, first, result.folder, recording, result.score)

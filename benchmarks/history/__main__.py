@@ -2,8 +2,8 @@
 
     python -m benchmarks.history [--set tuning|held-out] [--desk DIR]
 
-Replies are model-written and replayed. With `--desk`, a prompt that has none is left there as `X.txt`, for a fresh
-model to answer in `X.reply`. A second model, which sees the labels, says which memory holds each and which to keep.
+Replies are model-written and replayed. With `--desk`, a prompt that has none is left there as `X.txt`, until a fresh
+model answers in `X.reply`. A second model, which sees the labels, says which memory holds each and which to keep.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from datetime import date
 from pathlib import Path
 from types import SimpleNamespace
 
+from benchmarks.desk import json_in
 from benchmarks.history.histories import Made, Project
 from benchmarks.months.recordings import Recording
 from dream_pass import dream
@@ -67,7 +68,7 @@ def score(project, scratch, desk=None):
     reply = recording(SimpleNamespace(prompt=_labelling(project, snapshot)))
     if recording.unanswered:
         return None
-    labels = json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
+    labels = json_in(reply)
     held = {label for label, name in labels["held_by"].items() if name in snapshot.memories}
     return _replayed(project, held) + Counter(
         conversations=len(project.conversations),

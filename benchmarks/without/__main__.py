@@ -14,9 +14,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.desk import Desk
+from benchmarks.desk import Desk, json_in
 from benchmarks.without import arms, tasks
-from benchmarks.without.playing import json_in
 
 
 def measure(project, folder):

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from benchmarks.desk import json_in
 from tests.support.api import GATE, JUDGE, LEARN, MAIN, PLAN, SURVEY, WRITER, Tool
 
 _TOOLS = ("Read", "Write", "Edit")
@@ -16,10 +17,6 @@ _IN_A_CHAT = """You are the assistant above. Your work on the code in this turn 
 
 Which other tool calls, if any, do you make in this turn? Give them all at once, or an empty list. """
 _AT_A_BUG = "You are the assistant above. Which tool calls do you make next? "
-
-
-def json_in(reply):
-    return json.loads(reply[reply.index("{") : reply.rindex("}") + 1])
 
 
 class Player:

@@ -13,6 +13,15 @@ def deed(pattern: Pattern) -> str:
     return _DEEDS.get(pattern.tool, f"uses {pattern.tool} with") + pattern.label.removeprefix(pattern.tool)
 
 
+def deed_in_short(pattern: Pattern, room: int) -> str:
+    """A model lists every spelling of a command. If those do not fit, the first stands for them, and it says so."""
+    if len(whole := deed(pattern)) <= room:
+        return whole
+    first = pattern.model_copy(update={"also": (), "having": pattern.having[:1], "unless": ()})
+    is_one_of_several = pattern.also or pattern.having[1:]
+    return deed(first) + " or the like" * bool(is_one_of_several) + ", with exceptions" * bool(pattern.unless)
+
+
 def answered(rule: Rule) -> str:
     if rule.answer == "remind":
         return f"Rule {rule.id} is on: when Claude {deed(rule.pattern)}, it is stopped."

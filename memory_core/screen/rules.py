@@ -12,6 +12,8 @@ from memory_core.screen import bands
 from memory_core.screen.buttons import Outcome
 from memory_core.screen.view import Band, Button, Press, Verb
 
+# The band of a terminal that has 80 columns, less a question mark.
+_ROW = 74
 _ANSWERS: dict[Verb, tuple[str, str]] = {"remind": ("Yes", "y"), "ask": ("Ask me", "a"), "decline": ("No", "n")}
 _MEANINGS: dict[Verb | None, Choice] = {"remind": "remind", "ask": "ask", "decline": "no"}
 _FIRINGS_SHOWN = 3
@@ -31,9 +33,9 @@ def question(workspace: Workspace) -> Band:
         answers_a_correction = rule.corrected_in == workspace.session and rule.replay and rule.replay.caught
         if not (rule.is_suspended or answers_a_correction):
             continue
-        text = f"Stop Claude when it {wording.deed(rule.pattern)}?"
-        if rule.is_suspended:
-            text = f"Its memory has changed. Still stop Claude when it {wording.deed(rule.pattern)}?"
+        opening = "Its memory has changed. Still stop" if rule.is_suspended else "Stop"
+        opening += " Claude when it "
+        text = f"{opening}{wording.deed_in_short(rule.pattern, _ROW - len(opening))}?"
         at = Press(folder=str(workspace.folder), id=rule.id, slot="notice")
         asked = bands.asking("rule", text, *buttons(at), bands.key("Open", "o", at.but(page="held")))
         band = bands.unless_hidden(workspace.folder, asked, [f"{rule.id} {rule.fingerprint}"])

@@ -64,6 +64,15 @@ def test_advice_that_was_not_seen_to_work_is_held(talk, folder, store, advice):
     assert len(store.inbox.load().items) == 1
 
 
+def test_a_conversation_that_began_without_us_stays_due_though_its_later_turns_are_judged(workspace):
+    for session, before in (("new", ""), ("resumed", "An answer from last month.")):
+        relay = Relay(workspace, "SKIP", session=session)
+        relay.say("Go on.", previous_answer=before)
+        relay.say("And on.", previous_answer="Done.")
+    known = learnt.of(workspace).load()
+    assert (known.saving_in("new"), known.saving_in("resumed")) == ("judged", "missed")
+
+
 def test_with_saving_off_nothing_is_tallied_and_no_dream_will_read_it(talk, workspace, folder):
     talk("one")
     switch.of(folder).set(is_on=False)

@@ -35,6 +35,16 @@ def test_the_writer_is_asked_for_rules_and_offers_them_in_the_band(user):
     assert "Never use yarn." in user.ruling("yarn").reason
 
 
+def test_a_rule_with_many_spellings_is_put_in_a_row_and_told_in_full_once_it_is_on(user):
+    wide = NPM | {"match": "npm i", "also": ["npm install", "npm add", "npm ci", "npm update"], "unless": ["--global"]}
+    reply = {"known": [{"name": "pnpm.md", "again": True}], "rules": [wide | {"catches": ["npm i"], "spares": []}]}
+    user.replies |= {"[memory-fork:judge]": "AGAIN: pnpm, never npm", "[memory-fork]": reply}
+    user.has_run("npm i zod")
+    shown = user.say("I told you: pnpm, never npm.")
+    assert "Stop Claude when it runs `npm i` or the like, with exceptions?" in shown.text
+    assert "`npm update` unless `--global`" in user.press("Yes", on=shown).text
+
+
 @pytest.mark.parametrize("has_caught", [True, False])
 def test_a_repeated_correction_is_offered_a_rule_that_interrupts_only_if_it_has_caught_something(user, has_caught):
     reply = {"known": [{"name": "pnpm.md", "again": True}], "rules": [NPM]}

@@ -17,8 +17,8 @@ from memory_core.claude.error_lines import Call
 from memory_core.claude.workspace import Workspace
 
 # What became of a conversation's turns as they ended. One turn of a later kind decides for the whole conversation.
-Saving = Literal["missed", "judged", "off"]
-_BY_WEIGHT = (None, "missed", "judged", "off")
+Saving = Literal["judged", "missed", "off"]
+_BY_WEIGHT = (None, "judged", "missed", "off")
 _CONVERSATIONS_KEPT = 5_000
 _LINES_KEPT = 1_000
 # A memory was asked for while no fix was known. It is asked for once more.
@@ -114,7 +114,7 @@ def note(workspace: Workspace, reading: Reading) -> None:
             of(workspace).update(lambda old: old.with_reading(reading))
 
 
-def note_saving(workspace: Workspace, saving: Saving) -> None:
+def note_saving(workspace: Workspace, saving: Saving, *, has_earlier_turns: bool = False) -> None:
     """Of this conversation. After its first turn there is seldom anything to write."""
     own = digest(workspace.session)
 
@@ -124,7 +124,10 @@ def note_saving(workspace: Workspace, saving: Saving) -> None:
         return old.model_copy(update={"saving": {each: was for each, was in known.items() if was == "off"} | recent})
 
     with failures.going_on("A dream may read this conversation"):
-        if _BY_WEIGHT.index(of(workspace).load().saving.get(own)) < _BY_WEIGHT.index(saving):
+        so_far = of(workspace).load().saving.get(own)
+        if so_far is None and saving == "judged" and has_earlier_turns:  # It began without us, and was resumed.
+            saving = "missed"
+        if _BY_WEIGHT.index(so_far) < _BY_WEIGHT.index(saving):
             of(workspace).update(noted)
 
 
