@@ -55,7 +55,7 @@ FILES = (
     ),
     StoredFile("folder", "news.json", "store.local.news:News", "Open conversations may have missed a change.", True),
     StoredFile("folder", "anchors.json", "code.anchors:Anchors", "Dreams will check the memories afresh.", True),
-    StoredFile("folder", "watch.json", "store.seen:Seen", "Dreams will read the folder afresh.", True),
+    StoredFile("folder", "watch.json", "store.local.seen:Seen", "Dreams will read the folder afresh.", True),
     StoredFile("folder", "learnt.json", "store.local.learnt:Learnt", "A dream may read old conversations again."),
     StoredFile("folder", "turns.json", "store.local.turns:Turns", "A dream may come a little late."),
     StoredFile(

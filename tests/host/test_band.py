@@ -7,8 +7,8 @@ import pytest
 
 from tests.host.test_screen import started
 from tests.rules.ruled import called
-from tests.support.api import JUDGE, PLAN, WRITER
-from tests.support.folders import EXAMPLE_PLAN, copy_example, fill, memory, transcript
+from tests.support.api import JUDGE, LEARN, PLAN, WRITER
+from tests.support.folders import EXAMPLE_PLAN, copy_example, fill, memory, transcript, typed_row
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="there is no tmux")
 
@@ -83,3 +83,15 @@ def test_a_dreams_report_and_the_status_fit_the_screen(host, api):
     screen.wait_for("q: Close", gone=True)
     screen.type("/dream status")
     print(screen.wait_for("In this project", "against your conversations' own", "for review"))
+
+
+def test_the_first_conversation_offers_to_learn_from_earlier_ones_and_says_what_that_costs(host, api):
+    for session, words in (("one", f"No, {WORDS}."), ("two", f"Again: {WORDS}!")):
+        transcript(host.memory.parent, session, typed_row(words))
+    api.on(LEARN, {"added": [{"file": "pnpm.md", "content": SAVE["content"], "quotes": [WORDS]}]})
+    screen = started(host, 80, 24)
+    shown = screen.wait_for("/dream learns from 2 earlier conversations here, for about 1,000 tokens.")
+    print(shown)
+    assert len(band_of(shown)) <= 2 and api.ours == []
+    screen.type("/dream")
+    print(screen.wait_for("Dream: 1 added", "u: Undo"))
