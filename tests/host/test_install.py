@@ -215,8 +215,9 @@ def test_pip_install_works_outside_the_checkout(host, source):
     if source == "wheel":
         host.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", clone])
         [wanted] = (host.project / "dist").glob("*.whl")
-    host.run([BARE_PYTHON, "-m", "venv", "env"])
-    installed = host.run([host.project / "env" / "bin" / "pip", "install", "--quiet", wanted], **INSTALL_ENVIRONMENT)
+    host.run([BARE_PYTHON, "-m", "venv", "--without-pip", "env"])
+    pip = [sys.executable, "-m", "pip", "--python", "env"]
+    installed = host.run([*pip, "install", "--quiet", "--no-compile", wanted], **INSTALL_ENVIRONMENT)
     assert installed.returncode == 0, installed.stderr
     shutil.rmtree(clone)
     assert EXAMPLE_SUMMARY in host.run([host.project / "env" / "bin" / "dream-pass", "demo"]).stdout
