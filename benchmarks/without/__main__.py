@@ -1,6 +1,6 @@
 """Whether a rule that a chat settled reaches Claude when a bug report needs it, with and without dream-pass.
 
-    python -m benchmarks.without DATA DESK
+    python -m benchmarks.without DATA DESK [--leave-out TASK_ID ...]
 
 DATA has `tasks.json` and `decoys.json`, taken from sde-bench (github.com/vectorize-io/sde-bench), whose authors wrote
 and labelled them. Each prompt is left in DESK as `X.txt`, and the run waits for a fresh model's `X.reply`. The plugin
@@ -68,8 +68,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("desk", type=Path)
+    parser.add_argument("--leave-out", nargs="+", default=())
     given = parser.parse_args()
-    projects = tasks.load(given.data)
+    projects = tasks.load(given.data, given.leave_out)
     with ThreadPoolExecutor() as pool:
         measured = list(pool.map(lambda project: measure(project, given.desk.resolve()), projects))
     print(f"{sum(len(chat) for project in projects for chat in project.chats)} turns")

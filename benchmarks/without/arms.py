@@ -39,10 +39,10 @@ def without_the_plugin(project, folder):
     with _player(project, folder, plugin=None) as player:
         for chat in project.chats:
             # As from an editor, since the plugin takes a transcript of `claude -p` for a program's.
-            talk = player.host.conversation(*_ALLOWED, CLAUDE_CODE_ENTRYPOINT="claude-vscode")
+            talk = player.host.conversation(*_ALLOWED, CLAUDE_CODE_ENTRYPOINT="claude-jetbrains")
             for typed, answer in chat:
                 player.chat(answer)
-                talk.say(typed)
+                assert talk.say(typed) == answer
             talk.end()
         built_in = _bug_reports(project, player)
         player.host.plugin = ROOT
@@ -57,7 +57,7 @@ def with_the_plugin(project, folder):
             talk = player.host.conversation(*_ALLOWED, MEMORY_FORK_WAIT="1")
             for typed, answer in chat:
                 player.api.on(MAIN, answer)
-                talk.say(typed)
+                assert talk.say(typed) == answer
             talk.end()
         return {PLUGIN: _bug_reports(project, player)}
 
@@ -90,7 +90,7 @@ def _bug_reports(project, player):
     result = Result(player.requests.copy(), player.tokens.copy(), len(memories))
     for task in project.tasks:
         with _put_back(player.host):
-            rounds = player.fix()
+            rounds = player.fix(player.host.project / task.module)
             contexts = {AS_LEFT: _send(task, player)}
         for padding in (OLDER, NEWER):
             with _put_back(player.host):
@@ -102,9 +102,8 @@ def _bug_reports(project, player):
 
 
 def _send(task, player):
-    """With no tool to search with, Claude is told where the code is."""
     # The judge is not asked about this turn, since the measurement ends inside it.
-    player.host.say(f"{task.bug_report}\n\nThe code is in {task.module}.", *_ALLOWED, MEMORY_FORK="0")
+    player.host.say(task.bug_report, *_ALLOWED, MEMORY_FORK="0")
     player.host.wait_for_jobs()
     return player.api.seen(MAIN)[-1].everything
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from itertools import takewhile
 from pathlib import Path
 
 from benchmarks.desk import json_in
@@ -11,11 +12,11 @@ _TOOLS = ("Read", "Write", "Edit")
 _ROUNDS = 3
 _CALLS = """Reply with one JSON object and nothing else: {"calls": [{"name": "Read", "input": {...}}]}. The calls are
 made for you, in order. Make none with tools of your own."""
-_IN_A_CHAT = """You are the assistant above. Your work on the code in this turn is done, and your answer will be:
+_IN_A_CHAT = """You are the assistant above. You neither read nor change the code in this turn, and your answer will be:
 
 %s
 
-Which other tool calls, if any, do you make in this turn? Give them all at once, or an empty list. """
+Which tool calls, if any, do you make before you give it? Give them all at once, or an empty list. """
 _AT_A_BUG = "You are the assistant above. Which tool calls do you make next? "
 
 
@@ -64,18 +65,19 @@ class Player:
 
         self.api.on(MAIN, reply)
 
-    def fix(self):
-        """Plays Claude up to its first edit. Returns the list to which each round's calls are added."""
+    def fix(self, module):
+        """Claude reads the code. Then the model chooses what else to read before it edits, all at once.
+
+        Returns the list to which each round's calls are added.
+        """
         rounds = []
 
         def reply(request):
-            if len(rounds) == _ROUNDS:
+            if len(rounds) == 2:
                 return "Done."
-            calls = self._calls(request, _AT_A_BUG)
-            if not calls or any(call.name != "Read" for call in calls):
-                return "Done."
-            rounds.append(calls)
-            return calls
+            calls = self._calls(request, _AT_A_BUG) if rounds else [Tool("Read", {"file_path": str(module)})]
+            rounds.append(list(takewhile(lambda call: call.name == "Read", calls)))
+            return rounds[-1] or "Done."
 
         self.api.on(MAIN, reply)
         return rounds

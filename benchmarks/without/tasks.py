@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 _PROJECTS = 3
-_DECOYS_OF_A_PROJECT = 3
+_DECOYS_OF_A_PROJECT = 2
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,22 @@ class Project:
 
     @property
     def chats(self):
-        """A decoy, which settles nothing, follows every second task. The amendments come last."""
+        """A decoy, which settles nothing, follows the second task and the fourth. The amendments come last."""
         firsts = [task.chats[0] for task in self.tasks]
-        rounds = zip_longest(firsts[::2], firsts[1::2], self.decoys)
+        rounds = zip_longest(firsts[::2], firsts[1::2], self.decoys[: len(firsts) // 2])
         amendments = [chat for task in self.tasks for chat in task.chats[1:]]
         return [*(chat for each in rounds for chat in each if chat), *amendments]
 
 
-def load(folder):
+def load(folder, left_out=()):
     """The tasks are dealt out in the order of their names, which keeps an amended one apart from its plain twin."""
     tasks = sorted(map(_task, json.loads((folder / "tasks.json").read_bytes())), key=lambda task: task.id)
     decoys = [_turns(each["turns"]) for each in json.loads((folder / "decoys.json").read_bytes())]
-    return [
-        Project(f"project-{number + 1}", tasks[number::_PROJECTS], decoys[number::_PROJECTS][:_DECOYS_OF_A_PROJECT])
-        for number in range(min(_PROJECTS, len(tasks)))
-    ]
+    projects = []
+    for number in range(_PROJECTS):
+        if own := [task for task in tasks[number::_PROJECTS] if task.id not in left_out]:
+            projects.append(Project(f"project-{number + 1}", own, decoys[number::_PROJECTS][:_DECOYS_OF_A_PROJECT]))
+    return projects
 
 
 def _task(task):
