@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from dream_pass import evidence, passages
 from dream_pass.evidence import Evidence
@@ -43,8 +44,7 @@ _LIMITS = {
 }
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """What one request shows in full, and how large the request may be."""
 
     notes: Sequence[Note]

@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from dream_pass.verbs import Call, Output, Question
 from memory_core.base.errors import UsageError
 
 
-@dataclass(frozen=True)
-class Word:
+class Word(NamedTuple):
     """An argument that the verb needs, such as a memory's name."""
 
     name: str
@@ -51,8 +50,7 @@ class Phrase:
     values: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Verb:
+class Verb(NamedTuple):
     name: str
     purpose: str
     # "module.function" in `dream_pass.verbs`. It is imported when called, since every job pays for its imports.

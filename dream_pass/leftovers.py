@@ -1,7 +1,7 @@
 """Finishing a plan's corrections: the old claim often stands again in a twin sentence, a description or a hook."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dream_pass.passages import passages_of
 from memory_core.base import sentences
@@ -31,8 +31,7 @@ _TWIN = 0.6
 _CAPITALISED = regex(r"(?<=[\w,] )[A-Z][a-z]{2,}\b")
 
 
-@dataclass(frozen=True)
-class Leftovers:
+class Leftovers(NamedTuple):
     prompt: Prompt
     # The texts as the plan leaves them.
     after: Snapshot
@@ -93,8 +92,7 @@ def of(
     return Leftovers(prompt, after, frozenset(by_file))
 
 
-@dataclass(frozen=True)
-class _Correction:
+class _Correction(NamedTuple):
     file: str
     in_words: str
     # What it takes out: literals, and a name or two.

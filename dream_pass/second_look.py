@@ -1,7 +1,7 @@
 """One chance to mend the changes that the checks found fault with. Only their own files are sent again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from dream_pass.briefing import Briefing
 from memory_core.base.text import clip, size
@@ -16,8 +16,7 @@ _INDEX_BYTES = 3_000
 _FAULT_BYTES = 1_500
 
 
-@dataclass(frozen=True)
-class SecondLook:
+class SecondLook(NamedTuple):
     prompt: Prompt
     sound: Sequence[Change]
     faulty: Sequence[Change]

@@ -6,7 +6,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memory_core.claude.workspace import Workspace
 
@@ -38,8 +38,7 @@ class Output:
         return cls(json.dumps({"version": 1, **data}, indent=2), exit_code)
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """The verb wants a yes first. The front end asks in its own way, and calls the verb again with `yes`."""
 
     text: str
@@ -49,8 +48,7 @@ class Question:
     page: "Press | None" = None
 
 
-@dataclass(frozen=True)
-class Host:
+class Host(NamedTuple):
     facts: "Facts"
     wire: "Wire"
 

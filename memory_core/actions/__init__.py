@@ -3,9 +3,8 @@
 An action takes a workspace and plain values, and returns a result. It prints nothing and asks nothing.
 """
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memory_core.changes.runs import Run
 
@@ -13,8 +12,7 @@ if TYPE_CHECKING:
     from memory_core.rules.offering import Offered
 
 
-@dataclass(frozen=True)
-class Done:
+class Done(NamedTuple):
     """A run, and the folder that it was made in. With `memoryDir` set, saves and dreams have different ones."""
 
     folder: Path

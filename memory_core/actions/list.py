@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from memory_core.base import secrets
 from memory_core.base.errors import FolderError, UsageError
@@ -24,8 +25,7 @@ _DESCRIPTION_CHARACTERS = 300
 _MASKED_TOGETHER = 100
 
 
-@dataclass(frozen=True, slots=True)
-class Listed:
+class Listed(NamedTuple):
     note: Note
     # With secrets masked, as the title is.
     description: str
@@ -51,8 +51,7 @@ class Listed:
         return datetime.fromtimestamp(self.note.mtime_ns / 1e9, UTC)
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     # Newest first.
     memories: list[Listed]
     # Markdown files that cannot be read as memories, each with the reason.

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from memory_core.actions import offers
 from memory_core.base.errors import FolderError, UsageError
@@ -23,8 +24,7 @@ QUESTIONS_SHOWN = 3
 _WORST_FIRST = ("high", "medium", "low")
 
 
-@dataclass(frozen=True)
-class Held:
+class Held(NamedTuple):
     """One thing to review, with the workspace of the folder that it waits in."""
 
     workspace: Workspace

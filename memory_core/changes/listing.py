@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from typing import NamedTuple
 
 from memory_core.base import limits, secrets
 from memory_core.base.errors import FolderError
@@ -23,8 +23,7 @@ from memory_core.folder.words import share, terms
 _LONGEST_COPIED_HOOK = 1_000
 
 
-@dataclass(frozen=True)
-class _Written:
+class _Written(NamedTuple):
     """A file that a change wrote, and what the change says about its entry."""
 
     title: str = ""

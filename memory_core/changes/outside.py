@@ -1,7 +1,7 @@
 """What an editor, a sync tool or Claude's shell did in the folder, as a run like any other."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_core.base import secrets
 from memory_core.base.text import lines
@@ -9,8 +9,7 @@ from memory_core.changes.runs import Action, ChangedFile, ClaudesWrite, Draft, R
 from memory_core.folder.snapshot import Note
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
     """A file as we last saw it, and as it is. None is absence, or a file that is no longer text."""
 
     before: Note | None

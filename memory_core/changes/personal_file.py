@@ -5,7 +5,7 @@ Each item of ours has a comment with its id, by which it is known again after it
 
 import re
 import textwrap
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.base.text import digest, lines, one_line, plain, saved_like
@@ -24,8 +24,7 @@ _FENCE = regex(r"[ \t]+(`{3,}(?=[^`]*$)|~{3,})")
 _ID = regex(r"(?<!`)<!--\s*id:\s*([0-9a-f]{8})\s*-->", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     id: str
     # The place of its first line, and its lines as they stand.
     place: int

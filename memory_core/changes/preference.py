@@ -7,9 +7,9 @@ to be wrong, and points out what it doubts.
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import secrets, sentences
 from memory_core.base.errors import UsageError
@@ -50,8 +50,7 @@ _PROJECT_FACTS = {
 }
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     """The words to promote, or else why there are none."""
 
     words: str = ""

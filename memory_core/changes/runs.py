@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field
 
@@ -244,8 +244,7 @@ class PersonalWrite:
     after: str
 
 
-@dataclass(frozen=True)
-class ForReview:
+class ForReview(NamedTuple):
     """Something that only the user can settle. `store/waiting/inbox.py` makes an item of it."""
 
     subject: Change | Conflict | Unsaved
@@ -257,8 +256,7 @@ class ForReview:
     needs: tuple[Change, ...] = ()
 
 
-@dataclass(frozen=True)
-class Hold:
+class Hold(NamedTuple):
     """Why the commit will not let a file be changed unasked."""
 
     reason: str

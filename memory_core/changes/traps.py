@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.base.text import one_line
@@ -22,8 +22,7 @@ _CANNOT_BE_RUN = regex(r"\$?[A-Z][A-Z\d_]+|\S+/|[^\s=]*\.(?!(?:sh|bash|py|js|rb|
 _HOOK_CHARACTERS = 110
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(NamedTuple):
     failures: Sequence[Failure]
     worked: Collection[str]
     instructions: Mapping[str, str]

@@ -15,11 +15,10 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.claude import locate, reported
@@ -112,8 +111,7 @@ class Access:
         return [spelling.split("/") for glob in globs for spelling in _without_braces(glob.replace("\\", "/"))]
 
 
-@dataclass(frozen=True)
-class _Rule:
+class _Rule(NamedTuple):
     # None for a rule on every file.
     root: Path | None
     glob: Sequence[str] = ("**",)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -27,8 +28,7 @@ class _Answered(Value):
     record: Answers = Field(alias="toolUseResult")
 
 
-@dataclass(frozen=True)
-class _Fork:
+class _Fork(NamedTuple):
     """Where the conversation stood as a prompt came, so that we can go back there as the user did."""
 
     line: int

@@ -12,8 +12,8 @@ the rows of a transcript through the same functions.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -70,8 +70,7 @@ class Answers(Value):
     timeout: float | None = Field(None, alias="afkTimeoutMs")
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(NamedTuple):
     """Text in which the user had a hand, and what Claude had said just before."""
 
     text: str

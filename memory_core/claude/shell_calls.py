@@ -1,9 +1,9 @@
 """When Claude's shell was running. What changes in the memory folder at such a time is Claude's doing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.claude.workspace import Workspace
 
@@ -14,8 +14,7 @@ _LONGEST = timedelta(minutes=10)
 _TICK = timedelta(milliseconds=20)
 
 
-@dataclass(frozen=True)
-class ShellCall:
+class ShellCall(NamedTuple):
     session: str
     command: str
     began: datetime

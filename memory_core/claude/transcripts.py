@@ -1,10 +1,9 @@
 """Reading Claude Code's transcripts, streamed: what the user said, and the tool calls with their results."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.base.text import clip
@@ -18,8 +17,7 @@ _RESULT_BYTES = 2_000
 _FAILED = regex(rb'"is_error": ?true')
 
 
-@dataclass(frozen=True)
-class Used:
+class Used(NamedTuple):
     """Claude called a tool."""
 
     id: str
@@ -31,8 +29,7 @@ class Used:
     message: str
 
 
-@dataclass(frozen=True)
-class Returned:
+class Returned(NamedTuple):
     """The result of the call with this id. Of a long one, the text has both ends."""
 
     id: str
@@ -45,13 +42,11 @@ class Returned:
         return self.has_failed and self.text.startswith((REFUSALS[0], INTERRUPTION))
 
 
-@dataclass(frozen=True)
-class Interrupted:
+class Interrupted(NamedTuple):
     """The user stopped the turn."""
 
 
-@dataclass(frozen=True)
-class Answered:
+class Answered(NamedTuple):
     """Claude ended its turn."""
 
 

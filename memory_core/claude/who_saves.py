@@ -19,8 +19,8 @@ Invariants:
   gone, whatever stays in the system prompt holds nothing back.
 """
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 
 class State(Enum):
@@ -39,8 +39,7 @@ class State(Enum):
         self.is_well = is_well
 
 
-@dataclass(frozen=True)
-class WhoSaves:
+class WhoSaves(NamedTuple):
     state: State
     reason: str = ""
     # Whether it is paused only because saves keep failing.

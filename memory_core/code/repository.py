@@ -5,10 +5,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.claude import git
 from memory_core.code.checkout import Checkout
@@ -19,8 +19,7 @@ _COMMITS_SEARCHED = 2_000
 _SUBMODULE_MODE = "160000 "
 
 
-@dataclass(frozen=True)
-class Departure:
+class Departure(NamedTuple):
     """The commit that deleted or moved a path."""
 
     removal: Removal

@@ -7,7 +7,7 @@ changes most real headers just by loading and dumping them.
 import json
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.base.text import lines
@@ -23,8 +23,7 @@ _USUAL_HEADER = regex(rf"---\n(?:{_USUAL_LINE}){{1,99}}(?:metadata: ?\n(?:  {_US
 _USUAL_FIELD = regex(r"^ *(\w+): (\S[^\n]*)", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     key: str
     value: str
     is_nested: bool
@@ -32,8 +31,7 @@ class Field:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(NamedTuple):
     opening: str
     header: tuple[str, ...]
     closing: str

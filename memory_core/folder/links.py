@@ -3,9 +3,8 @@
 import posixpath
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from memory_core.base.patterns import regex
@@ -31,8 +30,7 @@ _LONGEST_UNSPACED_NAME = 24
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Pointer:
+class Pointer(NamedTuple):
     """`start` and `end` enclose the target alone; `whole` is all of a Markdown link."""
 
     kind: Literal["link", "wiki", "name"]

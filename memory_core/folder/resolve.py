@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import secrets
 from memory_core.base.errors import UsageError
@@ -25,8 +25,7 @@ _SEPARATORS = regex(r"[\s_/\\-]+")
 _MARKUP = str.maketrans("", "", "*`\"'“”‘’«»")
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     files: list[str]
     # Whether a whole name was typed, and not only a part of one.
     is_exact: bool = False

@@ -6,7 +6,7 @@ There is no word index to build or to go stale. A query has a few words, and loo
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from memory_core.base.errors import UsageError
 from memory_core.base.patterns import regex
@@ -73,8 +73,7 @@ class Term:
         return hits
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """Something to search: a note, and what the index says of it."""
 
     note: Note

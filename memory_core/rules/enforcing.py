@@ -5,8 +5,8 @@ the stopped call again at once. That call goes through, and the rule is quiet in
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import secrets
 from memory_core.base.text import clip, lines, one_line, printable, size, within
@@ -26,8 +26,7 @@ _SECOND_CHANCE = (
 )
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     """A rule, and the folder whose book has it."""
 
     folder: Path
@@ -85,8 +84,7 @@ def _own(workspace: Workspace) -> list[Placed]:
     return [Placed(each.folder, rule) for each in workspace.both() for rule in following.standing(each.folder)]
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     action: Action
     rules: list[Placed]
     text: str

@@ -5,10 +5,9 @@ Nor does `last-seen/`, in our state for a folder: it is a cache that holds only 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memory_core.base import damage, state
 from memory_core.folder.names import BACKUP
@@ -17,8 +16,7 @@ from memory_core.folder.names import BACKUP
 Place = Literal["store", "folder", "machine", "log"]
 
 
-@dataclass(frozen=True)
-class StoredFile:
+class StoredFile(NamedTuple):
     place: Place
     pattern: str
     # Its model, under `memory_core`; or `zip` or `text`. By name, since some models live in the layers above.
@@ -93,8 +91,7 @@ FILES = (
 )
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     path: Path
     # None for a file of no known kind, such as a sync tool's conflicted copy or a write that was cut short.
     kind: StoredFile | None

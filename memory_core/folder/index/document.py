@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from memory_core.base.patterns import regex
 from memory_core.base.text import printable
@@ -30,8 +30,7 @@ _EMPHASIS = {"", "*", "**", "_", "__"}
 _TAIL = regex(r"(?P<separator>[*_]*[ \t]*(?:[—–:：|·-]+[ \t]*)?)(?P<hook>.*)", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A list item that is one link and a hook, such as `- [Title](file.md) — hook`."""
 
     start: int

@@ -88,8 +88,7 @@ class Merged:
     rivals: dict[str, Entry] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(NamedTuple):
     base: Container[str]
     ours: Family
     theirs: Family

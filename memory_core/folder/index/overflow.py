@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from memory_core.base.errors import FolderError
 from memory_core.base.text import size
@@ -27,8 +27,7 @@ _PARAGRAPH_LINES = 21
 _MOST_PARTS = 100
 
 
-@dataclass(frozen=True, slots=True)
-class _Passage:
+class _Passage(NamedTuple):
     """Blocks that move together: an item with those nested in it, a table or a paragraph."""
 
     text: str

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.rules.shell import reading
@@ -33,8 +33,7 @@ _RUNS_NO_COMMAND = {
 }
 
 
-@dataclass(frozen=True)
-class _Wrapper:
+class _Wrapper(NamedTuple):
     """A program that runs the rest of its line."""
 
     # Each way to write the words that follow its name, with `|` between them.

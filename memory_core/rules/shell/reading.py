@@ -7,6 +7,7 @@ A line that a shell would refuse, such as one with an open quotation mark, is re
 import posixpath
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from memory_core.base.patterns import regex
 
@@ -42,8 +43,7 @@ class Command:
     substituted: list["Command"] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _HereDocument:
+class _HereDocument(NamedTuple):
     command: Command
     delimiter: str
     is_expanded: bool

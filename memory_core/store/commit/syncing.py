@@ -2,8 +2,8 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import damage, machine
 from memory_core.base.damage import DamagedError, NewerError
@@ -23,8 +23,7 @@ STILL_OPEN = "still-open"
 _CONFLICTED = regex(r"(inbox|vetoes)[ ._-].+\.json")
 
 
-@dataclass(frozen=True)
-class Unfinished:
+class Unfinished(NamedTuple):
     """What in the store needs seeing to: commits that are half made, and records that two machines changed."""
 
     own_commits: tuple[Path, ...] = ()
