@@ -1,12 +1,10 @@
 """python -m benchmarks.drift: when the code moves on, do `check` and dreams find the claims that it has made false?"""
 
-import argparse
-import os
 import sys
 from collections import Counter
-from fnmatch import fnmatch
 from pathlib import Path
 
+from benchmarks import cases as shared
 from benchmarks.drift import cases, trial
 from benchmarks.months.recordings import Recording
 from tests.support.folders import write
@@ -20,11 +18,11 @@ def main():
     totals = {}
     is_complete = True
     for case in cases.load():
-        if not fnmatch(f"{case.split}/{case.name}", asked.only):
+        if not case.fits(asked.only):
             continue
         result, recording = _result(case, asked)
         totals.setdefault(case.split, Counter()).update(result.score.counts)
-        _print(f"{case.split}/{case.name}", result.score.counts)
+        _print(case, result.score.counts)
         if recording:
             recording.print_gaps()
             is_complete = is_complete and not recording.unanswered
@@ -38,23 +36,16 @@ def main():
 
 
 def _parser():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.drift", description=__doc__)
-    add = parser.add_argument
-    add("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
-    add("--misses", action="store_true", help="list each false alarm, claim left or changed, hold and question")
-    add("--check", action="store_true", help="score only `check`, which asks no model")
-    add("--release", type=Path, metavar="DIR", help="score the checkout of release 0.2.0 that is there")
-    add("--model", metavar="ID", help="ask this model through the API instead of replaying the recordings")
-    add("--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply")
-    add("--keep", type=Path, metavar="DIR", help="write each folder here as the dreams left it")
+    parser = shared.parser("drift", __doc__)
+    parser.add_argument("--check", action="store_true", help="score only `check`, which asks no model")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="write each folder here as the dreams left it")
     return parser
 
 
 def _result(case, asked):
     plugin = (asked.release or ROOT).resolve()
     if asked.model:
-        variables = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
-        return trial.scored(case, plugin, variables, asked.model), None
+        return trial.scored(case, plugin, shared.for_the_api(), asked.model), None
     path = cases.HERE / "recordings" / ("0.2.0" if asked.release else "current") / f"{case.name}.json"
     if asked.check or not (asked.record or path.exists()):
         return trial.scored(case, plugin, {}, ""), None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from benchmarks.cases import Directory
 from benchmarks.months.cases import set_day
 
 HERE = Path(__file__).parent
@@ -27,18 +28,7 @@ class Claim:
         return ": ".join(self.at[0])
 
 
-@dataclass(frozen=True)
-class Case:
-    directory: Path
-
-    @property
-    def name(self):
-        return self.directory.name
-
-    @property
-    def split(self):
-        return self.directory.parent.name
-
+class Case(Directory):
     @cached_property
     def source(self):
         return tomllib.loads((self.directory / "releases.toml").read_text("utf-8"))

@@ -15,7 +15,6 @@ import subprocess
 import tempfile
 import tomllib
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from itertools import pairwise
 from pathlib import Path
 from unittest import mock
@@ -118,7 +117,7 @@ def main():
     unlabelled, by_split = [], {}
     print("| Case | Files opened | Showings | Of the sample, bear on the change |\n|---|---|---|---|")
     for case in cases.load():
-        if not fnmatch(f"{case.split}/{case.name}", asked.only):
+        if not case.fits(asked.only):
             continue
         found, opened = showings(case)
         labels = _labels(case)
@@ -126,7 +125,7 @@ def main():
         known = [(shown.call, labels[shown.key]) for shown in sample if shown.key in labels]
         unlabelled += [_item(case, shown) for shown in sample if shown.key not in labels]
         by_split.setdefault(case.split, []).extend(known)
-        print(f"| {case.split}/{case.name} | {opened} | {len(found)} | {_share(known)} |", flush=True)
+        print(f"| {case} | {opened} | {len(found)} | {_share(known)} |", flush=True)
     for split, known in by_split.items():
         read, edit = (_share([each for each in known if each[0] == call]) for call in ("Read", "Edit"))
         print(f"{split}: {_share(known)}; with the Read {read}, with the Edit {edit}. The target is {TARGET:.0%}.")

@@ -1,12 +1,9 @@
 """python -m benchmarks.months: do dreams leave a folder clean that has grown over months?"""
 
-import argparse
-import os
 import sys
 from collections import Counter
-from fnmatch import fnmatch
-from pathlib import Path
 
+from benchmarks import cases as shared
 from benchmarks.months import cases, trial
 from benchmarks.months.recordings import Recording
 from tests.support.tools import ROOT
@@ -17,12 +14,12 @@ def main():
     totals = {}
     is_complete = True
     for case in cases.load():
-        if not fnmatch(f"{case.split}/{case.name}", asked.only):
+        if not case.fits(asked.only):
             continue
         score, recording = _score(case, asked)
         counts = score.counts
         totals.setdefault(case.split, Counter()).update(counts)
-        print(f"{case.split}/{case.name}: {_in_words(counts)}", flush=True)
+        print(f"{case}: {_in_words(counts)}", flush=True)
         if recording:
             recording.print_gaps()
             is_complete = is_complete and not recording.unanswered
@@ -33,22 +30,15 @@ def main():
 
 
 def _parser():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.months", description=__doc__)
-    add = parser.add_argument
-    add("--only", default="*", metavar="GLOB", help="cases to run, such as 'tuning/*'")
-    add("--misses", action="store_true", help="list each fault left, fact lost and change stopped")
-    add("--wear", type=int, default=0, metavar="N", help="deep dreams after the clean-up")
-    add("--release", type=Path, metavar="DIR", help="score the checkout of release 0.1.0 that is there")
-    add("--model", metavar="ID", help="ask this model through the API instead of replaying the recordings")
-    add("--record", type=Path, metavar="DIR", help="leave unanswered prompts here as X.txt; record each X.reply")
+    parser = shared.parser("months", __doc__)
+    parser.add_argument("--wear", type=int, default=0, metavar="N", help="deep dreams after the clean-up")
     return parser
 
 
 def _score(case, asked):
     plugin = (asked.release or ROOT).resolve()
     if asked.model:
-        variables = {name: value for name, value in os.environ.items() if name.startswith("ANTHROPIC_")}
-        return trial.scored(case, plugin, variables, asked.model, asked.wear), None
+        return trial.scored(case, plugin, shared.for_the_api(), asked.model, asked.wear), None
     shelf = cases.HERE / "recordings" / ("0.1.0" if asked.release else "current")
     recording = Recording(shelf / f"{case.name}.json", asked.record)
     return trial.replayed(case, plugin, recording, asked.wear), recording

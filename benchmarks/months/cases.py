@@ -3,29 +3,18 @@
 import os
 import shutil
 import tomllib
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cached_property
 from pathlib import Path
 
+from benchmarks.cases import Directory
 from tests.support.folders import git, transcript, typed_row, write
 
 HERE = Path(__file__).parent
 TODAY = date(2026, 10, 15)
 
 
-@dataclass(frozen=True)
-class Case:
-    directory: Path
-
-    @property
-    def name(self):
-        return self.directory.name
-
-    @property
-    def split(self):
-        return self.directory.parent.name
-
+class Case(Directory):
     @cached_property
     def history(self):
         return tomllib.loads((self.directory / "history.toml").read_text("utf-8"))

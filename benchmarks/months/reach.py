@@ -11,7 +11,6 @@ import random
 import re
 import tempfile
 from collections import Counter
-from fnmatch import fnmatch
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -81,7 +80,7 @@ def main():
     asked = parser.parse_args()
     totals = {}
     for case in cases.load():
-        if not fnmatch(f"{case.split}/{case.name}", asked.only):
+        if not case.fits(asked.only):
             continue
         counts = totals.setdefault(case.split, Counter())
         recording = Recording(cases.HERE / "recordings" / "reach" / f"{case.name}.json", asked.record)

@@ -1,5 +1,6 @@
 """What plain code can see is wrong with a folder."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import Literal
 
@@ -95,7 +96,11 @@ def _structural(snapshot: Snapshot) -> Iterator[Finding]:
         for entry in index.repeats(note.text, source, known):
             message = f"lists {entry.pointer.target} again"
             yield Finding(kind="repeated-entry", file=source, message=message, severity="note")
-    for name in sorted(snapshot.memories.keys() - known.reachable()):
-        # Owners leave most such files out on purpose. A correction that Claude never sees is another matter.
-        severity: Severity = "warning" if snapshot.memories[name].is_personal else "note"
+    reached = known.reachable()
+    in_use = set(map(posixpath.dirname, reached))
+    for name in sorted(snapshot.memories.keys() - reached):
+        # Owners leave most such files out on purpose. A correction that Claude never sees is another matter, unless
+        # it lies in a subfolder that they have put aside as a whole.
+        is_missed = snapshot.memories[name].is_personal and posixpath.dirname(name) in in_use
+        severity: Severity = "warning" if is_missed else "note"
         yield Finding(kind="unlisted", file=name, message="the index does not reach it", severity=severity)

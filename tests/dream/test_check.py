@@ -24,6 +24,13 @@ def test_every_kind_has_a_remedy():
     assert set(REMEDIES) == set(Kind.__args__)
 
 
+def test_a_correction_in_a_subfolder_that_is_put_aside_is_no_warning(workspace, folder):
+    fill(folder, a="See ops/a.md.")
+    rule = memory("pnpm", "Use pnpm.", "feedback")
+    write(folder, {"ops/a.md": "Ops.\n", "ops/pnpm.md": rule, "retired/pnpm.md": rule})
+    assert found(workspace) == {("unlisted", "ops/pnpm.md", "warning"), ("unlisted", "retired/pnpm.md", "note")}
+
+
 def test_the_worst_leads_and_notes_are_counted(workspace, folder):
     fill(folder, merged="<<<<<<< HEAD\nPort 80.\n=======\nPort 81.\n>>>>>>> theirs")
     write(folder, {f"old{number}.md": "Old.\n" for number in range(9)})
