@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dream_pass.plan import Plan
@@ -118,6 +118,8 @@ def test_tidying_keeps_every_live_file_in_reach_and_leaves_a_healthy_index_alone
 
 
 @given(markdown)
+@example("<!-- new --> a fact\n<!-- old --> another")
+@example("```\n-->```\n<!--")
 def test_any_index_can_be_made_to_fit_with_no_line_lost(piece):
     text = (piece + "\nline\n") * 120
     texts = {"MEMORY.md": text} | overflow.fit(snapshot_of(MEMORY=text, a=""))

@@ -111,7 +111,8 @@ def _moving_order(passages: list[_Passage], snapshot: Snapshot, protected: Colle
     known = Links(snapshot)
     ranks = {}
     for at, passage in enumerate(passages):
-        if passage.kind in {"blank", "comment"}:
+        # Words after a comment, on its line, do load.
+        if passage.kind == "blank" or (passage.kind == "comment" and not measure(passage.text).lines):
             continue
         targets = [snapshot.notes[name] for name in known.targets(INDEX, passage.text) & snapshot.notes.keys()]
         if passage.kind == "item" and len(targets) == 1 and names.OVERFLOW.fullmatch(targets[0].name):
