@@ -6,6 +6,7 @@ import tomllib
 from datetime import UTC, date, datetime, time
 from functools import cached_property
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.cases import Directory
 from tests.support.folders import git, transcript, typed_row, write
@@ -29,7 +30,9 @@ class Case(Directory):
         for name, day in self.history["written"].items():
             set_day(scratch / "memory" / name, day)
         self._write_transcripts(scratch / "transcripts")
-        self._make_repository(scratch / "project")
+        # Prompts name commits, whose ids would otherwise change with the clock.
+        with mock.patch.dict(os.environ, GIT_COMMITTER_DATE=f"{TODAY}T00:00:00Z"):
+            self._make_repository(scratch / "project")
 
     def _write_transcripts(self, directory):
         directory.mkdir()

@@ -35,6 +35,10 @@ class Product:
         runs = self._json("log", "--brief", "--limit", "0")["runs"]
         return max(runs, key=lambda run: run["at"])
 
+    def has_read_everything(self):
+        """Some memories may still be due to be checked against the code. Release 0.1.0 does not count."""
+        return not self._json("check").get("unread")
+
     def findings(self):
         return self._json("check")["findings"]
 

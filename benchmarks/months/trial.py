@@ -66,7 +66,7 @@ class _Trial:
         for dreams in range(1, _MOST_DREAMS + 1):
             # Release 0.1.0 reads every memory only in a deep dream.
             holds += self._dream(f"dream {dreams}", is_deep=self._product.is_release)
-            if not self._product.has_more_to_read:
+            if self._product.has_read_everything():
                 break
         before, after = self._product.texts(), self._accepted()
         lost = scoring.lost_facts(case, before)
