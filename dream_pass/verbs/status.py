@@ -83,7 +83,7 @@ def _examples(span: Span) -> list[str]:
         ]
         rows.append(f"{', '.join(uses).capitalize()}: {name}")
     for rule, times in span.stopped[:_LISTED]:
-        rows.append(f"Stopped {wording.times(times)}: Claude {wording.deed(rule.pattern)}")
+        rows.append(f"Stopped {wording.times(times)}: Claude {wording.in_words(rule.pattern)}")
     return rows
 
 

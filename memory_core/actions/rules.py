@@ -168,7 +168,7 @@ def _offer(workspace: Workspace, placed: Placed) -> Offer:
         id=rule.id,
         label=wording.heading(rule),
         lines=[
-            f"Stop Claude when it {wording.deed(rule.pattern)}?",
+            f"Stop Claude when it {wording.in_words(rule.pattern)}?",
             f"The memory says: {one_line(placed.words, 1_500)}",
             *wording.why_it_waits(rule),
             wording.CHOICES,

@@ -5,28 +5,28 @@ from memory_core.rules.book import Replay, Rule, State
 from memory_core.rules.pattern import Pattern
 
 CHOICES = "Yes: Claude is stopped and shown the memory, and you are not disturbed. Ask me: you decide each time."
-_DEEDS = {"Bash": "runs", "Edit": "edits", "Write": "edits", "Read": "reads", "WebFetch": "fetches"}
+_VERBS = {"Bash": "runs", "Edit": "edits", "Write": "edits", "Read": "reads", "WebFetch": "fetches"}
 
 
-def deed(pattern: Pattern) -> str:
+def in_words(pattern: Pattern) -> str:
     """What Claude does to set it off, such as "runs `npm`"."""
-    return _DEEDS.get(pattern.tool, f"uses {pattern.tool} with") + pattern.label.removeprefix(pattern.tool)
+    return _VERBS.get(pattern.tool, f"uses {pattern.tool} with") + pattern.label.removeprefix(pattern.tool)
 
 
-def deed_in_short(pattern: Pattern, room: int) -> str:
+def in_few_words(pattern: Pattern, room: int) -> str:
     """A model lists every spelling of a command. If those do not fit, the first stands for them, and it says so."""
-    if len(whole := deed(pattern)) <= room:
+    if len(whole := in_words(pattern)) <= room:
         return whole
     first = pattern.model_copy(update={"also": (), "having": pattern.having[:1], "unless": ()})
     is_one_of_several = pattern.also or pattern.having[1:]
-    return deed(first) + " or the like" * bool(is_one_of_several) + ", with exceptions" * bool(pattern.unless)
+    return in_words(first) + " or the like" * bool(is_one_of_several) + ", with exceptions" * bool(pattern.unless)
 
 
 def answered(rule: Rule) -> str:
     if rule.answer == "remind":
-        return f"Rule {rule.id} is on: when Claude {deed(rule.pattern)}, it is stopped."
+        return f"Rule {rule.id} is on: when Claude {in_words(rule.pattern)}, it is stopped."
     if rule.answer == "ask":
-        return f"Rule {rule.id} is on: for {rule.memory}, you are asked before Claude {deed(rule.pattern)}."
+        return f"Rule {rule.id} is on: for {rule.memory}, you are asked before Claude {in_words(rule.pattern)}."
     return f"Rule {rule.id} for {rule.memory} is off, and will not be offered again."
 
 

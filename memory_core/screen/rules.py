@@ -35,7 +35,7 @@ def question(workspace: Workspace) -> Band:
             continue
         opening = "Its memory has changed. Still stop" if rule.is_suspended else "Stop"
         opening += " Claude when it "
-        text = f"{opening}{wording.deed_in_short(rule.pattern, _ROW - len(opening))}?"
+        text = f"{opening}{wording.in_few_words(rule.pattern, _ROW - len(opening))}?"
         at = Press(folder=str(workspace.folder), id=rule.id, slot="notice")
         asked = bands.asking("rule", text, *buttons(at), bands.key("Open", "o", at.but(page="held")))
         band = bands.unless_hidden(workspace.folder, asked, [f"{rule.id} {rule.fingerprint}"])
