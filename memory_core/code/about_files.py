@@ -1,8 +1,7 @@
 """Which passages of which memories belong to a file of the project.
 
 A block that has the file for its subject is worth showing as soon as the file is opened. One that mentions it only **in
-passing**, in a memory that ranges over the project, mostly is not. Nor is a line in a map of the project, which lists
-names that Claude now sees for itself. Those wait for a change to one of the names in them.
+passing**, in a memory that ranges over the project, mostly is not. It waits for a change to one of the names in it.
 """
 
 from collections import defaultdict
@@ -12,7 +11,6 @@ from functools import cached_property
 
 from memory_core.base import sentences
 from memory_core.base.patterns import regex
-from memory_core.base.text import size
 from memory_core.code import mentions, passages, source
 from memory_core.code.passages import Block
 from memory_core.code.stale import Outdated
@@ -24,8 +22,6 @@ _MEMORIES_OF_A_FILE = 3
 _FILES_OF_A_BLOCK = 3
 # A memory that names no more files than this mentions none in passing.
 _FILES_OF_ONE_SUBJECT = 2
-# Fewer bytes about a file, in a memory that names more, are a line in a map of the project.
-_MORE_THAN_A_POINTER = 200
 # A manifest holds many unrelated things, so that its name is no subject.
 _MANIFEST = regex(r"\.(?:json|toml|cfg|ini)$")
 
@@ -121,13 +117,12 @@ class AboutFiles:
             rest = [block for block in body if not named_in(block)]
             yield from (_Tie(note, block) for block in [*(naming or [description]), *rest])
             return
-        is_a_map = len(files) > _FILES_OF_ONE_SUBJECT and not note.is_personal
-        is_a_pointer = is_a_map and sum(size(block.text) for block in naming) < _MORE_THAN_A_POINTER
         for block in naming:
-            names = self._names_in(block)
-            waits = not is_the_subject_of(block) or (is_a_pointer and bool(names))
-            yield _Tie(note, block, names if waits else None)
+            yield _Tie(note, block, None if is_the_subject_of(block) else self._names_in(block))
 
     def _names_in(self, block: Block) -> frozenset[str]:
         """A word such as `false` or `self` is in any change."""
-        return frozenset(word for word in block.words & self._anchors.present.keys() if mentions.is_distinctive(word))
+        present = self._anchors.present
+        return frozenset(
+            word for word in block.words if word in present and (present[word] or mentions.is_distinctive(word))
+        )

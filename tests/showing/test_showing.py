@@ -76,13 +76,6 @@ def test_a_memory_whose_subject_it_is_comes_whole(user):
     assert said(user) == ["Traps of src/pay.py\nNever retry."]
 
 
-def test_a_line_in_a_map_of_the_project_waits_for_a_change_to_one_of_its_names(user):
-    line = "- src/pay.py: `charge_card`."
-    fill(user.folder, layout=f"{line}\n- src/tax.py rounds down.\n- {OTHERS[0]} is generated.")
-    assert (said(user), said(user, change="def charge_card(amount):")) == ([], [line])
-    assert table(user).opening == (OTHERS[0], "src/tax.py")
-
-
 def test_a_mention_in_passing_waits_for_a_change_to_one_of_its_names(user):
     passing = "Orders are settled at night. That calls `charge_card` with `self`, in src/pay.py."
     fill(user.folder, tour=f"{passing}\n\n1. src/tax.py rounds down.\n\nSee {OTHERS[0]}.")
