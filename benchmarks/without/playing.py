@@ -1,9 +1,10 @@
 """A model plays Claude, the judge, the writer and the dream, from the requests that the real Claude Code makes."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import takewhile
 from pathlib import Path
+from threading import Lock
 
 from benchmarks.desk import json_in
 from tests.support.api import GATE, JUDGE, LEARN, MAIN, PLAN, SURVEY, WRITER, Tool
@@ -26,12 +27,12 @@ class Player:
         self.host = host
         self._desk = desk
         self._name = name
-        self._asked = defaultdict(list)
+        self._asked = Counter()
         # Tokens are bytes over four, and leave out the conversation that a request carries, which the API caches.
         self.requests = Counter()
         self.tokens = Counter()
         for tag in (GATE, SURVEY, PLAN, LEARN, JUDGE, WRITER):
-            api.on(tag, self._for_the_plugin)
+            api.on(tag, _once(self._for_the_plugin))
 
     def _for_the_plugin(self, request):
         reply = self._ask(request.tag, _conversation(request) if request.is_fork else request.prompt)
@@ -39,10 +40,8 @@ class Player:
         return reply
 
     def _ask(self, who, prompt):
-        earlier = self._asked[who]
-        if prompt not in earlier[-1:]:  # Claude Code asks again when a reply is slow.
-            earlier.append(prompt)
-        return self._desk.wait_for(f"{self._name} {who} {len(earlier)}", prompt)
+        self._asked[who] += 1
+        return self._desk.wait_for(f"{self._name} {who} {self._asked[who]}", prompt)
 
     def _count(self, who, *texts):
         self.requests[who] += 1
@@ -63,7 +62,7 @@ class Player:
             self._count("in the conversation", *(json.dumps(call.input) for call in calls))
             return calls
 
-        self.api.on(MAIN, reply)
+        self.api.on(MAIN, _once(reply))
 
     def fix(self, module):
         """Claude reads the code. Then the model chooses what else to read before it edits, all at once.
@@ -79,7 +78,7 @@ class Player:
             rounds.append(list(takewhile(lambda call: call.name == "Read", calls)))
             return rounds[-1] or "Done."
 
-        self.api.on(MAIN, reply)
+        self.api.on(MAIN, _once(reply))
         return rounds
 
     def fix_again(self, rounds):
@@ -103,6 +102,20 @@ class Player:
         parts = [f"<system>\n{request.system}\n</system>", f"<tools>\n{tools}\n</tools>", _conversation(request)]
         reply = json_in(self._ask(MAIN, "\n\n".join([*parts, question + _CALLS])))
         return [Tool(call["name"], call["input"]) for call in reply["calls"]]
+
+
+def _once(reply):
+    """Claude Code sends a request again when its reply is slow. That must be neither asked nor counted twice."""
+    replies, lock = {}, Lock()
+
+    def once(request):
+        with lock:
+            key = _conversation(request)
+            if key not in replies:
+                replies[key] = reply(request)
+            return replies[key]
+
+    return once
 
 
 def _conversation(request):
