@@ -40,6 +40,14 @@ def test_bounded_dreams_read_every_memory_and_then_ask_nothing(folder, dreamt):
     assert read_so_far == set(made.names) and dreamt({})[1] == []
 
 
+def test_passages_come_from_memories_that_have_been_read_and_not_from_those_that_will_be(folder, dreamt):
+    generate(folder, 150)
+    (_, first), (_, second) = dreamt({}), dreamt({})
+    glimpsed = set(re.findall(r'name="passages of ([^,]+),', second[0]))
+    assert "passages of" not in first[0].partition("These are")[2]
+    assert glimpsed and glimpsed <= shown(first)
+
+
 def test_the_median_folder_is_read_in_one_piece(folder, dreamt):
     made = generate(folder, 56)
     _, [prompt] = dreamt({})

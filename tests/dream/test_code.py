@@ -387,6 +387,15 @@ def test_other_twins_of_a_corrected_claim_are_found(user, body, change, left):
     assert "have just been corrected" in prompts[-1] and left in prompts[-1].partition('name="passages of')[2]
 
 
+def test_a_hook_that_sums_the_claim_up_in_its_own_words_is_shown_again(user):
+    fill(user.folder, types="At runtime any subscript is accepted.", other="The runtime is Node.")
+    write(user.folder, {"MEMORY.md": read(user.folder).replace("about types", "runtime checks nothing")})
+    edit = {"old": "any subscript is accepted", "new": "a wrong number of parameters is refused"}
+    _, prompts = replies(user, {"rewritten": [{"file": "types.md", "edits": [edit]}]})
+    passages = prompts[-1].partition('name="passages of')[2]
+    assert "runtime checks nothing" in passages and "Node" not in passages
+
+
 def test_a_grep_in_no_file_does_not_say_that_nothing_matches(user):
     results = looked_at(user, {"grep": "MAX_RETRIES", "in": "lib"})
     assert "no such file" in results and "No match" not in results
