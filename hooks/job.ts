@@ -90,7 +90,7 @@ function showBand($: EngineInterface, state: State, band: Band): void {
 }
 
 async function run($: EngineInterface, state: State, event: Job['event'], tell: (message: Message) => unknown) {
-  const { thread } = state
+  const { thread, attachments } = state
   const calls = new AbortController()
   // Each band that says that this job is at work.
   const unfinished = new Map<string, Band>()
@@ -134,7 +134,8 @@ async function run($: EngineInterface, state: State, event: Job['event'], tell: 
         state.failures.push(message.text)
         break
       case 'orders':
-        state.orders = message
+        // A job that began before an app attached did not know that a person is there, and may answer last.
+        state.orders = attachments === state.attachments ? message : (state.orders ?? message)
         message.questions_tool && offerQuestions($, state, message.questions_tool)
         state.broken = undefined
         break

@@ -69,6 +69,7 @@ export const register: Register = (on, options) => {
     const attached = await next(e)
 
     if (!state.isInteractive && !state.broken) {
+      state.attachments += 1
       greet($, state)
     }
 

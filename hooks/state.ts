@@ -34,6 +34,8 @@ export type State = {
   // Why Python cannot run. It is said once, and only a command tries again.
   broken?: string
   orders?: Orders
+  // How many apps and editors have attached.
+  attachments: number
   watch?: Watch
   // Settles when the latest look for new rules is over.
   lookedForRules?: Promise<unknown>
@@ -81,6 +83,7 @@ export const initial = (options: PluginOptions): State => ({
   greeted: Promise.resolve(),
   firstAnchored: Promise.resolve(),
   listeners: new Map(),
+  attachments: 0,
   thread: 0,
   turn: newTurn(),
   heardRows: [],
