@@ -33,9 +33,11 @@ export async function hearRepliesToAgent($: EngineInterface, state: State, agent
   hearReplies(state, turn, listed(await $.session.messages({ agentId, ...ALL_ROWS })))
 }
 
-/** A resumed conversation's calls are not this turn's. */
-export async function skipOldCalls($: EngineInterface, state: State): Promise<void> {
-  state.lastRow = listed(await $.session.messages({ last: 1 })).at(-1)?.uuid
+/** After a resume or a rewind. The calls so far are not this turn's, and its prompt replies to the last answer. */
+export async function catchUp($: EngineInterface, state: State): Promise<void> {
+  const rows = listed(await $.session.messages({ last: 20 }))
+  state.lastRow = rows.at(-1)?.uuid
+  state.lastAnswer = shortened(rows.findLast(({ role, text }) => role === 'assistant' && text)?.text ?? '')
 }
 
 export async function callsOfAgent($: EngineInterface, agentId: string | undefined): Promise<ToolCall[]> {

@@ -2,7 +2,7 @@
 
 import type { EngineInterface, On } from 'claude-code'
 
-import { skipOldCalls } from './calls'
+import { catchUp } from './calls'
 import { lookForNewRules } from './rules'
 import type { State } from './state'
 
@@ -40,7 +40,7 @@ async function aboutSaving($: EngineInterface, state: State): Promise<string[]> 
   const told = [state.isTold && orders?.reminder]
 
   if (wasTold === undefined && !isNew) {
-    await skipOldCalls($, state)
+    await catchUp($, state)
   }
 
   if (wasTold !== state.isTold && !isNew) {

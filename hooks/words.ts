@@ -1,9 +1,9 @@
 // The rows of the conversation in which the user had a hand, and those that they take back.
 // Python takes the user's own words out of them: see memory_core/claude/said.py.
 
-import type { EngineInterface, On, SessionMessage } from 'claude-code'
+import type { EngineInterface, On } from 'claude-code'
 
-import { listed, skipOldCalls } from './calls'
+import { catchUp, listed } from './calls'
 import { clearWhatWasRead, start } from './job'
 import type { State } from './state'
 import { shortened } from './text'
@@ -105,12 +105,7 @@ async function takeBack($: EngineInterface, state: State, dropped: string[]): Pr
     start($, state, { kind: 'taken-back', rows })
   }
 
-  await skipOldCalls($, state)
-  state.lastAnswer = lastAnswerIn(listed(await $.session.messages({ last: 20 })))
-}
-
-function lastAnswerIn(rows: SessionMessage[]): string {
-  return shortened(rows.findLast(({ role, text }) => role === 'assistant' && text)?.text ?? '')
+  await catchUp($, state)
 }
 
 /** A prompt that may be a request to remember is shown to Python at once, since its turn may never end. */
