@@ -6,6 +6,8 @@ to the judge, who knows every language.
 
 import re
 
+from memory_core.base.patterns import regex
+
 # A prompt that holds one of these in lower case may be a request, and is put on disk before Claude answers it.
 WORDS = (
     *("forget", "unlearn", "vergiss", "vergess", "oubli", "olvid", "esque", "dimentic", "vergeet", "glöm", "glem"),
@@ -66,9 +68,9 @@ _FORGET = rf"""
 """
 _FLAGS = re.IGNORECASE | re.VERBOSE
 # Code, quotations and quoted mail are someone else's words.
-_QUOTED = r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*)|\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`"
+_QUOTED = regex(r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*)|\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`")
 # So may be whatever follows a line that ends in a colon, such as "Translate this:".
-_INTRODUCED = r"(?s)(?<=[:：])[ \t\r]*\n.*"
+_INTRODUCED = regex(r"(?s)(?<=[:：])[ \t\r]*\n.*")
 
 
 def may_be_request(typed: str) -> bool:
@@ -88,5 +90,5 @@ def _is_ordered(pattern: str, typed: str) -> bool:
     # The patterns are compiled on first use, which most turns never come to.
     if not may_be_request(typed):
         return False
-    own_words = re.sub(_INTRODUCED, "", re.sub(_QUOTED, "…", typed))
+    own_words = _INTRODUCED.sub("", _QUOTED.sub("…", typed))
     return re.search(pattern, own_words, _FLAGS) is not None

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from memory_core.base.patterns import regex
 from memory_core.base.text import encode
 from memory_core.folder import names
 from memory_core.folder.findings import Finding, Severity
@@ -16,7 +17,7 @@ from memory_core.folder.words import share, terms
 SHOWN_BYTES = 4_096
 
 _SAYS_NOTHING = "about note notes memory misc miscellaneous info information general various stuff things todo project"
-_A_POINT = (
+_A_POINT = regex(
     r"(?im)^[#*>\s-]{0,8}(?:how to apply|update[d:]|correction|superseded|important|decision|conclusion|lesson"
     r"|current stat|важно|итог|обновлени|更新|更正|结论)"
 )
@@ -52,7 +53,7 @@ def _cut_short(note: Note) -> Finding | None:
     message = f"has {len(data) / 1024:,.1f} KB, and recall shows only the first 4"
     severity: Severity = "note"
     described = terms(note.description)
-    if re.search(_A_POINT, rest) or (described and share(described, only_in_the_rest) >= 1 / 2):
+    if _A_POINT.search(rest) or (described and share(described, only_in_the_rest) >= 1 / 2):
         message += "; a point of it comes after that"
         severity = "warning"
     return Finding(kind="past-4kb", file=note.name, message=message, severity=severity)

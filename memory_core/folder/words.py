@@ -25,7 +25,7 @@ _SYLLABIC = "\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf\u
 UNSPACED = _CHARACTERS + _SYLLABIC
 
 # What a writer may put in or leave out. These patterns stay text until a word needs them, which English never does.
-_OPTIONAL = (
+_OPTIONAL = regex(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's points.
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"  # Arabic's vowels, hamzas and stretching stroke.
     "\u093c\u09bc\u0a3c\u0abc\u0b3c"  # The nukta of the Indic scripts.
@@ -54,7 +54,7 @@ def normal(text: str) -> str:
     """One spelling for all that read the same: without case, width or optional marks, and composed."""
     if text.isascii():
         return text.lower()
-    text = re.sub(_OPTIONAL, "", unicodedata.normalize("NFKD", text).casefold())
+    text = _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold())
     for variant, letter in _SAME_LETTERS:
         text = text.replace(variant, letter)
     return unicodedata.normalize("NFC", text)

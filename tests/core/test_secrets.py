@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_core.base import secrets
+from memory_core.base.secrets import formats
 from memory_core.llm.model import Model
 from memory_core.llm.prompts import Prompt, block
 from tests.support.scripted import Scripted
@@ -44,6 +47,12 @@ def test_the_password_is_masked_and_nothing_else(text, newline):
 )
 def test_talk_of_secrets_is_none(text):
     assert secrets.kind_in(text) is None
+
+
+def test_no_format_can_match_without_the_opening_by_which_it_is_chosen():
+    for _, opening, pattern in formats._WITH_OPENINGS:
+        steps = list(re._parser.parse(pattern.pattern))[: len(opening)]
+        assert opening and steps == [(re._parser.LITERAL, ord(each)) for each in opening], pattern.pattern
 
 
 @given(st.lists(st.sampled_from(["password", "token", "密码", "İ", ": ", "|", ",", "\n", " ", "`", "---", PASSWORD])))

@@ -42,8 +42,8 @@ _FORMATS = (
 )
 # Not a default such as postgres:postgres. The second is the address of Go's MySQL driver.
 _ADDRESSES = (
-    r"://([^\s/:@]{0,100}):(?![$<{*%\[]|\1@)([^\s/]{1,200})@",
-    r":(?<=\w:)([^\s/:]{1,200})@(?:tcp|unix)\(",
+    regex(r"://([^\s/:@]{0,100}):(?![$<{*%\[]|\1@)([^\s/]{1,200})@", re.ASCII),
+    regex(r":(?<=\w:)([^\s/:]{1,200})@(?:tcp|unix)\(", re.ASCII),
 )
 _WITH_OPENINGS = [
     (kind, "".join(takewhile(lambda each: each not in "\\[(", pattern)), regex(pattern, re.ASCII))
@@ -56,7 +56,7 @@ def find(text: str) -> Iterator[tuple[str, Span]]:
         for found in pattern.finditer(text) if opening in text else ():
             yield kind, found.span(found.lastindex or 0)
     for address in _ADDRESSES if "@" in text else ():
-        for found in re.finditer(address, text, re.ASCII):
+        for found in address.finditer(text):
             password = found.groups()[-1]
             if not is_placeholder(password) and not MASK.startswith(password):
                 yield "a password in a URL", found.span(found.lastindex or 0)

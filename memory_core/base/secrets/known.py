@@ -9,8 +9,8 @@ from memory_core.base.secrets.values import Span
 
 SHORTEST = 10
 _LONG_RUN = regex(rf"\S{{{SHORTEST},}}")
-_WORD = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])|[^\W\d_A-Za-z]+"
-_UNSAYABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]"
+_WORD = regex(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])|[^\W\d_A-Za-z]+")
+_UNSAYABLE = regex(r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]")
 
 
 def may_hold_one(text: str) -> bool:
@@ -25,8 +25,8 @@ def looks_random(value: str) -> bool:
         return False
     if re.search(r"[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d", value):
         return True
-    words = re.findall(_WORD, value)
-    in_words = sum(len(word) for word in words if not (word.isascii() and re.search(_UNSAYABLE, word)))
+    words = _WORD.findall(value)
+    in_words = sum(len(word) for word in words if not (word.isascii() and _UNSAYABLE.search(word)))
     return in_words < 0.7 * len(re.sub(r"[-_.]", "", value))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memory_core.base.patterns import regex
 from memory_core.base.secrets import values as shapes
 from memory_core.base.secrets.labels import Label, Role
 from memory_core.base.secrets.values import MASK, Span
@@ -14,26 +15,28 @@ _LONGEST = 400
 # These scripts put no space around a value, so their letters end it.
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
 _BARE = rf"[^\s\"'`“”„‘’«»,;|<>\\{_UNSPACED}]+"
-_VALUE = (
+_VALUE = regex(
     rf"{re.escape(MASK)}|<[^<>\n]*>|(?<![A-Za-z0-9])[\"'`“„‘«「『](?P<quoted>[^\"'`“”’»」』\n]+)[\"'`“”’»」』]"
     rf"|\*{{0,2}}(?P<bare>{_BARE})"
 )
 _SIGN = r"\\?[\"'`*\]]{0,3}[ \t]*(?:[(（][^()\n]{1,30}[)）]\**[ \t]*)?(?::=|=>|=(?!=)|[:：＝>]|->|→|[—–-] )\**[ \t]*\\?"
-_ALONE_BELOW = r"\s*(?:```\w*\s+)?(?:[-*>] )?(?=\S+[ \t\r]*(?:\n|$))"
-_LINK = (
+_ALONE_BELOW = regex(r"\s*(?:```\w*\s+)?(?:[-*>] )?(?=\S+[ \t\r]*(?:\n|$))")
+_LINK = regex(
     r"(?i)(?:[:：=→—–]|->|[是为為はが는은]|改成|设成|คือ|\b(?:is|was|now|to|still|remains|becomes|be|type|enter|use|try"
     r"|ist|lautet|auf|est|reste|es|era|siendo|é|è|foi|para|je|jest|är|er|on|este|là|adalah|это|теперь|на|είναι|היא|هي))"
     r"[ \t*]*$"
 )
 # A label that is followed by one of these is about passwords, and gives none.
-_ABOUT = (
+_ABOUT = regex(
     r"(?i)[ _-]?(?:file|path|dir|hash|reset|polic|rule|field|column|length|len\b|min|max|type|url|uri|endpoint|name"
     r"|id\b|ids\b|ttl|expir|life|rotat|manager|store|count|limit|budget|usage|prefix|format|version|ref|arn\b|header"
     r"|bucket|exchange|encryption|algo|form\b|page|flow|prompt|input|label|hint|check|valid|strength|rate\b)"
 )
-_NOT_PRIVATE = r"(?i)(?:public|publishable|host|cache|idempotency|primary|foreign|sort|page|design|object|ssh)[ _-]?$"
-_CLAUSE_END = r"\n|[。；！？|]|[.;?](?:\s|$)"
-_PAIR = r"(?<![\w/:.@-])[`*]*[A-Za-z][\w.@-]{0,40}[`*]*(?: / |/|:| with )"
+_NOT_PRIVATE = regex(
+    r"(?i)(?:public|publishable|host|cache|idempotency|primary|foreign|sort|page|design|object|ssh)[ _-]?$"
+)
+_CLAUSE_END = regex(r"\n|[。；！？|]|[.;?](?:\s|$)")
+_PAIR = regex(r"(?<![\w/:.@-])[`*]*[A-Za-z][\w.@-]{0,40}[`*]*(?: / |/|:| with )", re.ASCII)
 
 
 class Candidate(NamedTuple):
@@ -47,7 +50,7 @@ def values(text: str, label: Label) -> list[Span]:
         return _after_an_account(text, label)
     after = text[label.end : label.end + _LONGEST]
     before = text[max(0, label.start - _REACH) : label.start]
-    if re.match(_ABOUT, after) or (label.role in {"key", "token"} and re.search(_NOT_PRIVATE, before[-13:])):
+    if _ABOUT.match(after) or (label.role in {"key", "token"} and _NOT_PRIVATE.search(before[-13:])):
         return []
     found = _assigned(after, label) or _in_clause(after, before, label)
     if found:
@@ -59,7 +62,7 @@ def values(text: str, label: Label) -> list[Span]:
 
 def candidate(text: str, at: int = 0) -> Candidate | None:
     """The quoted text or the word that begins here, less the punctuation of the sentence around it."""
-    found = re.compile(_VALUE).match(text, at)
+    found = _VALUE.match(text, at)
     if found and found["quoted"]:
         return Candidate(found["quoted"], found.span("quoted"), is_quoted=True)
     if not found or not found["bare"]:
@@ -85,7 +88,7 @@ def _assigned(after: str, label: Label) -> Span | None:
     sign = re.match(rf"(?P<suffix>(?:[_-][A-Za-z0-9]{{1,12}}){{0,2}}|Key|\d){_SIGN}", after)
     if sign is None:
         return None
-    below = re.compile(_ALONE_BELOW).match(after, sign.end())
+    below = _ALONE_BELOW.match(after, sign.end())
     value = candidate(after, (below or sign).end())
     if value is None:
         return None
@@ -111,13 +114,13 @@ def _in_clause(after: str, before: str, label: Label) -> Span | None:
     """A value later in the clause needs a word such as "is" before it, or a look that nothing else has."""
     if re.match(r"[_/.(-]\w|\w*\(", after, re.ASCII):
         return None
-    clause = re.split(_CLAUSE_END, after, maxsplit=1)[0]
+    clause = _CLAUSE_END.split(after, maxsplit=1)[0]
     for value in _candidates(clause):
         lead = clause[: value.span[0]].rstrip("\"'`“„‘«「『")
         if MASK in lead:
             return None
         is_next = not lead.strip(" \t*`") and bool(lead or not label.word.isascii())
-        is_linked = bool(re.search(_LINK, lead[-12:]))
+        is_linked = bool(_LINK.search(lead[-12:]))
         if label.role == "passphrase" and is_linked and shapes.is_phrase(clause[value.span[0] :].rstrip()):
             return value.span[0], len(clause.rstrip())
         if _is_told(value, label, before, is_next=is_next, is_linked=is_linked, words_between=len(lead.split())):
@@ -150,7 +153,7 @@ def _is_told(
 
 
 def _candidates(clause: str) -> Iterator[Candidate]:
-    for found in re.finditer(_VALUE, clause):
+    for found in _VALUE.finditer(clause):
         if found.start() > _REACH:
             return
         if len(found[0]) >= 3 and (value := candidate(clause, found.start())):
@@ -176,7 +179,7 @@ def _after_an_account(text: str, label: Label) -> list[Span]:
     if text[label.start - 1 : label.start] == "/":  # Part of a path.
         return []
     line = text[label.start : label.end + 2 * _REACH].partition("\n")[0]
-    for pair in re.finditer(_PAIR, line, re.ASCII):
+    for pair in _PAIR.finditer(line):
         value = candidate(line, pair.end())
         if not value or pair.start() > _REACH or not is_paired_password(value.text):
             continue

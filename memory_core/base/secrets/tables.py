@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memory_core.base.patterns import regex
 from memory_core.base.secrets import statements
 from memory_core.base.secrets import values as shapes
 from memory_core.base.secrets.labels import Label, Role
@@ -10,7 +11,7 @@ from memory_core.base.secrets.values import MASK, Span
 
 _LONGEST_ROW = 1_000
 _LONGEST_HEADING = 40
-_RULE = r"[ \t>|:+-]*-[ \t\r|:+-]*"
+_RULE = regex(r"[ \t>|:+-]*-[ \t\r|:+-]*")
 # "Password" and "DB password (prod)" head passwords. "Password policy" does not.
 _HEADING_END = r"(?i)(?:[ _-]?(?:key|value))?[ \t\r*`:：\"]*(?:[(（].*[)）]|/.*|(?:for|de|do|del|от|для) .*)?[ \t\r*]*"
 
@@ -44,7 +45,7 @@ class Tables:
         ):
             return
         below = self._end_of_line(end + 1)
-        is_ruled = below is not None and bool(re.fullmatch(_RULE, text[end + 1 : below]))
+        is_ruled = below is not None and bool(_RULE.fullmatch(text[end + 1 : below]))
         if is_ruled or separator != "|":
             yield from self._column(end, separator, column, len(cells), label.role)
         if not is_ruled and separator != "," and label.role != "key":

@@ -5,30 +5,34 @@ Patterns here and in the neighbouring files stay text until they are used, since
 
 import re
 
+from memory_core.base.patterns import regex
+
 MASK = "[secret masked]"
 Span = tuple[int, int]
 
-_PLACEHOLDER = (
+_PLACEHOLDER = regex(
     r"[$%]\(|\$[A-Z_{]|\$[a-z_]+$|\$\d$|[<{\[(]|%\w+%$|%s$|[*•x.…_#-]+$|.*(?:\.\.\.|…|\*\*\*|xxxx|XXXX|\$\{|\{\{)"
     r"|(?i:(?:your|my|the|some|new|old|db)?[_-]?(?:pass|password|passwd|pwd|pw|secret|token)$|your[_-]|.*[_-]here$"
     r"|(?:change|replace)[_-]?(?:me|it|this)$|redacted|placeholder|example|dummy)"
 )
 # What is written about a credential: where it is kept, how it is made, how long it lasts.
-_REFERENCE = "|".join(
-    [
-        r"[/~\\]|\.\.?/|--|\w+:/|arn:|vault:|env:|[#@!]\w+$",  # A path, flag, address or handle.
-        r"[a-z0-9_.-]+(?:/[a-z0-9_.{}*-]*)+$",
-        r"[\w/.-]+\.[a-z]{2,5}(?::\d+)?$",  # A file or a host.
-        r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$|[a-z-]+@v?\d[\d.]{0,2}(?:\.\d+)*$",
-        r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$",  # A variable.
-        r"[A-Za-z_][\w.:]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|\w+=[\w.-]{1,12}$",  # Code.
-        r"\d{4}-\d\d|\d\d?[:./]\d\d|[v^~]?\d+(?:\.\d+)+",  # A date, time or version.
-        r"\d[\d,.–-]*\+?-?[^\W\d_]{1,2}$|\d+(?:[-–]\d+)?-[^\W\d_-]+(?:-[^\W\d_]+)*$",  # An amount.
-        r"(?i:\d+(?:min|sec|hour|day|week|month|year|bit|byte|char|digit)[a-z]*$)",
-        r"[A-Z]{2,10}-\d{1,5}$|(?:PR|MR|[a-z-]+)#\d{1,2}$|(?:PR|MR|issue)#\d+$",  # A ticket.
-    ]
+_REFERENCE = regex(
+    "|".join(
+        [
+            r"[/~\\]|\.\.?/|--|\w+:/|arn:|vault:|env:|[#@!]\w+$",  # A path, flag, address or handle.
+            r"[a-z0-9_.-]+(?:/[a-z0-9_.{}*-]*)+$",
+            r"[\w/.-]+\.[a-z]{2,5}(?::\d+)?$",  # A file or a host.
+            r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}$|[a-z-]+@v?\d[\d.]{0,2}(?:\.\d+)*$",
+            r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$",  # A variable.
+            r"[A-Za-z_][\w.:]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|\w+=[\w.-]{1,12}$",  # Code.
+            r"\d{4}-\d\d|\d\d?[:./]\d\d|[v^~]?\d+(?:\.\d+)+",  # A date, time or version.
+            r"\d[\d,.–-]*\+?-?[^\W\d_]{1,2}$|\d+(?:[-–]\d+)?-[^\W\d_-]+(?:-[^\W\d_]+)*$",  # An amount.
+            r"(?i:\d+(?:min|sec|hour|day|week|month|year|bit|byte|char|digit)[a-z]*$)",
+            r"[A-Z]{2,10}-\d{1,5}$|(?:PR|MR|[a-z-]+)#\d{1,2}$|(?:PR|MR|issue)#\d+$",  # A ticket.
+        ]
+    )
 )
-_JARGON = (
+_JARGON = regex(
     r"(?i)(?<![a-z0-9])(?:[hrep]s(?:256|384|512)|sha-?\d{1,3}|md[45]|aes-?\d{3}|rsa-?\d{4}|(?:ed|x|curve)25519"
     r"|argon2(?:id|i|d)?|pbkdf2|base(?:32|58|62|64)(?:url)?|utf-?(?:8|16)|oauth-?[12]|pkcs#?\d\d?|x\.?509|[23]fa|fido2"
     r"|1password|auth0|wpa[23]|tls-?1|uuid-?v?\d|ipv[46]|k[38]s|s3|ec2|i18n|e2e|(?:rfc|iso)-?\d+|u?int\d\d?|sigv4"
@@ -46,13 +50,13 @@ _ORDINARY = frozenset(
     der die das im beim siehe fragen nicht le la les de du dans voir demander el en ver del no na com il nel
     """.split()  # noqa: SIM905
 )
-_WORD_ENDING = (
+_WORD_ENDING = regex(
     r"(?i).*(?:ed|ing|tion|sion|ly|[ai]ble|ive|ory|ary|less|ment|ness|lich|ig|iert|oire|ori[oa]|ari[oa]|[ai]d[oa])$"
 )
 
 
 def is_placeholder(value: str) -> bool:
-    return bool(re.match(_PLACEHOLDER, value))
+    return bool(_PLACEHOLDER.match(value))
 
 
 def is_literal(value: str) -> bool:
@@ -61,7 +65,7 @@ def is_literal(value: str) -> bool:
         return False
     if is_random(value):
         return True
-    return not re.match(_REFERENCE, value) and (has_symbol(value) or not re.search(_JARGON, value))
+    return not _REFERENCE.match(value) and (has_symbol(value) or not _JARGON.search(value))
 
 
 def has_symbol(value: str) -> bool:
@@ -101,7 +105,7 @@ def is_odd_word(value: str) -> bool:
         return False
     if re.search(r"(?i)pass|secret|token|hash", value) or _ORDINARY.intersection(value.lower().split("-")):
         return False
-    return is_literal(value) and not re.match(_WORD_ENDING, value)
+    return is_literal(value) and not _WORD_ENDING.match(value)
 
 
 def is_phrase(value: str) -> bool:
@@ -109,4 +113,4 @@ def is_phrase(value: str) -> bool:
     words = value.split()
     if len(words) < 3 or not re.fullmatch(r"[A-Za-z][a-z0-9 ]+", value):
         return False
-    return _ORDINARY.isdisjoint(value.lower().split()) and not re.match(_WORD_ENDING, words[0])
+    return _ORDINARY.isdisjoint(value.lower().split()) and not _WORD_ENDING.match(words[0])
