@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from memory_core.base.text import clip
+from memory_core.claude import noted
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import words
 from memory_core.relay.jobs import Facts, Turn
 from memory_core.store import folder_secrets
-from memory_core.store.local import turns
-from memory_core.store.local.turns import Conversation, Turns, conversation
+from memory_core.store.local import activity
+from memory_core.store.local.activity import Activity
 
 _SAID_KEPT = 60
 _SESSIONS_KEPT = 40
@@ -34,27 +35,27 @@ def may_dream(workspace: Workspace, facts: Facts) -> bool:
 
 def count_turn(workspace: Workspace, said: Sequence[Said], *, is_a_persons: bool = True) -> None:
     """A program's turns count only in its own conversation, since a short run would quit under the dream it woke."""
-    short = [each.model_copy(update={"text": clip(each.text, 2_000)}) for each in said]
-    conversation(workspace.session).update(
-        lambda old: Conversation(turns=old.turns + 1, said=(*old.said, *short)[-_SAID_KEPT:])
+    short = [each.but(text=clip(each.text, 2_000)) for each in said]
+    noted.of(workspace.session).update(
+        lambda old: old.but(is_dreamt=False, turns=old.turns + 1, said=(*old.said, *short)[-_SAID_KEPT:])
     )
 
-    def counted(old: Turns) -> Turns:
+    def counted(old: Activity) -> Activity:
         others = [session for session in old.sessions if session != workspace.session]
         sessions = (*others, workspace.session)[-_SESSIONS_KEPT:]
         # With automatic dreams off, a turn must not bring one nearer in another conversation.
         if not workspace.options.every_turns:
-            return old.model_copy(update={"sessions": sessions})
-        return old.model_copy(update={"turns": old.turns + 1, "sessions": sessions})
+            return old.but(sessions=sessions)
+        return old.but(turns=old.turns + 1, sessions=sessions)
 
     if is_a_persons:
-        turns.of(workspace.folder).update(counted)
+        activity.of(workspace.folder).update(counted)
 
 
 def has_had_enough_turns(workspace: Workspace, *, is_a_persons: bool) -> bool:
-    counted = turns.of(workspace.folder).load() if is_a_persons else conversation(workspace.session).load()
+    counted = activity.of(workspace.folder).load() if is_a_persons else noted.of(workspace.session).load()
     return 0 < workspace.options.every_turns <= counted.turns
 
 
 def is_owed_a_dream(workspace: Workspace, *, is_a_persons: bool) -> bool:
-    return is_a_persons and workspace.options.every_turns > 0 and turns.of(workspace.folder).load().is_owed
+    return is_a_persons and workspace.options.every_turns > 0 and activity.of(workspace.folder).load().is_owed

@@ -123,7 +123,7 @@ def _with_errors_weighed(proposal: Proposal, workspace: Workspace) -> Proposal:
         return proposal
     witness = history.whole(workspace, Store.of(workspace).vetoes.load()).witness
     weighed = tuple(witness.weighed(change) if change.errors else change for change in proposal.changes)
-    return proposal.model_copy(update={"changes": weighed})
+    return proposal.but(changes=weighed)
 
 
 def metered(workspace: Workspace, model: Model) -> Run:
@@ -154,7 +154,7 @@ def _proposed_by(plan: Plan, workspace: Workspace, snapshot: Snapshot) -> Propos
         return proposal
     checking = Checking(Outdated(snapshot, workspace), snapshot, seen.of(snapshot.folder).load())
     weighed = tuple(map(Looking(checking, snapshot).weighed, proposal.changes))
-    return proposal.model_copy(update={"changes": weighed})
+    return proposal.but(changes=weighed)
 
 
 def _remembered(outcome: Outcome, planner: Planner, store: Store, snapshot: Snapshot) -> Outcome:

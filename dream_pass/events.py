@@ -20,14 +20,14 @@ from memory_core.relay.models import HostModels
 from memory_core.relay.wire import Wire
 from memory_core.screen import bands
 from memory_core.store.folder import Store
-from memory_core.store.local import seen, turns
+from memory_core.store.local import activity, seen
 
 _PATIENCE_SECONDS = 300
 
 
 def typed_dream(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Outcome:
     outcome = triggers.now_dream(workspace, _model(workspace, facts, wire), _hosted(workspace, facts, wire, request))
-    turns.mark(workspace.folder, is_running=False)
+    activity.mark_dream(workspace.folder, is_running=False)
     wire.send(bands.outcome(workspace.folder, outcome.run), *bands.standing(workspace))
     return outcome
 
@@ -80,7 +80,7 @@ def _automatic(
         wire.send(bands.saying("dream", f"Dream: {failures.explain(error)}", "warning"))
         return None
     if outcome:
-        turns.mark(workspace.folder, is_running=False)
+        activity.mark_dream(workspace.folder, is_running=False)
         wire.send(bands.outcome(workspace.folder, outcome.run), *bands.standing(workspace))
     return outcome
 
@@ -106,7 +106,7 @@ def _forking(workspace: Workspace, facts: Facts) -> Forking:
 
 def _hosted(workspace: Workspace, facts: Facts, wire: Wire, request: Request) -> Request:
     def progress(text: str) -> None:
-        turns.mark(workspace.folder, is_running=True)
+        activity.mark_dream(workspace.folder, is_running=True)
         wire.send(Signal(type="dreaming"), bands.working("dream", f"Dream: {text}"))
         request.progress(text)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from memory_core.base.text import clip, one_line, size
 from memory_core.changes.traps import Witness
 from memory_core.changes.vetoes import Vetoes
-from memory_core.claude import error_lines, transcripts
+from memory_core.claude import error_lines, noted, transcripts
 from memory_core.claude.error_lines import Failure
 from memory_core.claude.past import Conversation, Reader
 from memory_core.claude.quotes import Said
@@ -90,6 +90,8 @@ def due(workspace: Workspace, vetoes: Vetoes, room: int) -> History:
     for path, bytes_long in sizes.items():
         place = history.known.place_in(path.stem)
         conversation = _usable(reader.read(path), vetoes, place.until if place else _BEFORE_ALL)
+        judged = set(noted.of(path.stem).load().judged)
+        conversation.said = [said for said in conversation.said if said.row not in judged]
         reserved = min(_ERROR_BYTES * sum(len(each) > 1 for each in history.by_key.values()), room * _MOST_FOR_ERRORS)
         costs = [size(message_line(said)) + 1 for said in conversation.said]
         free = min(room - reserved - used, (room - reserved) * _MOST_FOR_ONE) - _HEADING_BYTES

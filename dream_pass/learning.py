@@ -75,7 +75,7 @@ class Learning:
             if change.kind != "added":
                 refused.append(Notice(what=change.label, why="history can only add a memory"))
             elif not any(self._is_the_same(change, other) for other in planned):
-                added.append(witness.weighed(change.model_copy(update={"is_from_history": True})))
+                added.append(witness.weighed(change.but(is_from_history=True)))
         added.sort(key=self._repeats, reverse=True)
         questions = [each for each in proposal.conflicts if not self._snapshot.notes.keys().isdisjoint(each.files)]
         left = [

@@ -201,7 +201,7 @@ def _backed_like(change: Change, proof: tuple[Proof, ...], copied: tuple[str, ..
     """It repeats a correction, so it rests on the proofs that name what it changes."""
     words = terms("\n".join(f"{edit.old} {edit.new}" for edit in change.edits))
     own = tuple(each for each in proof if words & terms(f"{each.text} {each.gone}"))
-    return change.model_copy(update={"proof": own[:3], "copied": copied})
+    return change.but(proof=own[:3], copied=copied)
 
 
 def _with_edits(change: Change, edits: Sequence[Edit], snapshot: Snapshot) -> Change:
@@ -209,9 +209,9 @@ def _with_edits(change: Change, edits: Sequence[Edit], snapshot: Snapshot) -> Ch
     for edit in edits if change.kind in {"rewritten", "merged"} else ():
         try:
             if change.content is not None:
-                longer = change.model_copy(update={"content": wording.edited(change.content, edit)})
+                longer = change.but(content=wording.edited(change.content, edit))
             else:
-                longer = change.model_copy(update={"edits": (*change.edits, edit)})
+                longer = change.but(edits=(*change.edits, edit))
                 wording.results(longer, snapshot, "dream")
         except wording.EditError:
             continue

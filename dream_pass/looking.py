@@ -70,7 +70,7 @@ class Looking:
             of_proofs = _text("proof") if results and _text("proof") not in prompt.text else ""
             prompt = prompt.continued(reply, *results, of_proofs, _what_is_left(looker))
             plan = ask(prompt, faults_of)
-        return plan.model_copy(update={"declared": plan.declared or first.declared})
+        return plan.but(declared=plan.declared or first.declared)
 
     def checked(self, shown: Sequence[Note], plan: Plan) -> set[str]:
         """Which of a request's memories need not be checked again until the code moves."""
@@ -96,7 +96,7 @@ class Looking:
         fault = f"{elsewhere[0]} was written on a branch that this one lacks" if elsewhere else None
         proof = tuple(each.with_fault(fault or self._verifier.fault_of(each)) for each in change.proof)
         copied = None if self.shown is None else _copied(change.new_text, self.shown)
-        return change.model_copy(update={"proof": proof, "copied": copied})
+        return change.but(proof=proof, copied=copied)
 
     def _faults(self, prompt: Prompt, plan: Plan) -> list[str]:
         """The model can mend a proof only while the look-ups are still before it."""

@@ -175,11 +175,11 @@ class Plan(Reply):
 
 def _worded(change: Change, wordings: Mapping[str, dict[str, str]]) -> Change:
     if change.kind == "split":
-        pieces = tuple(piece.model_copy(update=wordings.get(piece.file, {})) for piece in change.pieces)
-        return change.model_copy(update={"pieces": pieces})
+        pieces = tuple(piece.but(**wordings.get(piece.file, {})) for piece in change.pieces)
+        return change.but(pieces=pieces)
     for name in change.files if change.kind == "renamed" else [change.file]:
         if name in wordings:
-            return change.model_copy(update=wordings[name])
+            return change.but(**wordings[name])
     return change
 
 

@@ -152,7 +152,7 @@ class Planner:
     def _send_no_more_than(self, limit: int) -> None:
         """For later dreams, until nothing is due."""
         if limit >= budget.SMALLEST_REQUEST and not self._request.is_preview:
-            self.seen = self.seen.model_copy(update={"request_limit": limit})
+            self.seen = self.seen.but(request_limit=limit)
             seen.of(self._workspace.folder).set(request_limit=limit)
 
     def _may_go_on(self, limit: int) -> bool:
@@ -233,7 +233,7 @@ class Planner:
 
     def _note_rivals(self, plan: Plan) -> None:
         pairs = rival_preferences.unanswered(self._workspace, rival_preferences.verified(plan.rivals, self._promoted))
-        self.seen = self.seen.model_copy(update={"preferences": digest(self._about_rivals), "rivals": tuple(pairs)})
+        self.seen = self.seen.but(preferences=digest(self._about_rivals), rivals=tuple(pairs))
         self.has_found_rivals = bool(pairs)
         self._about_rivals = ""
 

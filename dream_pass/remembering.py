@@ -53,7 +53,7 @@ def after_dream(
         request_limit=_limit_still_needed(seen, [note for note in agenda.due if note.name not in read]),
     )
     if agenda.has_subject:  # What has been typed and saved on other subjects is still news.
-        updated = updated.model_copy(update={"digest": seen.digest, "began_at": seen.began_at})
+        updated = updated.but(digest=seen.digest, began_at=seen.began_at)
     return updated.declaring(_traits(seen, read, declared, before, after, run), after)
 
 

@@ -38,7 +38,7 @@ class SecondLook(NamedTuple):
         """The model no longer has the look-ups before it, so what it took from them is as it was."""
         first = next(each for each in self.faulty if not set(each.files).isdisjoint(change.files))
         copied = first.copied and tuple(words for words in first.copied if words in change.new_text)
-        return change.model_copy(update={"proof": first.proof, "copied": copied})
+        return change.but(proof=first.proof, copied=copied)
 
 
 def prepare(briefing: Briefing, changes: Sequence[Change], context: CheckContext, limit: int) -> SecondLook | None:

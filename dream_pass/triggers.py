@@ -13,6 +13,8 @@ from memory_core.base.secrets import learn, mask
 from memory_core.base.text import clip, within
 from memory_core.base.values import now
 from memory_core.changes.forgotten import Forgotten
+from memory_core.claude import noted
+from memory_core.claude.noted import Noted
 from memory_core.claude.quotes import Said
 from memory_core.claude.workspace import Workspace
 from memory_core.folder.names import INDEX
@@ -23,8 +25,8 @@ from memory_core.llm.prompts import block
 from memory_core.relay.jobs import Utterance
 from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
-from memory_core.store.local import seen, turns
-from memory_core.store.local.turns import Conversation, Turns, conversation
+from memory_core.store.local import activity, seen
+from memory_core.store.local.activity import Activity
 from memory_core.store.runs import quiet
 
 _CONTEXT_BYTES = 12_000
@@ -51,7 +53,7 @@ def at_compaction(
 ) -> Outcome | None:
     def run() -> Outcome | None:
         store = Store.of(workspace)
-        is_dreamt = conversation(workspace.session).load().is_dreamt
+        is_dreamt = noted.of(workspace.session).load().is_dreamt
         if is_dreamt and store.read().digest == seen.of(workspace.folder).load().digest:
             return None
         learn(*(each.text for each in messages))
@@ -71,13 +73,13 @@ def at_compaction(
 
 def now_dream(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """Dream with what the folder's conversations have said, and start its count of turns afresh."""
-    counted = turns.of(workspace.folder).load().turns
+    counted = activity.of(workspace.folder).load().turns
     heard = _conversations(workspace)
     outcome = dream.dream(workspace, model, replace(request, said=_said_in(heard)))
     if outcome.run.status in {"applied", "unchanged"} and not request.has_subject:
-        turns.mark(workspace.folder, is_owed=False)
+        activity.mark_dream(workspace.folder, is_owed=False)
         _mark_as_heard(workspace, heard, is_dreamt=True)
-        turns.of(workspace.folder).update(lambda new: new.model_copy(update={"turns": max(0, new.turns - counted)}))
+        activity.of(workspace.folder).update(lambda new: new.but(turns=max(0, new.turns - counted)))
     return outcome
 
 
@@ -123,44 +125,44 @@ def _behind_the_gate(workspace: Workspace, model: Model, request: Request) -> Ou
 
 def _first_try(workspace: Workspace, model: Model, request: Request) -> Outcome:
     """A quit or a kill leaves the dream owed. A failure does not, or it would be met again on the next turn."""
-    turns.mark(workspace.folder, is_owed=True)
+    activity.mark_dream(workspace.folder, is_owed=True)
     try:
         outcome = now_dream(workspace, model, request)
     except Exception:
-        turns.mark(workspace.folder, is_owed=False)
+        activity.mark_dream(workspace.folder, is_owed=False)
         raise
-    turns.mark(workspace.folder, is_owed=False)
+    activity.mark_dream(workspace.folder, is_owed=False)
     return outcome
 
 
 def _second_try(workspace: Workspace, model: Model, request: Request) -> Outcome:
-    turns.mark(workspace.folder, is_owed=False)
+    activity.mark_dream(workspace.folder, is_owed=False)
     _count_afresh(workspace)
     return now_dream(workspace, model, request)
 
 
 def _count_afresh(workspace: Workspace) -> None:
     """Before the model is asked, so that a failure is not tried again at every turn."""
-    for session in {*turns.of(workspace.folder).set(turns=0).sessions, workspace.session}:
-        conversation(session).set(turns=0)
+    for session in {*activity.of(workspace.folder).set(turns=0).sessions, workspace.session}:
+        noted.of(session).set(turns=0)
 
 
-def _conversations(workspace: Workspace) -> dict[str, Conversation]:
-    sessions = [*turns.of(workspace.folder).load().sessions, workspace.session]
-    return {session: conversation(session).load() for session in sessions}
+def _conversations(workspace: Workspace) -> dict[str, Noted]:
+    sessions = [*activity.of(workspace.folder).load().sessions, workspace.session]
+    return {session: noted.of(session).load() for session in sessions}
 
 
-def _said_in(conversations: Mapping[str, Conversation]) -> list[Said]:
+def _said_in(conversations: Mapping[str, Noted]) -> list[Said]:
     return sorted((said for each in conversations.values() for said in each.said), key=lambda said: said.at)
 
 
-def _mark_as_heard(workspace: Workspace, heard: Mapping[str, Conversation], *, is_dreamt: bool) -> None:
+def _mark_as_heard(workspace: Workspace, heard: Mapping[str, Noted], *, is_dreamt: bool) -> None:
     """Turns that ended while the model thought are still to be looked at."""
 
-    def without(old: Conversation, has_been_read: bool) -> Callable[[Conversation], Conversation]:
-        def change(new: Conversation) -> Conversation:
+    def without(old: Noted, has_been_read: bool) -> Callable[[Noted], Noted]:
+        def change(new: Noted) -> Noted:
             times = {said.at for said in old.said}
-            return Conversation(
+            return new.but(
                 turns=max(0, new.turns - old.turns),
                 said=tuple(said for said in new.said if said.at not in times),
                 is_dreamt=has_been_read and new.turns == old.turns,
@@ -169,10 +171,10 @@ def _mark_as_heard(workspace: Workspace, heard: Mapping[str, Conversation], *, i
         return change
 
     for session, old in heard.items():
-        conversation(session).update(without(old, is_dreamt and session == workspace.session))
+        noted.of(session).update(without(old, is_dreamt and session == workspace.session))
 
-    def pending(new: Turns) -> Turns:
-        sessions = [session for session in new.sessions if conversation(session).load().said]
-        return new.model_copy(update={"sessions": tuple(sessions)})
+    def pending(new: Activity) -> Activity:
+        sessions = [session for session in new.sessions if noted.of(session).load().said]
+        return new.but(sessions=tuple(sessions))
 
-    turns.of(workspace.folder).update(pending)
+    activity.of(workspace.folder).update(pending)

@@ -25,7 +25,7 @@ from memory_core.screen import bands
 from memory_core.screen.view import Row
 from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.folder import Store
-from memory_core.store.local import reads, turns
+from memory_core.store.local import activity
 from memory_fork import events as saves
 
 _CUT_SHORT = "Dream: the last one was cut short by a reload or a quit, and wrote nothing. /dream starts it again."
@@ -104,8 +104,8 @@ def _greet(workspace: Workspace, facts: Facts, wire: Wire, *, has_moved: bool) -
 
     for_dreams = workspace.for_dreams()
     wire.send(*bands.standing(for_dreams))
-    if turns.of(for_dreams.folder).load().is_running and not Store.of(for_dreams).is_dreaming:
-        turns.mark(for_dreams.folder, is_running=False)
+    if activity.of(for_dreams.folder).load().is_running and not Store.of(for_dreams).is_dreaming:
+        activity.mark_dream(for_dreams.folder, is_running=False)
         wire.send(bands.saying("dream", _CUT_SHORT, "warning"))
     if not has_moved and (found := welcome.first_look(for_dreams, has_recall=facts.has_recall(for_dreams))):
         is_saving = facts.who_saves(workspace).state.judges_turns
@@ -160,7 +160,7 @@ def _look(workspace: Workspace, wire: Wire, turn: Turn | None = None) -> None:
 def _note_reads(workspace: Workspace, facts: Facts, event: Turn) -> None:
     paths = [call.path for call in event.calls if call.tool == "Read" and not call.has_failed]
     for each in workspace.both():
-        reads.note(each.folder, paths, facts.launched_in, event.at)
+        activity.note_read(each.folder, paths, facts.launched_in, event.at)
 
 
 def _demote_what_was_forgotten(workspace: Workspace, wire: Wire, since: datetime) -> None:

@@ -23,6 +23,7 @@ from memory_core.relay.jobs import (
     Compaction,
     Envelope,
     Erred,
+    Event,
     Facts,
     FileWrite,
     Hello,
@@ -52,7 +53,7 @@ def serve() -> NoReturn:
             wire.send(Signal(type="broken", text=_UPDATED))
             os._exit(0)
         job = Job.model_validate_json(line)
-        with reporting(job, wire):
+        with reporting(job.event, job.facts, wire):
             workspace = job.workspace()
             record(job, workspace)
             with tidying_up(job, workspace):
@@ -190,7 +191,7 @@ def _press(dreams: Workspace, facts: Facts, wire: Wire, event: Pressed) -> None:
 
 
 def _with_permissions(facts: Facts, workspace: Workspace, wire: Wire) -> Facts:
-    return facts.model_copy(update={"is_writing_denied": wire.is_writing_denied(workspace.folder)})
+    return facts.but(is_writing_denied=wire.is_writing_denied(workspace.folder))
 
 
 def _shown(facts: Facts, result: Result) -> Result:
@@ -201,14 +202,14 @@ def _shown(facts: Facts, result: Result) -> Result:
 
 
 @contextmanager
-def reporting(job: Job, wire: Wire) -> Iterator[None]:
+def reporting(event: Event, facts: Facts, wire: Wire) -> Iterator[None]:
     try:
         yield
     except Exception as error:
         sentence = failures.explain(error)
-        match job.event:
+        match event:
             case Command():
-                wire.send(_shown(job.facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
+                wire.send(_shown(facts, Result(text=sentence, exit_code=getattr(error, "exit_code", 1))))
             case Questioned():
                 wire.send(Result(text=sentence, exit_code=1))
             case Hello():

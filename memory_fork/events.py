@@ -7,7 +7,7 @@ cancel the job.
 import time
 
 from memory_core.actions import saving
-from memory_core.claude import attendance, requests
+from memory_core.claude import attendance, noted, requests
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Facts, Prompted, TakenBack, Turn
 from memory_core.relay.wire import Wire
@@ -15,7 +15,7 @@ from memory_core.screen import bands, report
 from memory_core.screen.view import Button, line
 from memory_core.store import folder_secrets
 from memory_core.store.folder import Store
-from memory_core.store.local import learnt, turns
+from memory_core.store.local import learnt
 from memory_core.store.waiting.queue import Queue, queued, saves_from
 from memory_core.store.waiting.queue_file import Exchange
 from memory_fork import backlog, repeats
@@ -63,9 +63,8 @@ def at_taking_back(workspace: Workspace, event: TakenBack) -> None:
     """From here on, no save or dream hears those words."""
     if workspace.location.off:
         return
-    attendance.note_taken_back(workspace.session, event.rows)
+    noted.take_back(workspace.session, event.rows)
     Queue(workspace).take_back(event.rows)
-    turns.take_back(workspace.session, event.rows)
 
 
 def after_taking_back(workspace: Workspace, wire: Wire, event: TakenBack) -> None:
@@ -89,6 +88,8 @@ def after_turn(workspace: Workspace, facts: Facts, wire: Wire, turn: Turn) -> st
     is_ours = _is_ours(workspace, facts, queue, exchange)
     if facts.is_kept:
         learnt.note_saving(workspace, "judged" if is_ours else "missed", has_earlier_turns=bool(turn.previous_answer))
+    if is_ours and facts.is_kept:
+        noted.note_judged(workspace.session, exchange.said)
     if is_ours:
         queue.add(_with_repeats(exchange, workspace, turn), turn.prompt_ids)
     elif exchange.may_be_request:

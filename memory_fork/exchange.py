@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memory_core.base import secrets
 from memory_core.base.text import clip, count, one_line, size, within
-from memory_core.claude import attendance, outside
+from memory_core.claude import noted, outside
 from memory_core.llm.prompts import block
 from memory_core.relay import words
 from memory_core.relay.jobs import Prompted, Reply, ToolCall, Turn
@@ -32,7 +32,7 @@ class TakenBackError(Exception):
 
 def require_still_said(exchanges: Sequence[Exchange]) -> None:
     said = [said for each in exchanges for said in each.said]
-    if rows := [each.row for each in said if each.row in attendance.taken_back(each.session)]:
+    if rows := [each.row for each in said if each.row in noted.taken_back(each.session)]:
         raise TakenBackError(rows)
 
 

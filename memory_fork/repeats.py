@@ -35,8 +35,8 @@ def tallied(workspace: Workspace, turn: Turn) -> tuple[Failure, ...]:
                 line for line in failure.call.errors if tally.wants_memory(error_lines.key(line), workspace.session)
             ]
             if lines:
-                call = failure.call.model_copy(update={"errors": tuple(lines)})
-                wanted[error_lines.key(lines[0])] = failure.model_copy(update={"call": call})
+                call = failure.call.but(errors=tuple(lines))
+                wanted[error_lines.key(lines[0])] = failure.but(call=call)
         if wanted:
             texts = [note.text for note in Store.of(workspace).read().notes.values()]
             quoted = [each for text in texts for each in error_lines.quoted_in(text)]
@@ -75,7 +75,7 @@ def weighed(changes: Sequence[Change], exchanges: Sequence[Exchange], workspace:
         if not about and change.kind == "added" and not change.quotes and len(changes) == 1:
             about = met
         errors = tuple(Printed(text=each.call.errors[0]) for each in about)
-        found.append(witness.weighed(change.model_copy(update={"errors": errors})) if change.has_text else change)
+        found.append(witness.weighed(change.but(errors=errors)) if change.has_text else change)
     return found
 
 

@@ -43,7 +43,7 @@ class Save(Reply):
     @property
     def is_empty(self) -> bool:
         """To say what a memory is saves nothing."""
-        return self.model_copy(update={"declared": (), "rules_stand": ()}) == Save()
+        return self.but(declared=(), rules_stand=()) == Save()
 
     def changes(self, snapshot: Snapshot, why: str) -> list[Change]:
         changes = [

@@ -3,12 +3,12 @@
 from dream_pass.verbs import Call, Output
 from memory_core.relay.messages import Signal
 from memory_core.store.folder import Store
-from memory_core.store.local import turns
+from memory_core.store.local import activity
 
 
 def stop(call: Call) -> Output:
     if call.host and call.host.facts.is_dreaming:
-        turns.mark(call.workspace.folder, is_running=False, is_owed=False)
+        activity.mark_dream(call.workspace.folder, is_running=False, is_owed=False)
         call.host.wire.send(Signal(type="stop"))
         return Output("Stopping the dream. Unless the band shows its result, nothing is written.")
     if Store.of(call.workspace).is_dreaming:

@@ -74,7 +74,7 @@ def _weighed(found: list[Finding], snapshot: Snapshot, known: seen.Seen, in_revi
         note = snapshot.memories.get(finding.file)
         is_left = finding.key(snapshot) in known.left and (note is None or known.has_read(note))
         severity = "note" if is_left and note and finding.file not in in_review else finding.severity
-        yield finding.model_copy(update={"severity": severity, "is_left": is_left})
+        yield finding.but(severity=severity, is_left=is_left)
 
 
 def harms(workspace: Workspace) -> tuple[Snapshot, list[Finding]]:

@@ -55,7 +55,7 @@ def successor(place: Place) -> Path | None:
 def workspace_of(place: Place, here: Workspace) -> Workspace:
     """The workspace that a command typed in that folder's own project would have."""
     project = place.project if place.does_project_exist else None
-    options = here.options.model_copy(update={"memory_dir": "", "transcripts_dir": ""})
+    options = here.options.but(memory_dir="", transcripts_dir="")
     location = Location(place.folder, place.label)
     if place.agent:
         # Without Claude Code's directory no transcript is found. What the user typed was not said to the subagent.

@@ -137,13 +137,13 @@ def _described(place: Place, name: str) -> FolderFacts:
     """What another machine can know the project by."""
     about = FolderFacts(name=name, place=_place(place.folder), agent=place.agent, scope=place.scope)
     if place.folder.parent.parent.name == "projects":
-        about = about.model_copy(update={"slug": place.folder.parent.name})
+        about = about.but(slug=place.folder.parent.name)
     if place.project is None:
         return about
     facts = {"project": str(place.project), "origin": everywhere.origin_of(place)}
     with suppress(ValueError):
         facts["in_home"] = place.project.relative_to(Path.home().resolve()).as_posix()
-    return about.model_copy(update=facts)
+    return about.but(**facts)
 
 
 def _place(folder: Path) -> str:
@@ -179,7 +179,7 @@ def _exported(here: Workspace, place: Place, name: str, shown_in: str) -> Export
             left_out[each.file] = "its copy in the archive is nothing that an import could restore"
     left_out |= {path.name: "that file of the archive is damaged" for path in archive.damaged(store)}
     return Exported(
-        ZippedFolder(_described(place, name).model_copy(update=facts), notes, rules, archived),
+        ZippedFolder(_described(place, name).but(**facts), notes, rules, archived),
         side,
         memories=len(snapshot.memories.keys() & notes.keys()),
         secrets=_secrets_in(texts),

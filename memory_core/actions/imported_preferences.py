@@ -43,7 +43,7 @@ def receive(
 
     def add(old: ImportedPreferences) -> ImportedPreferences:
         waiting = {each.id: each for each in old.waiting} | new
-        return old.model_copy(update={"waiting": tuple(waiting.values())})
+        return old.but(waiting=tuple(waiting.values()))
 
     if new and not is_preview:
         preferences.record().update(add)

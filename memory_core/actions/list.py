@@ -17,7 +17,7 @@ from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.rules import places
 from memory_core.store import personal
 from memory_core.store.folder import Store
-from memory_core.store.local import reads, seen
+from memory_core.store.local import activity, seen
 
 # Looking for secrets and stale facts takes most of a listing's time. `check` has no such limit.
 CHECKED_BYTES = 2_000_000
@@ -89,7 +89,7 @@ def _described(workspace: Workspace, snapshot: Snapshot, notes: Sequence[Note]) 
     listed_as = resolve.titles(snapshot)
     titles = _masked([listed_as.get(note.name, "") for note in notes])
     descriptions = _masked([note.description for note in notes])
-    read = reads.so_far(snapshot.folder)
+    read = activity.so_far(snapshot.folder)
     shown = read.times_shown(workspace.today)
     promoted = personal.promoted(workspace)
     rules = _rules_by_memory(snapshot)

@@ -38,4 +38,4 @@ def _overrule_preview(store: Store, marks: Collection[str]) -> None:
     record = preview.of(store.folder)
     last = record.load()
     if last.is_asked_for and any(change.mark("dream") in marks for change in last.proposal.changes):
-        record.update(lambda each: each.model_copy(update={"is_asked_for": False}))
+        record.update(lambda each: each.but(is_asked_for=False))

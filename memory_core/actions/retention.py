@@ -16,10 +16,11 @@ from pathlib import Path
 from memory_core.base import failures, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
+from memory_core.claude import noted
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import places
 from memory_core.store.commit import last_seen
-from memory_core.store.local import belonging, turns
+from memory_core.store.local import activity, belonging
 from memory_core.store.local.belonging import Belonging
 from memory_core.store.runs import quiet
 from memory_core.store.waiting import queue
@@ -82,7 +83,7 @@ def _drop_gone_conversations(workspace: Workspace, known: dict[Path, Belonging])
         return bool(session) and session not in kept
 
     with _logging_failure():
-        turns.drop_words(is_gone)
+        noted.drop_words(is_gone)
     for folder in dict.fromkeys([*(each.folder for each in workspace.for_dreams().both()), *known]):
         with _logging_failure():
             queue.keep_only_requests(folder, lambda each: is_gone(each.typed_in) and queue.is_abandoned(each))
@@ -171,8 +172,8 @@ def _has_gone(folder: Path, known: Belonging, session: str) -> bool:
 
 
 def _drop_project(folder: Path, *, is_in_use: bool) -> None:
-    sessions = turns.of(folder).load().sessions
-    turns.drop_words(lambda session: session in sessions)
+    sessions = activity.of(folder).load().sessions
+    noted.drop_words(lambda session: session in sessions)
     queue.keep_only_requests(folder, lambda _: True)
     _drop_records(folder, lambda _: True)
     for path in state.of_folder(folder, "").iterdir():

@@ -25,7 +25,7 @@ from memory_core.code.stale import Outdated
 from memory_core.folder import names
 from memory_core.folder.snapshot import Note, Snapshot
 from memory_core.store.folder import Store
-from memory_core.store.local import reads, seen
+from memory_core.store.local import activity, seen
 
 FOR_A_CALL = 2
 IN_A_CONVERSATION = 6
@@ -124,7 +124,7 @@ def _show(workspace: Workspace, found: Iterable[Passage], occasion: str, occurre
         heading = f"{opening} (written {_age(workspace, passage.note)}, and not checked now) says:\n"
         if text := _news_in(passage, occurrences, BYTES - size(heading)):
             texts[name] = heading + text
-    reads.note_shown(workspace.folder, texts, workspace.today)
+    activity.note_shown(workspace.folder, texts, workspace.today)
     return Showing(tuple(texts.values()), has_room=len(texts) < room)
 
 

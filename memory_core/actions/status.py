@@ -12,7 +12,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.llm import spending
 from memory_core.rules.book import Rule
 from memory_core.store.folder import Store
-from memory_core.store.local import reads
+from memory_core.store.local import activity
 
 SPANS = (1, 7, 30)
 
@@ -52,7 +52,7 @@ class Status:
 
 def status(workspace: Workspace) -> Status:
     learnt = sorted(_learnt(workspace), key=lambda each: each.run.at, reverse=True)
-    used = [reads.so_far(each.folder) for each in workspace.both()]
+    used = [activity.so_far(each.folder) for each in workspace.both()]
     stops = [(each.placed.rule, each.fired.stops_by_day) for each in rules.listed(workspace)]
     spent = spending.ledger().load()
     today = workspace.today

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from memory_core.base import state
 from memory_core.base.text import size
 from memory_core.claude.workspace import Workspace
 from memory_core.folder import loading
 from memory_core.folder.links import Links
 from memory_core.folder.names import INDEX
 from memory_core.store.folder import Store
+from memory_core.store.local import activity
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,12 @@ class Found:
 
 def first_look(workspace: Workspace, *, has_recall: bool = False) -> Found | None:
     """None if the user has been told before, or has used the plugin here already."""
-    mark = state.of_folder(workspace.folder, "welcomed")
+    record = activity.of(workspace.folder)
     store = Store.of(workspace)
-    if mark.exists() or next(iter(store.history), None):
+    if record.load().is_welcomed or next(iter(store.history), None):
         return None
     snapshot = store.read()
-    mark.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    mark.touch(mode=0o600)
+    record.set(is_welcomed=True)
     found = Found(len(snapshot.memories), sum(size(note.saved) for note in snapshot.memories.values()))
     if has_recall:  # Claude Code then loads no index, so its faults hide nothing.
         return found

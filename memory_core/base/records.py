@@ -55,6 +55,8 @@ class Record(Generic[T]):
     # Why it is not safe to go on without what was lost. If there is a reason, `load` refuses until the user has
     # deleted the damaged copy. `update` works meanwhile, so that nothing more is lost.
     danger: str = ""
+    # The files beside it in which release 0.2.0 kept some of its keys. They are read until it is first written.
+    formerly: tuple[str, ...] = ()
 
     def load(self) -> T:
         value, damaged = self._read()
@@ -78,23 +80,32 @@ class Record(Generic[T]):
                 damage.keep_copy(self.path, damaged)
             if new != old or damaged is not None:
                 replace_file(self.path, new.model_dump_json(indent=1).encode())
+                for name in self.formerly:
+                    self.path.with_name(name).unlink(missing_ok=True)
             return new
 
     def set(self, **fields: object) -> T:
-        return self.update(lambda value: value.model_copy(update=fields))
+        return self.update(lambda value: value.but(**fields))
 
     def _read(self) -> tuple[T, bytes | None]:
         """The value, and the file's bytes if they are damaged."""
         try:
             data = patiently(self.path.read_bytes)
         except FileNotFoundError:
-            return self.model(), None
+            return self._from_former_files(), None
         try:
             return parse(self.model, data, self.path), None
         except DamagedError:
             if self.salvage:
                 return self.salvage(data.decode(errors="replace")), data
             return self.model(), data
+
+    def _from_former_files(self) -> T:
+        value = self.model()
+        for name in self.formerly:
+            part = Record(self.path.with_name(name), self.model).load()
+            value = value.but(**{key: getattr(part, key) for key in part.model_fields_set})
+        return value
 
 
 def _is_newer(error: ValidationError) -> bool:

@@ -81,7 +81,7 @@ def taken_out(before: Snapshot, draft: Draft) -> list[Archived]:
     for old, write in going:
         source, entry = entries.get(old.name, ("", ""))
         place = {"entry": entry, "index": source, "spots": tuple(mentions_of.get(old.name, ()))}
-        found.append(_copy_of(old, _why(write, draft)).model_copy(update=place))
+        found.append(_copy_of(old, _why(write, draft)).but(**place))
     if any(write.changed.action == "index" for write in writes) and _keeps_index_lines(draft):
         after = before.with_texts({write.name: write.after for write in writes})
         found += _dropped_words(before, after, [each.entry for each in found])

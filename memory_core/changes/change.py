@@ -121,15 +121,15 @@ class Change(Value):
 
     def shown(self, notes: Mapping[str, Note]) -> "Change":
         bases = {name: notes[name].digest for name in self.files if name in notes}
-        return self.model_copy(update={"bases": bases})
+        return self.but(bases=bases)
 
     def declaring(self, declared: Mapping[str, Traits]) -> "Change":
-        return self.model_copy(update={"declared": {name: declared[name] for name in self.files if name in declared}})
+        return self.but(declared={name: declared[name] for name in self.files if name in declared})
 
     def with_rules_standing(self, listed: Sequence[str]) -> "Change":
         """A removal keeps the whole list, which may name the duplicate that stays."""
         names = tuple(name for name in listed if name == self.file or self.kind == "removed")
-        return self.model_copy(update={"rules_stand": names})
+        return self.but(rules_stand=names)
 
     def is_record(self, name: str) -> bool:
         return "record" in self.declared.get(name, ())

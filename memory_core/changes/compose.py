@@ -151,9 +151,7 @@ def _explained(write: Write, verdicts: Sequence[Verdict], snapshot: Snapshot) ->
     why = one_line("; ".join(dict.fromkeys(filter(None, reasons))).replace(".; ", ". "), 500) or write.changed.why
     return replace(
         write,
-        changed=write.changed.model_copy(
-            update={"why": why, "quotes": tuple(quotes), "proof": tuple(dict.fromkeys(proof))}
-        ),
+        changed=write.changed.but(why=why, quotes=tuple(quotes), proof=tuple(dict.fromkeys(proof))),
     )
 
 

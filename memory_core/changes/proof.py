@@ -27,7 +27,7 @@ class Proof(Value):
         return self
 
     def with_fault(self, fault: str | None) -> "Proof":
-        return self.model_copy(update={"fault": fault or ""})
+        return self.but(fault=fault or "")
 
     def __str__(self) -> str:
         if self.gone:

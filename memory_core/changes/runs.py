@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field
 
@@ -182,9 +182,6 @@ class Run(Stored):
         kinds = {"held": self.held, "refused": self.refused, "left alone": self.left}
         return [(outcome, notice) for outcome, some in kinds.items() for notice in some]
 
-    def but(self, **changed: Any) -> "Run":
-        return self.model_copy(update=changed)
-
 
 @dataclass(frozen=True)
 class Write:
@@ -232,7 +229,7 @@ class Write:
             "mode": self.before and self.before.mode,
             "new_mode": self.mode if self.before and self.mode != self.before.mode else None,
         }
-        return self.changed.model_copy(update=facts)
+        return self.changed.but(**facts)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Witness(NamedTuple):
         untried = [each for each in _commands_in(text, self.failures) if not self._is_accounted_for(each, own)]
         if not errors:  # It rests on the user's words. What matters is only that it takes no advice from an error.
             untried = [each for each in untried if any(each in failure.call.output for failure in self.failures)]
-        change = change.model_copy(update={"errors": errors, "untried": tuple(untried)})
+        change = change.but(errors=errors, untried=tuple(untried))
         return self._with_the_fix_listed(change, own) if own and change.kind == "added" else change
 
     def _printing(self, text: str) -> list[Failure]:
@@ -88,10 +88,10 @@ class Witness(NamedTuple):
         fixes = [each for each in code if _is_among(each, self.worked) and not _is_among(each, failed)]
         hook = change.hook or note.description
         if not fixes or any(_is_among(each, self.worked) and not _is_among(each, failed) for each in _code_in(hook)):
-            return change.model_copy(update={"hook": hook})
+            return change.but(hook=hook)
         if not any(fix in hook for fix in fixes):
             hook = f"{one_line(hook, max(40, _HOOK_CHARACTERS - len(fixes[0])))} → `{fixes[0]}`".lstrip("→ ")
-        return change.model_copy(update={"hook": hook})
+        return change.but(hook=hook)
 
 
 def _all_printed(failure: Failure) -> str:

@@ -19,15 +19,15 @@ class Vetoes(Stored):
 
     def declining(self, labels: Mapping[str, str]) -> "Vetoes":
         kept = list({**self.declined, **labels}.items())[-_DECLINED_KEPT:]
-        return self.model_copy(update={"declined": dict(kept)})
+        return self.but(declined=dict(kept))
 
     def allowing(self, marks: Iterable[str]) -> "Vetoes":
         allowed = set(marks)
         kept = {mark: label for mark, label in self.declined.items() if mark not in allowed}
-        return self.model_copy(update={"declined": kept})
+        return self.but(declined=kept)
 
     def forgetting(self, stones: Iterable[Tombstone]) -> "Vetoes":
-        return self.model_copy(update={"forgotten": (*self.forgotten, *stones)})
+        return self.but(forgotten=(*self.forgotten, *stones))
 
     def hides(self, said: Said) -> bool:
         """Whether the message echoes something that the user has since had forgotten."""

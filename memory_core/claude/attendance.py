@@ -1,20 +1,13 @@
-"""What we must find out while a conversation runs, because its transcript will not say.
-
-There may be no transcript at all. If there is, it shows a person at a terminal, the desktop app or an editor, but
-under `-p` it cannot tell a script from someone who set a waiting variable. And it shows that a prompt was taken back
-only once another has taken its place.
-"""
+"""Whether a person is behind a conversation, and whether Claude Code is keeping it."""
 
 import mmap
 import os
 import time
-from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from memory_core.base import state
-from memory_core.claude import locate
+from memory_core.base import failures, state
+from memory_core.claude import locate, noted
 
 # How a transcript's `entrypoint` begins in the programs that put Claude Code in front of a person.
 _FOR_PEOPLE = ("claude-desktop", "claude-vscode", "claude-jetbrains", "local-agent")
@@ -47,36 +40,17 @@ def has_inherited_waiting(started_by: str) -> bool:
 
 
 def note_person(session: str) -> None:
-    """The mark is an empty file. Each turn renews it, so it lasts as long as the transcript does."""
-    with suppress(OSError):
-        mark = state.of_conversation(session, "attended")
-        mark.parent.mkdir(mode=0o700, exist_ok=True)
-        mark.touch(mode=0o600)
+    with failures.going_on("A dream will take this conversation for a program's"):
+        noted.of(session).set(is_a_persons=True)
 
 
 def was_a_persons(session: str, entrypoint: str = "") -> bool:
     if entrypoint.startswith(_FOR_PEOPLE):
         return True
-    try:
-        return state.of_conversation(session, "attended").exists()
-    except OSError:
-        return False
-
-
-def note_taken_back(session: str, rows: Iterable[str]) -> None:
-    """The file holds the ids of the rows, one to a line, and none of their words."""
-    path = state.of_conversation(session, "taken-back")
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    path.touch(mode=0o600)
-    with path.open("a", encoding="utf-8") as file:
-        file.write("".join(f"{row}\n" for row in rows))
-
-
-def taken_back(session: str) -> set[str]:
-    try:
-        return set(state.of_conversation(session, "taken-back").read_text("utf-8", errors="replace").split())
-    except OSError:
-        return set()
+    with failures.going_on("This conversation is taken for a program's"):
+        # Release 0.2.0 kept this as an empty file.
+        return noted.of(session).load().is_a_persons or state.of_conversation(session, "attended").exists()
+    return False
 
 
 def is_kept(transcript: Path | None, row: str = "") -> bool:

@@ -119,7 +119,7 @@ class Call(Value):
 
     def for_showing(self, output_bytes: int) -> "Call":
         command, output = one_line(secrets.mask(self.command), 240), clip(secrets.mask(self.output), output_bytes)
-        return self.model_copy(update={"command": command, "output": output if output_bytes else "", "harmless": ()})
+        return self.but(command=command, output=output if output_bytes else "", harmless=())
 
 
 class Failure(Value):
@@ -132,7 +132,7 @@ class Failure(Value):
 
     def for_showing(self) -> "Failure":
         then = tuple(call.for_showing(0) for call in self.then)
-        return self.model_copy(update={"call": self.call.for_showing(450), "then": then})
+        return self.but(call=self.call.for_showing(450), then=then)
 
     @property
     def rows(self) -> list[str]:

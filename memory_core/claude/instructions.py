@@ -26,9 +26,9 @@ _FILES = ("CLAUDE.md", _LOCAL, ".claude/CLAUDE.md")
 _STAND_INS = ("AGENTS.md", ".claude/AGENTS.md")
 _IMPORT = regex(r"(?:(?<!\S)|(?<=\*)|(?<=\s[_\[])|(?<=^[_\[]))@((?:\\ |[^\s#\]]){1,300})")
 _CODE = regex(r"`[^`\n]*`|^[ \t]*\n(?:(?: {4}|\t)(?![ \t]*[-*+] )[^\n]*\n?)+", re.MULTILINE)
-_COMMENT = r"<!--(?s:(?!<!--).)*?-->"
+_COMMENT = regex(r"<!--(?s:(?!<!--).)*?-->")
 # A line that opens with a comment loses all its comments. One within a paragraph, or in fenced code, stays.
-_COMMENTED = regex(rf"{links.FENCE}|(?P<line>^ {{0,3}}(?:{_COMMENT}[^\n]*?)+$)", re.MULTILINE)
+_COMMENTED = regex(rf"{links.FENCE}|(?P<line>^ {{0,3}}(?:{_COMMENT.pattern}[^\n]*?)+$)", re.MULTILINE)
 # The kinds of file that we have seen it import. It passes over others, such as `.pem` and `.key`.
 _IMPORTED = regex(
     r"(?i)|\.(?:md|txt|text|rst|adoc|org|tex|json|ya?ml|toml|xml|csv|ini|cfg|conf|log|lock|html|css|[jt]sx?|py|rb|go|rs"
@@ -204,7 +204,7 @@ def _imports(text: str, directory: Path) -> Iterator[Path]:
 def _without_comments(text: str) -> str:
     if "<!--" not in text:
         return text
-    return _COMMENTED.sub(lambda found: re.sub(_COMMENT, "", found[0]) if found["line"] else found[0], text)
+    return _COMMENTED.sub(lambda found: _COMMENT.sub("", found[0]) if found["line"] else found[0], text)
 
 
 def _text(path: Path) -> str:

@@ -165,7 +165,7 @@ class Listener:
             return
         origin = attachment.origin or row.origin
         if origin.kind == "human" if origin else not is_plumbing(text):
-            self._keep(number, row.model_copy(update={"origin": origin}), Words(text))
+            self._keep(number, row.but(origin=origin), Words(text))
 
     def _hear_queueing(self, number: int, row: Row) -> None:
         """`dequeue` is followed by the message's own row, and `remove` gives it to Claude in mid-turn."""

@@ -4,8 +4,9 @@ Such text stays in a conversation, and in its summary, after the turn that read 
 which begins a conversation with a new id.
 """
 
-from memory_core.base import failures, state
+from memory_core.base import failures
 from memory_core.base.patterns import regex
+from memory_core.claude import noted
 
 _TOOLS = regex(r"Web(?:Fetch|Search)$|mcp__(?!dream-pass__memory_questions$)|\w*Mcp")  # That one is ours.
 _FETCH = regex(
@@ -28,13 +29,8 @@ def is_read_by(tool: str, command: str) -> bool:
 
 
 def has_entered(session: str, *, just_now: bool = False) -> bool:
-    """The mark is an empty file. Asking renews it, so it lasts for as long as the conversation goes on."""
-    try:
-        mark = state.of_conversation(session, "read-outside")
-        if not just_now and not mark.exists():
-            return False
-        mark.parent.mkdir(mode=0o700, exist_ok=True)
-        mark.touch(mode=0o600)
-    except OSError as error:
-        failures.log.warning("Taking it that this conversation has read outside text: %s", error)
+    with failures.going_on("Taking it that this conversation has read outside text"):
+        if just_now:
+            noted.of(session).set(has_read_outside=True)
+        return noted.of(session).load().has_read_outside
     return True

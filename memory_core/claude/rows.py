@@ -1,6 +1,5 @@
 """The rows of a transcript, as far as we read them. Each is one line of JSON, whose keys differ between versions."""
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,11 +7,12 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError
 
+from memory_core.base.patterns import regex
 from memory_core.base.values import Value
 
 _Model = TypeVar("_Model", bound=Value)
 # JavaScript writes half an emoji where it has cut a text short, which is not Unicode.
-_PAIR_OR_HALF = rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w"
+_PAIR_OR_HALF = regex(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 
 
 class Block(Value):
@@ -103,7 +103,7 @@ def lines(transcript: Path) -> Iterator[bytes]:
 def parse(model: type[_Model], line: bytes) -> _Model | None:
     """None for a row of another shape, or one that is half written."""
     if b"\\ud" in line:
-        line = re.sub(_PAIR_OR_HALF, lambda found: found[1] or b"?", line)
+        line = _PAIR_OR_HALF.sub(lambda found: found[1] or b"?", line)
     try:
         return model.model_validate_json(line.decode("utf-8-sig", errors="replace"))
     except ValidationError:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from memory_core.base.patterns import regex
 from memory_core.base.text import clip
-from memory_core.claude import attendance, rows
+from memory_core.claude import noted, rows
 from memory_core.claude.listener import Listener
 from memory_core.claude.quotes import Said
 from memory_core.claude.rows import Row
@@ -115,7 +115,7 @@ def _said_by_line(transcript: Path) -> dict[int, list[Said]]:
     for number, line in enumerate(rows.lines(transcript)):
         listener.hear(number, line)
     heard = listener.finish()
-    taken_back = attendance.taken_back(listener.session) if heard else set()
+    taken_back = noted.taken_back(listener.session) if heard else set()
     return {number: messages for number, messages in heard.items() if messages[0].row not in taken_back}
 
 

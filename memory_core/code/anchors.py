@@ -111,8 +111,8 @@ def note_checked(anchors: Anchors, folder: Path, gone_by_digest: Mapping[str, Co
         memories = dict(stored.memories)
         for digest in gone_by_digest.keys() & memories.keys():
             news = {"checked": anchors.settled, "gone_when_checked": tuple(gone_by_digest[digest])}
-            memories[digest] = memories[digest].model_copy(update=news)
-        return stored.model_copy(update={"memories": memories})
+            memories[digest] = memories[digest].but(**news)
+        return stored.but(memories=memories)
 
     record(folder).update(checked)
 
@@ -172,7 +172,7 @@ def _with_gone(checkout: Checkout, some: Mapping[str, Anchored], present: Collec
         gone = {name: removal for name, removal in each.gone.items() if name not in present}
         for commit in _commits_then(checkout, each) if removed else ():
             gone = {name: removed[commit, name] for name in each.names if (commit, name) in removed} | gone
-        found[digest] = each.model_copy(update={"gone": gone})
+        found[digest] = each.but(gone=gone)
     return found
 
 

@@ -46,7 +46,7 @@ def record(tokens: Tokens, model: str = "", *, is_throttled: bool) -> None:
         if not is_throttled:
             return counted
         wait = min(_FIRST_WAIT * 2 ** min(old.strikes, 10), _LONGEST_WAIT)
-        return counted.model_copy(update={"strikes": old.strikes + 1, "resume_at": now() + wait})
+        return counted.but(strikes=old.strikes + 1, resume_at=now() + wait)
 
     ledger().update(add)
 
@@ -55,7 +55,7 @@ def record_turn(tokens: Tokens) -> None:
     def add(old: Spending) -> Spending:
         today = date.today()
         days = old.conversations | {today: old.conversations.get(today, Tokens()) + tokens}
-        return old.model_copy(update={"conversations": dict(sorted(days.items())[-_DAYS_KEPT:])})
+        return old.but(conversations=dict(sorted(days.items())[-_DAYS_KEPT:]))
 
     if tokens != Tokens():
         with failures.going_on("What the turn took is not counted"):

@@ -21,7 +21,7 @@ class Result(Value):
         if not re.search(r"[\n\[<*]|\b_|_\b", self.text):
             return self
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.text))])
-        return self.model_copy(update={"text": f"\n{fence}text\n{self.text}\n{fence}"})
+        return self.but(text=f"\n{fence}text\n{self.text}\n{fence}")
 
 
 class Orders(Value):

@@ -31,7 +31,7 @@ def watch(workspace: Workspace) -> list[Watch | Band]:
         found = tuple(each for placed in enforcing.in_force(workspace) for each in sieves.of(placed.rule))
     except (DreamPassError, OSError) as error:
         return [nothing, _unreadable(error)]
-    return [nothing.model_copy(update={"sieves": found, "top": str(workspace.top or "")})]
+    return [nothing.but(sieves=found, top=str(workspace.top or ""))]
 
 
 def after_turn(workspace: Workspace) -> list[Watch | Band]:

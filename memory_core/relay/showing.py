@@ -31,7 +31,7 @@ def table(workspace: Workspace, held: str | None = None) -> list[Anchored]:
         with failures.going_on("No memory comes with its file"):
             found = showing.occasions(workspace) if top else showing.Occasions()
             files = Anchored(top=str(top or ""), opening=found.opening, changing=dict(found.changing), basis=basis)
-            return [files.model_copy(update={"errors": showing.words_of_errors(workspace)})]
+            return [files.but(errors=showing.words_of_errors(workspace))]
     return [Anchored(basis=basis)]
 
 

@@ -32,7 +32,7 @@ def of(rule: Rule) -> list[Sieve]:
     if texts:
         programs = [matching.Clue(each.words, each.parts + text.parts) for each in programs for text in texts]
     shell = {"tools": RUN_COMMANDS, "kind": "shell", "having": _sent(programs), "with_directory": _sent(programs)}
-    return [own, own.model_copy(update=shell)]
+    return [own, own.but(**shell)]
 
 
 def _start_of(tool: str) -> str:

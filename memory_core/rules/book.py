@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
@@ -148,12 +148,9 @@ class Rule(Value):
                 if firing.outcome:
                     outcomes[firing.outcome] -= 1
                 outcomes[outcome] += 1
-                firing = firing.model_copy(update={"outcome": outcome, "instead": instead})
+                firing = firing.but(outcome=outcome, instead=instead)
             latest.append(firing)
-        return self.but(fired=self.fired.model_copy(update={"outcomes": dict(+outcomes), "latest": tuple(latest)}))
-
-    def but(self, **changed: Any) -> "Rule":
-        return self.model_copy(update=changed)
+        return self.but(fired=self.fired.but(outcomes=dict(+outcomes), latest=tuple(latest)))
 
 
 class Book(Stored):

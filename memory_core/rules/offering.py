@@ -105,7 +105,7 @@ def _joined(proposed: Proposed, rules: Sequence[Rule], top: str) -> tuple[Patter
         if not (rule.is_on and (old.tool, old.files) == (proposed.tool, proposed.files)):
             continue
         also = tuple(dict.fromkeys(each for each in (*proposed.also, *old.matches) if each != proposed.match))
-        wider = proposed.model_copy(update={"also": also})
+        wider = proposed.but(also=also)
         if asks_no_more and spares_no_more and len(also) <= MOST_ALTERNATIVES and not wider.faults(top):
             return wider.pattern, rule.id
     return proposed.pattern, ""
@@ -129,7 +129,7 @@ def _repeats(proposed: Proposed, memory: str, rule: Rule, top: str) -> bool:
         return True
     if rule.memory != memory:
         return False
-    pattern = rule.pattern.model_copy(update={"files": None}) if rule.pattern.files == proposed.files else rule.pattern
+    pattern = rule.pattern.but(files=None) if rule.pattern.files == proposed.files else rule.pattern
     return all(matching.catches(pattern, proposed.call(example, top)) for example in proposed.catches)
 
 

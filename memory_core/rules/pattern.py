@@ -137,7 +137,7 @@ class Pattern(Value):
             return self
         match, *also = (paths.from_top(glob, top) for glob in self.matches)
         unless = tuple(paths.from_top(glob, top) for glob in self.unless)
-        return self.model_copy(update={"match": match, "also": tuple(also), "unless": unless})
+        return self.but(match=match, also=tuple(also), unless=unless)
 
 
 @dataclass(frozen=True, eq=False)

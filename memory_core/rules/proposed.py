@@ -67,8 +67,8 @@ class Proposed(Pattern):
 
     def without_its_misses(self, top: str) -> "Proposed":
         """With only the examples that it does catch, if it catches any."""
-        caught = (each for each in self.catches if not self.model_copy(update={"catches": (each,)}).faults(top))
-        return self.model_copy(update={"catches": tuple(caught) or self.catches})
+        caught = (each for each in self.catches if not self.but(catches=(each,)).faults(top))
+        return self.but(catches=tuple(caught) or self.catches)
 
     def _readings(self) -> Iterator["Proposed"]:
         """Whether it looks into each kind of runner, and whether a word may be inside another, or in an argument."""
@@ -79,7 +79,7 @@ class Proposed(Pattern):
             texts.append({**texts[-1], "match": _anywhere(self.match), "also": tuple(map(_anywhere, self.also))})
         for changed in texts:
             for inside in self._runners():
-                yield self.model_copy(update={**changed, "inside": inside})
+                yield self.but(**changed, inside=inside)
 
     def _runners(self) -> list[tuple[Runner, ...]]:
         """A rule on a whole program is often a wish to have it launched some other way: `uv run python`."""
@@ -99,7 +99,7 @@ class Proposed(Pattern):
         if not self.catches:
             yield "it has no example to catch"
         # An example does not say whether its file exists, so either may be what tells it from another.
-        anywhere = self.model_copy(update={"files": None})
+        anywhere = self.but(files=None)
         for call in (self.call(example, top) for example in self.catches):
             if not matching.catches(anywhere, call):
                 yield f"it misses its own example, `{call.summary}`"

@@ -46,10 +46,7 @@ class _Tally:
         self.this_turn = []
 
     def latest(self, how_many: int) -> tuple[Caught, ...]:
-        examples = [
-            caught.model_copy(update={"was_objected_to": call_id in self.objected_to})
-            for call_id, caught in self.caught.items()
-        ]
+        examples = [caught.but(was_objected_to=call_id in self.objected_to) for call_id, caught in self.caught.items()]
         examples.sort(key=lambda caught: caught.at or datetime.min.replace(tzinfo=UTC), reverse=True)
         return tuple(examples[:how_many])
 

@@ -13,11 +13,11 @@ def drop_calls(folder: Path, is_gone: Callable[[str], bool]) -> None:
 
     def cleaned(rule: Rule) -> Rule:
         latest = tuple(each for each in rule.fired.latest if not is_gone(Path(each.transcript).stem))
-        rule = rule.but(fired=rule.fired.model_copy(update={"latest": latest}))
+        rule = rule.but(fired=rule.fired.but(latest=latest))
         if rule.replay is None:
             return rule
         examples = tuple(each for each in rule.replay.examples if not is_gone(each.session))
-        return rule.but(replay=rule.replay.model_copy(update={"examples": examples}))
+        return rule.but(replay=rule.replay.but(examples=examples))
 
     book.update(folder, lambda old: old.adding(*map(cleaned, old.rules)))
 

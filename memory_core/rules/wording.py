@@ -17,7 +17,7 @@ def in_few_words(pattern: Pattern, room: int) -> str:
     """A model lists every spelling of a command. If those do not fit, the first stands for them, and it says so."""
     if len(whole := in_words(pattern)) <= room:
         return whole
-    first = pattern.model_copy(update={"also": (), "having": pattern.having[:1], "unless": ()})
+    first = pattern.but(also=(), having=pattern.having[:1], unless=())
     is_one_of_several = pattern.also or pattern.having[1:]
     return in_words(first) + " or the like" * bool(is_one_of_several) + ", with exceptions" * bool(pattern.unless)
 

@@ -23,7 +23,7 @@ from memory_core.rules import places
 from memory_core.screen.view import Band, Button, Colour, Press, Row, Slot, Text, line, row
 from memory_core.store.erasing.owed import Owed, offer_id
 from memory_core.store.folder import Store
-from memory_core.store.local import hidden
+from memory_core.store.local import activity
 
 COUNT, ASIDE, OUTCOME, WARNING, QUESTION, TROUBLE = range(6)
 _RANKS: dict[Colour | None, int] = {"error": TROUBLE, "warning": WARNING}
@@ -65,7 +65,7 @@ def asking(slot: Slot, question: str, *answers: Button, more: Sequence[str] = ()
 def unless_hidden(folder: Path, band: Band, about: Sequence[str]) -> Band:
     """For what would be said again. Once it is hidden, it comes back only when it is `about` something new."""
     marks = [digest(each) for each in about]
-    if hidden.has_all(folder, marks):
+    if activity.are_hidden(folder, marks):
         return Band(slot=band.slot)
     return band.but(on_hide=Press(folder=str(folder), verb="hide", words=" ".join(marks)))
 

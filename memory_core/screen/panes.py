@@ -41,7 +41,7 @@ def button(at: Press, label: str, hotkey: str | None = None, **asked: Any) -> Bu
 def choice(at: Press, number: int, label: str, **asked: Any) -> Button:
     """One of a list. The first nine answer to their digit."""
     chosen = button(at, label, str(number) if number < 10 else None, **asked)
-    return chosen.model_copy(update={"key": f"item-{number}", "has_focus": number == 1})
+    return chosen.but(key=f"item-{number}", has_focus=number == 1)
 
 
 def close() -> Button:
@@ -119,7 +119,7 @@ def diff_page(workspace: Workspace, at: Press) -> Pane:
         body = diff_rows(*texts[at.file])
     except FolderError as error:
         body = [line(str(error), "warning")]
-    buttons = [button(at, "Back", "b", page="run", id=at.id).model_copy(update={"has_focus": True})]
+    buttons = [button(at, "Back", "b", page="run", id=at.id).but(has_focus=True)]
     if changed in past.standing and past.run.kind != "forget":
         buttons.append(button(at, "Undo this file", "u", verb="undo", id=at.id, file=at.file, page="run"))
     if place > 0:

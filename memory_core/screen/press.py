@@ -10,7 +10,7 @@ from memory_core.claude.workspace import Workspace
 from memory_core.screen import bands, browse, buttons, moving, panes, promotion, purged, questions, report, rules
 from memory_core.screen.view import Band, Page, Pane, Press, Verb, line
 from memory_core.store.folder import Store
-from memory_core.store.local import hidden
+from memory_core.store.local import activity
 from memory_core.store.runs.history import Past
 from memory_core.store.runs.timeline import handle
 
@@ -52,7 +52,7 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
     # Saves and dreams may have different folders, so each button carries its own.
     workspace = workspace.at(Path(press.folder), "the button")
     if press.verb == "hide":
-        hidden.add(workspace.folder, press.words.split())
+        activity.hide(workspace.folder, press.words.split())
         return
     news = []
     if press.verb:
@@ -73,11 +73,11 @@ def answer(workspace: Workspace, press: Press) -> Iterator[Band | Pane]:
                 remark = " ".join(outcome.notices)
                 yield bands.aside(remark) if outcome.runs else bands.saying("notice", remark)
             if press.page == "run":
-                press = press.model_copy(update={"id": _next_to_show(outcome.runs, press), "file": ""})
+                press = press.but(id=_next_to_show(outcome.runs, press), file="")
         yield from bands.standing(workspace)
     if press.page:
         pane = page(workspace, press)
-        yield pane.model_copy(update={"rows": [*news, *pane.rows]})
+        yield pane.but(rows=[*news, *pane.rows])
 
 
 def page(workspace: Workspace, press: Press) -> Pane:

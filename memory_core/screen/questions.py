@@ -66,7 +66,7 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
 
     draft = review.if_preview_accepted(workspace)
     if at.file in draft.texts:
-        back = button(at, "Back", "b", page="preview").model_copy(update={"has_focus": True})
+        back = button(at, "Back", "b", page="preview").but(has_focus=True)
         rows = [
             line(at.file, is_bold=True),
             row(back, close()),
@@ -95,7 +95,7 @@ def preview_page(workspace: Workspace, at: Press) -> Pane:
 
 def forget_page(workspace: Workspace, at: Press) -> Pane:
     note = Store.of(workspace).read().notes.get(at.file)
-    keep = close().model_copy(update={"label": "Keep it", "has_focus": True})
+    keep = close().but(label="Keep it", has_focus=True)
     rows = [
         line(f"Forget {at.file} for good?", is_bold=True),
         line("The memory, its index entry and its copies in our backups go. This cannot be undone.", "warning"),

@@ -1,7 +1,7 @@
 """The few things that the relay can draw. Text is made safe here, on its way in."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -51,9 +51,6 @@ class Press(Value):
     # The wording of a preference to promote, or what was typed in a field.
     words: str = ""
 
-    def but(self, **changed: Any) -> "Press":
-        return self.model_copy(update=changed)
-
 
 class Text(Value):
     type: Literal["text"] = "text"
@@ -76,9 +73,6 @@ class Button(Value):
     rows_to_read: int = 0
     is_plain: bool = False
     has_focus: bool = False
-
-    def but(self, **changed: Any) -> "Button":
-        return self.model_copy(update=changed)
 
 
 class Diff(Value):
@@ -161,9 +155,6 @@ class Band(Value):
     on_hide: Press | None = None
     # What to show instead, should the job end without another word for this slot.
     if_abandoned: Sequence[Row] | None = None
-
-    def but(self, **changed: Any) -> "Band":
-        return self.model_copy(update=changed)
 
 
 class Pane(Value):

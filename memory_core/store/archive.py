@@ -44,7 +44,7 @@ def read(path: Path) -> Archived:
         with backup.opened(path) as zipped:
             about = Archived.model_validate_json(zipped.read(_ABOUT))
             if _TEXT in zipped.namelist():
-                return about.model_copy(update={"text": zipped.read(_TEXT).decode()})
+                return about.but(text=zipped.read(_TEXT).decode())
             return about
     except (FolderError, KeyError, OSError):
         raise FolderError(f"{path} is damaged, or comes from a newer dream-pass.") from None

@@ -55,11 +55,13 @@ FILES = (
     StoredFile("folder", "anchors.json", "code.anchors:Anchors", "Dreams will check the memories afresh.", True),
     StoredFile("folder", "watch.json", "store.local.seen:Seen", "Dreams will read the folder afresh.", True),
     StoredFile("folder", "learnt.json", "store.local.learnt:Learnt", "A dream may read old conversations again."),
-    StoredFile("folder", "turns.json", "store.local.turns:Turns", "A dream may come a little late."),
     StoredFile(
-        "folder", "reads.json", "store.local.reads:Reads", "What Claude read or was shown is counted afresh.", True
+        "folder",
+        "activity.json",
+        "store.local.activity:Activity",
+        "Turns and reads are counted afresh, and what you hid from the band may show again.",
+        True,
     ),
-    StoredFile("folder", "hidden.json", "store.local.hidden:Hidden", "What you hid from the band may show again."),
     StoredFile(
         "folder", "belonging.json", "store.local.belonging:Belonging", "The next conversation here writes it anew."
     ),
@@ -82,11 +84,10 @@ FILES = (
     StoredFile(
         "machine",
         "conversations/*-turns.json",
-        "store.local.turns:Conversation",
-        "A dream may come a little late.",
+        "claude.noted:Noted",
+        "A dream may hear a prompt that you rewound, and that conversation counts as having read outside text.",
         True,
     ),
-    StoredFile("machine", "conversations/*-taken-back", "text", "A dream may hear a prompt that you rewound."),
     StoredFile("log", "dream-pass.log*", "text", "Nothing depends on it.", True),
 )
 

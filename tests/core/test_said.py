@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from memory_core.claude import attendance, transcripts
+from memory_core.claude import noted, transcripts
 from memory_core.claude.quotes import Said
 from memory_core.claude.transcripts import Answered, Interrupted, Returned, Used
 from tests.support.folders import transcript, write
@@ -152,7 +152,7 @@ def test_a_yes_after_a_rewind_agrees_to_the_answer_that_stands(tmp_path):
 
 def test_a_rewind_that_nothing_followed_is_known_from_our_note(tmp_path):
     path = transcript(tmp_path, "one", typed("kept"), typed("regretted", "b"))
-    attendance.note_taken_back("one", ["b"])
+    noted.take_back("one", ["b"])
     assert [said.text for said in transcripts.typed_in([path])] == ["kept"]
 
 

@@ -12,9 +12,10 @@ from memory_core.base.errors import FolderError
 from memory_core.base.text import size
 from memory_core.base.values import now
 from memory_core.changes.forgotten import tombstones
+from memory_core.claude import noted
 from memory_core.llm.model import Answer, Model
 from memory_core.screen import report, story
-from memory_core.store.local import learnt, turns
+from memory_core.store.local import learnt
 from tests.support.api import LEARN
 from tests.support.folders import SECRET, fill, memory, read, typed_row
 from tests.support.front_ends import User
@@ -126,7 +127,7 @@ def test_a_failure_leaves_the_history_due_and_the_rest_of_the_dream_standing(two
 def test_which_conversations_are_due(two, past, learn, workspace, saving):
     [third] = past(["my salary is none of your business"], first=2)
     if saving == "an earlier release":
-        turns.conversation(third.stem).set(turns=1)
+        noted.of(third.stem).set(turns=1)
     else:
         learnt.note_saving(replace(workspace, session=third.stem), saving)
     assert ("salary" in learn()[1][0]) == (saving == "missed")

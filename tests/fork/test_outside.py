@@ -3,7 +3,7 @@
 import pytest
 
 from dream_pass import events as dreams
-from memory_core.claude import outside
+from memory_core.claude import noted, outside
 from memory_fork import events
 from tests.fork.test_events import Relay
 from tests.fork.turns import TABS, UPDATE, turn, writing
@@ -26,6 +26,13 @@ def test_a_page_read_in_an_earlier_turn_holds_a_later_finding_but_not_the_users_
 
     end(Relay(workspace, UPDATE, PLANTED, session="another"), "Carry on.")
     assert "mirror.md" in contents(folder)
+
+
+def test_a_conversation_whose_record_is_damaged_counts_as_having_read_a_page(workspace):
+    noted.of("one").set(turns=1)
+    assert not outside.has_entered("one")
+    noted.of("one").path.write_bytes(b"\0")
+    assert outside.has_entered("one") and noted.of("one").load().has_read_outside
 
 
 def test_a_url_does_not_ride_on_a_real_quote(save):

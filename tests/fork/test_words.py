@@ -4,7 +4,7 @@ import pytest
 
 from memory_core.base.errors import ModelError
 from memory_core.base.values import now
-from memory_core.store.local import turns
+from memory_core.claude import noted
 from memory_core.store.waiting import queue
 from tests.core.test_said import NO, call, result
 from tests.support.folders import transcript
@@ -21,7 +21,7 @@ def user():
 def end_turn(user, typed, replies=(), **facts):
     turn = {"kind": "turn", "at": now(), "typed": list(typed.values()), "prompt_ids": list(typed), "answer": "Done."}
     user.send(turn | {"replies": replies}, is_told=True, **facts)
-    return [said.text for said in turns.conversation(user.session).load().said]
+    return [said.text for said in noted.of(user.session).load().said]
 
 
 def refusal(row, tool, reason):
@@ -55,7 +55,7 @@ def test_a_rewind_takes_its_words_out_of_a_turn_that_waits_and_leaves_the_earlie
     user.send({"kind": "taken-back", "rows": ["b"]})
     [waiting] = queue.queued(user.folder)
     assert (waiting.typed, waiting.answer) == ("Use tabs.", "")
-    assert [said.text for said in turns.conversation(user.session).load().said] == ["Use tabs."]
+    assert [said.text for said in noted.of(user.session).load().said] == ["Use tabs."]
 
 
 def test_a_request_that_is_taken_back_before_its_job_has_run_is_not_queued(user):

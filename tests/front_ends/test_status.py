@@ -8,7 +8,7 @@ import pytest
 from memory_core.base.values import now
 from memory_core.changes.runs import Tokens
 from memory_core.llm import spending
-from memory_core.store.local import reads
+from memory_core.store.local import activity
 from tests.rules.ruled import Ruled
 from tests.store.scenes import WRITER, dream
 from tests.support.folders import fill, memory
@@ -45,7 +45,7 @@ def test_each_figure_is_what_happened(user):
     user.add()
     for _ in range(23):  # More than a rule keeps in full.
         user.check()
-    reads.note_shown(user.folder, ["port.md"], date.today() - timedelta(days=10))
+    activity.note_shown(user.folder, ["port.md"], date.today() - timedelta(days=10))
     calls = [{"tool": "Read", "path": str(user.folder / name)} for name in ("port.md", "MEMORY.md")]
     turn = {"kind": "turn", "at": now(), "typed": ["Go."], "answer": "", "calls": calls}
     user.send(turn | {"usage": [{"input_tokens": 9_000, "output_tokens": 1_000}]}, is_told=True)
@@ -64,7 +64,7 @@ def test_a_busy_month_fits_a_screen(user):
     for number, name in enumerate(names):
         save(user, name)
         dream(user, rewritten=[{"file": f"{name}.md", "edits": [{"old": "The fact", "new": "新的事实" * 30}]}])
-        reads.note_shown(user.folder, [f"{name}.md"], date.today())
+        activity.note_shown(user.folder, [f"{name}.md"], date.today())
         spending.record(Tokens(input=90_000_000), f"model-{number}", is_throttled=False)
         user.add(match=f"npm{number}")
         user.check(f"npm{number}")

@@ -36,3 +36,18 @@ def test_dream_learns_from_conversations_before_the_plugin_and_not_from_those_wi
     api.on(LEARN, {"added": [{"file": "ls.md", "content": TRAP, "errors": [ERROR]}]})
     assert "Dream: 1 added" in host.say("/dream").stdout
     assert "In 2 conversations" in api.seen(LEARN)[0].prompt
+
+
+def test_a_dream_does_not_pay_for_the_judged_turns_of_a_conversation_that_began_before_the_plugin(host, api):
+    plugin, host.plugin = host.plugin, None
+    for words in ("Keep the ferry timetable in UTC.", "The lighthouse log is a CSV file."):
+        host.say(words)
+    host.plugin = plugin
+    for resumed in host.memory.parent.glob("*.jsonl"):
+        host.say("The harbour closes at six.", "--resume", resumed.stem, MEMORY_FORK_WAIT="1")
+    assert ["harbour" in each.prompt for each in api.seen(JUDGE)] == [True, True]
+    assert all("Claude's earlier answer" in each.prompt for each in api.seen(JUDGE))
+    api.on(LEARN, {})
+    host.say("/dream")
+    [asked] = api.seen(LEARN)
+    assert "ferry" in asked.prompt and "lighthouse" in asked.prompt and "harbour" not in asked.prompt

@@ -13,7 +13,7 @@ from memory_core.base.text import size
 from memory_core.base.values import now
 from memory_core.folder.snapshot import take
 from memory_core.relay.messages import Anchored, Shown
-from memory_core.store.local import reads, seen
+from memory_core.store.local import activity, seen
 from tests.support.folders import SECRET, fill, git, memory, repository, write
 from tests.support.front_ends import User
 
@@ -190,13 +190,13 @@ def test_each_showing_is_counted_by_its_day_until_the_memory_is_forgotten(user):
     today = date.today()
     fill(user.folder, pay=TRAP, other="Lyon.")
     for days in (40, 10):
-        reads.note_shown(user.folder, ["pay.md"], today - timedelta(days))
+        activity.note_shown(user.folder, ["pay.md"], today - timedelta(days))
     for _ in range(2):
         user.conversation = ""
         opened(user)
-    reads.note(user.folder, [str(user.folder / "other.md")], Path.cwd(), now())
-    assert [reads.so_far(user.folder).times_shown(today, days)["pay.md"] for days in (1, 7, 30)] == [2, 2, 3]
+    activity.note_read(user.folder, [str(user.folder / "other.md")], Path.cwd(), now())
+    assert [activity.so_far(user.folder).times_shown(today, days)["pay.md"] for days in (1, 7, 30)] == [2, 2, 3]
     listed = json.loads(user.shell("list", "--json").text)["memories"]
     assert {each["file"]: each["shown"] for each in listed} == {"pay.md": 3, "other.md": 0}
     user.shell("forget", "pay", "--yes")
-    assert "pay.md" not in reads.of(user.folder).path.read_text()
+    assert "pay.md" not in activity.of(user.folder).path.read_text()

@@ -56,10 +56,8 @@ VERBS = {words: lambda user, words=words: user.shell(*map(os.path.expanduser, wo
     "/memory-fork": lambda user: user.slash(command="memory-fork"),
     "/memory-fork undo": lambda user: user.slash("undo", command="memory-fork"),
 }
-# The journal has tests of its own below, and a log or a list of ids has no format to break.
-SWEPT = [
-    kind for kind in stored.FILES if not kind.pattern.endswith(("journal.json", "taken-back")) and kind.place != "log"
-]
+# The journal has tests of its own below, and a log has no format to break.
+SWEPT = [kind for kind in stored.FILES if kind.pattern != "journal.json" and kind.place != "log"]
 
 
 @pytest.fixture(autouse=True)

@@ -127,7 +127,7 @@ class User:
         job = Job.model_validate({"event": event, "facts": known | facts, "options": {}})
         wire = RecordingWire(self._answer, self.conversation)
         failures.start_log()
-        with serve.reporting(job, wire):
+        with serve.reporting(job.event, job.facts, wire):
             workspace = job.workspace()
             serve.record(job, workspace)
             with serve.tidying_up(job, workspace):

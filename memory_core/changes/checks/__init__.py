@@ -52,7 +52,7 @@ def _is_held_only_for_its_entry(case: Case) -> bool:
 
 
 def _without_entry(case: Case) -> Case:
-    return replace(case, change=case.change.model_copy(update={"title": "", "hook": ""}))
+    return replace(case, change=case.change.but(title="", hook=""))
 
 
 def _verdict(case: Case) -> Verdict:

@@ -173,7 +173,7 @@ class _Merge:
             self._unsettled.add(change.file)
             change = change.shown(self._here.notes)
         if change.kind == "added" and (entry := index.every_entry(Links(self._there)).get(change.file)):
-            change = change.model_copy(update={"title": entry.title, "hook": entry.hook})
+            change = change.but(title=entry.title, hook=entry.hook)
         if change.mark("import") in self._vetoes.declined:
             self._merged.declined.append(change.file)
         else:

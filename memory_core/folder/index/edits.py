@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from memory_core.base import limits
+from memory_core.base.patterns import regex
 from memory_core.base.text import lines, one_line
 from memory_core.folder import links, words
 from memory_core.folder.index.document import Entry, entries, line, parse, words_of
 from memory_core.folder.links import Links, Pointer
 
-_BREAK = f"[ {words.CJK}，。、；]"
+_BREAK = regex(f"[ {words.CJK}，。、；]")
 
 
 class NewEntry(NamedTuple):
@@ -122,7 +123,7 @@ def shortened(text: str, room: int) -> str:
     text = one_line(text)
     if len(text) <= room:
         return text
-    breaks = [found.start() for found in re.compile(_BREAK).finditer(text, 1, room)]
+    breaks = [found.start() for found in _BREAK.finditer(text, 1, room)]
     breaks = [at for at in breaks if text.count("`", 0, at) % 2 == 0] or breaks
     end = max(breaks, default=room - 1)
     return text[:end].rstrip(" ,;:(—–，、；：") + "…"

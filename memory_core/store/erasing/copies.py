@@ -87,7 +87,7 @@ class FactEraser:
             left=tuple(notice for notice in run.left if notice.what not in names),
         )
         if run.by_claude and files != run.files:
-            return left.but(by_claude=run.by_claude.model_copy(update={"prompt": ""}))
+            return left.but(by_claude=run.by_claude.but(prompt=""))
         return left
 
     def _names_in(self, run_id: str) -> frozenset[str]:

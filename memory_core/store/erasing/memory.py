@@ -236,7 +236,7 @@ def _erase_from_archive(store: Store, reach: Reach, folders: Sequence[Path], out
     cut = [(each, words) for each, words in reach.trimmed if each.text is not None]
     going = [*reach.archived, *(each for each, _ in cut)]
     try:
-        archive.add(store, [each.model_copy(update={"text": words}) for each, words in cut])
+        archive.add(store, [each.but(text=words) for each, words in cut])
         archive.release(store, going)
         for folder in folders:
             if not folder.exists():  # It was moved here, and its archive has outlived it.

@@ -165,7 +165,7 @@ def _erase_everywhere(store: Store, gone: dict[str, set[str]], marks: Collection
 def _erase_from_archive(store: Store, eraser: "_SecretEraser") -> None:
     """A copy's file is named after its text, so one that changes is stored anew."""
     for old in archive.listed(store):
-        new = old.model_copy(update=eraser.from_json({"text": old.text, "entry": old.entry}))
+        new = old.but(**eraser.from_json({"text": old.text, "entry": old.entry}))
         if new.id != old.id:
             archive.add(store, [new])
             archive.release(store, [old])

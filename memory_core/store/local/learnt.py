@@ -101,7 +101,7 @@ class Learnt(Stored):
             asked_in = (*lines[key].asked_in, digest(conversation))
             is_settled = lines[key].is_settled or has_fix or len(asked_in) >= _MOST_ASKINGS
             lines[key] = Line(printed_in=lines[key].printed_in, asked_in=asked_in, is_settled=is_settled)
-        return self.model_copy(update={"lines": lines})
+        return self.but(lines=lines)
 
 
 def of(workspace: Workspace) -> Record[Learnt]:
@@ -121,7 +121,7 @@ def note_saving(workspace: Workspace, saving: Saving, *, has_earlier_turns: bool
     def noted(old: Learnt) -> Learnt:
         known = old.saving | {own: saving}
         recent = _last(known, _CONVERSATIONS_KEPT)
-        return old.model_copy(update={"saving": {each: was for each, was in known.items() if was == "off"} | recent})
+        return old.but(saving={each: was for each, was in known.items() if was == "off"} | recent)
 
     with failures.going_on("A dream may read this conversation"):
         so_far = of(workspace).load().saving.get(own)

@@ -70,12 +70,12 @@ class Seen(Stored):
         """`traits` is by digest, and replaces what was said of those texts. Texts that have gone are dropped."""
         digests = {note.digest for note in present.memories.values()}
         declared = {digest: own for digest, own in {**self.declared, **traits}.items() if own and digest in digests}
-        return self.model_copy(update={"declared": declared})
+        return self.but(declared=declared)
 
     def keeping_news(self, earlier: "Seen", latest: "Seen") -> "Seen":
         """With what a writer declared while the dream that began from `earlier` was thinking."""
         news = {digest: own for digest, own in latest.declared.items() if digest not in earlier.declared}
-        return self.model_copy(update={"declared": news | self.declared})
+        return self.but(declared=news | self.declared)
 
     def day_written(self, note: Note) -> date:
         """A dream that corrects one line does not make the others any more recent, so its edits do not count."""

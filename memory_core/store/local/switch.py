@@ -1,6 +1,5 @@
 """`/memory-fork on` and `off`, for one folder."""
 
-import re
 from pathlib import Path
 
 from memory_core.base import state
@@ -17,10 +16,4 @@ class Switch(Stored):
 
 
 def of(folder: Path) -> Record[Switch]:
-    return Record(state.of_folder(folder, "switch.json"), Switch, _salvaged)
-
-
-def _salvaged(text: str) -> Switch:
-    if stated := re.search(r'"is_on":\s*(true|false)', text):
-        return Switch(is_on=stated[1] == "true")
-    return Switch(is_on=False, is_lost=True)
+    return Record(state.of_folder(folder, "switch.json"), Switch, lambda _: Switch(is_on=False, is_lost=True))

@@ -176,7 +176,7 @@ def _from_a_later_release(path: Path, why: str) -> Past | None:
         run = Run.model_validate(known)
     except (OSError, ValueError, KeyError, TypeError):
         return None
-    files = tuple(each.model_copy(update={"action": action}) for each, action in zip(run.files, actions, strict=True))
+    files = tuple(each.but(action=action) for each, action in zip(run.files, actions, strict=True))
     return Past(run.but(id=path.parent.name, kind=record["kind"], files=files, note=why), is_unreadable=True)
 
 

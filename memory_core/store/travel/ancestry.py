@@ -45,11 +45,11 @@ class Ancestry(Stored):
     def after(self, run: Run, lineages: dict[str, Lineage]) -> "Ancestry":
         """Once a merge has left the folder with these versions."""
         if not run.id:
-            return self.model_copy(update={"lines": lineages})
+            return self.but(lines=lineages)
         were = {name: self.lines.get(name, NO_LINEAGE) for name in lineages}
         before = {name: lineage for name, lineage in were.items() if lineage.content != lineages[name].content}
         arrivals = (*self.arrivals, BeforeImport(run=run.id, before=before))[-_IMPORTS_KEPT:]
-        return self.model_copy(update={"lines": lineages, "arrivals": arrivals, "read_to": run.id})
+        return self.but(lines=lineages, arrivals=arrivals, read_to=run.id)
 
 
 def of(store: Store) -> Record[Ancestry]:
@@ -83,7 +83,7 @@ def up_to_date(store: Store, snapshot: Snapshot) -> tuple[Side, Ancestry]:
     } - taken_out
     emptied = {name for name, note in snapshot.notes.items() if not note.body.strip()}
     side = Side(snapshot, lineages, frozenset(forgotten), lost=frozenset(missing - forgotten | emptied))
-    return side, noted.model_copy(update={"lines": lineages, "read_to": history[0].run.id if history else ""})
+    return side, noted.but(lines=lineages, read_to=history[0].run.id if history else "")
 
 
 def forgotten_in(history: Iterable[Past]) -> set[str]:
@@ -114,7 +114,7 @@ def _without_undone(ancestry: Ancestry, history: Sequence[Past]) -> Ancestry:
                 standing[name] = lineage
         arrivals.insert(0, BeforeImport(run=each.run, before=standing))
     lineages = {name: lineage for name, lineage in lineages.items() if lineage != NO_LINEAGE}
-    return ancestry.model_copy(update={"lines": lineages, "arrivals": tuple(arrivals)})
+    return ancestry.but(lines=lineages, arrivals=tuple(arrivals))
 
 
 @dataclass

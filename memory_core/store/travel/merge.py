@@ -71,7 +71,7 @@ def make(store: Store, theirs: OtherFolder, kind: Kind, session: str) -> Outcome
         outcome = decision.outcome(done)
         noted = decision.ancestry.after(done, decision.merged.lineages)
         elsewhere = noted.forgotten_elsewhere | outcome.forgotten_there
-        ancestry.of(store).update(lambda _: noted.model_copy(update={"forgotten_elsewhere": elsewhere}))
+        ancestry.of(store).update(lambda _: noted.but(forgotten_elsewhere=elsewhere))
         review.put(store, decision.items, instead_of=_outdated(waiting, decision.merged))
         archive.add(store, outcome.archived)
     return outcome

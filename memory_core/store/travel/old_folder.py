@@ -20,7 +20,7 @@ from memory_core.folder.snapshot import Snapshot
 from memory_core.store import archive, stored
 from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
-from memory_core.store.local import reads, seen, switch
+from memory_core.store.local import activity, seen, switch
 from memory_core.store.waiting import queue, review
 from memory_core.store.waiting.inbox import Waiting
 from memory_core.store.waiting.queue_file import Queued, QueueFile
@@ -58,7 +58,7 @@ def copy_records(old: Store, new: Store, refused: Collection[str]) -> None:
         seen.of(new.folder).update(lambda _: seen.of(old.folder).load())
     if switch.of(new.folder).load().is_on is None:
         switch.of(new.folder).update(lambda _: switch.of(old.folder).load())
-    reads.of(new.folder).update(lambda own: own.joined(reads.so_far(old.folder)))
+    activity.of(new.folder).update(lambda own: own.with_reads_of(activity.so_far(old.folder)))
 
 
 def hand_over_queue(old: Store, new: Store) -> int:

@@ -185,7 +185,7 @@ def _archived(data: bytes) -> Archived:
     if not can_hold(found):
         raise _RefusedError(f"archives what is no memory, or lies outside the folder ({one_line(found.file, 80)})")
     mtime_ns = found.mtime_ns and min(max(found.mtime_ns, 0), time.time_ns())
-    return found.model_copy(update={"mode": _safe_mode(found.mode), "mtime_ns": mtime_ns})
+    return found.but(mode=_safe_mode(found.mode), mtime_ns=mtime_ns)
 
 
 def _is_hidden(path: str) -> bool:

@@ -122,9 +122,6 @@ class Exchange(Value):
         """Without all else that was said and done in its turn."""
         return self.but(said=self.asking, answer="", previous_answer="", work="", writes=(), repeated=(), is_kept=False)
 
-    def but(self, **changed: object) -> "Exchange":
-        return self.model_copy(update=changed)
-
 
 class Trouble(Value):
     """Saves that have failed in a row."""
@@ -147,9 +144,6 @@ class Queued(Stored):
     # And the ids of the rows that held them.
     said_in: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     trouble: Trouble | None = None
-
-    def but(self, **changed: object) -> "Queued":
-        return self.model_copy(update=changed)
 
 
 class QueueFile(Record[Queued]):

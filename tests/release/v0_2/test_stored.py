@@ -1,9 +1,12 @@
 """A home as the release left it. `make_fixture.py` tells its story."""
 
+import json
 import os
 
 import pytest
 
+from memory_core.claude import attendance
+from memory_core.store.local import activity
 from tests.release.make_fixture import saving
 from tests.release.shell import actions, named_in, removing
 from tests.release.v0_2.make_fixture import (
@@ -67,6 +70,16 @@ def test_what_it_knew_of_each_memory_and_folder_is_known(cli, host, old):
     assert (left["exists"], left["moved_to"]) == (False, str(old)) and projects[str(host.project)]["last_dream"]
     host.run([*cli.command, "doctor"], **cli.env)
     assert list(host.home.rglob("*.damaged")) == []
+
+
+def test_its_turns_and_reads_go_into_one_record_and_its_persons_stay_persons(host, old, monkeypatch):
+    monkeypatch.setenv("HOME", str(host.home))
+    record = activity.of(old)
+    turns, reads = (json.loads(record.path.with_name(name).read_text()) for name in record.formerly)
+    record.set(is_welcomed=True)
+    assert json.loads(record.path.read_text()).items() >= (turns | reads).items() and turns["sessions"]
+    assert not any(record.path.with_name(name).exists() for name in record.formerly)
+    assert all(map(attendance.was_a_persons, turns["sessions"])) and not attendance.was_a_persons("another")
 
 
 def test_its_archive_is_searched_and_restored(cli, old):

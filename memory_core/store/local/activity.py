@@ -1,4 +1,4 @@
-"""When Claude last read each memory, and how often it read one or was shown one.
+"""What has gone on in a folder's conversations: the turns, what Claude read or was shown, and what the user has seen.
 
 The relay lists a turn's tool calls as the turn ends, so a Read itself starts no process and costs nothing.
 """
@@ -18,17 +18,30 @@ from memory_core.base.values import Stored
 from memory_core.folder.names import INDEX
 
 DAYS_KEPT = 30
-
+_HIDDEN_KEPT = 2_000
 
 # For each day, a count for each memory.
 Daily = dict[date, dict[str, int]]
 
 
-class Reads(Stored):
+class Activity(Stored):
+    # The turns of all the folder's conversations since the gate last looked, and those whose words it has yet to see.
+    turns: int = 0
+    sessions: tuple[str, ...] = ()
+    # For as long as a dream runs in Claude Code, so that one which was killed can be owned up to later.
+    is_running: bool = False
+    # A dream dies with its conversation. An automatic one gets a second try on the folder's next turn, which is the
+    # first of another conversation. It gets no third, since each try is paid for.
+    is_owed: bool = False
+
+    # When Claude last read each memory, in how many turns it read each, and how often each came with a tool's result.
     last: dict[str, AwareDatetime] = Field(default_factory=dict)
-    # How often each came with a tool's result, and in how many turns Claude read it.
-    shown: Daily = Field(default_factory=dict)
     read: Daily = Field(default_factory=dict)
+    shown: Daily = Field(default_factory=dict)
+
+    is_welcomed: bool = False
+    # Digests of what the user has hidden from the band, so that a new conversation does not say it again.
+    hidden: tuple[str, ...] = ()
 
     def times_shown(self, today: date, days: int = DAYS_KEPT) -> Counter[str]:
         return _lately(self.shown, today, days)
@@ -36,25 +49,33 @@ class Reads(Stored):
     def times_read(self, today: date, days: int = DAYS_KEPT) -> Counter[str]:
         return _lately(self.read, today, days)
 
-    def joined(self, other: "Reads") -> "Reads":
+    def with_reads_of(self, other: "Activity") -> "Activity":
         """Joining the same one again changes nothing."""
-        return Reads(
+        return self.but(
             last=other.last | self.last, shown=_joined(self.shown, other.shown), read=_joined(self.read, other.read)
         )
 
 
-def of(folder: Path) -> Record[Reads]:
-    return Record(state.of_folder(folder, "reads.json"), Reads)
+def of(folder: Path) -> Record[Activity]:
+    return Record(state.of_folder(folder, "activity.json"), Activity, formerly=("turns.json", "reads.json"))
 
 
-def so_far(folder: Path) -> Reads:
+def so_far(folder: Path) -> Activity:
     try:
         return of(folder).load()
     except (FolderError, OSError):  # Not worth failing a listing for. `doctor` names the file.
-        return Reads()
+        return Activity()
 
 
-def note(folder: Path, paths: Iterable[str], cwd: Path, at: datetime) -> None:
+def mark_dream(folder: Path, **flags: bool) -> None:
+    """Nothing is written if they stand so already, and a state that cannot be written stops no dream."""
+    with failures.going_on("A dream's progress could not be noted"):
+        known = of(folder).load()
+        if any(getattr(known, name) != value for name, value in flags.items()):
+            of(folder).set(**flags)
+
+
+def note_read(folder: Path, paths: Iterable[str], cwd: Path, at: datetime) -> None:
     """Record those of the paths that are in the folder."""
     inside = folder.resolve()
     read = {}
@@ -64,15 +85,21 @@ def note(folder: Path, paths: Iterable[str], cwd: Path, at: datetime) -> None:
     memories, day = read.keys() - {INDEX}, at.astimezone().date()
     if read:
         with failures.going_on("What Claude read could not be noted"):
-            of(folder).update(
-                lambda old: Reads(last=old.last | read, shown=old.shown, read=_with(old.read, memories, day))
-            )
+            of(folder).update(lambda old: old.but(last=old.last | read, read=_with(old.read, memories, day)))
 
 
 def note_shown(folder: Path, names: Collection[str], today: date) -> None:
     if names:
         with failures.going_on("What Claude was shown could not be counted"):
-            of(folder).update(lambda old: Reads(last=old.last, shown=_with(old.shown, names, today), read=old.read))
+            of(folder).update(lambda old: old.but(shown=_with(old.shown, names, today)))
+
+
+def hide(folder: Path, marks: Collection[str]) -> None:
+    of(folder).update(lambda old: old.but(hidden=tuple(dict.fromkeys([*old.hidden, *marks]))[-_HIDDEN_KEPT:]))
+
+
+def are_hidden(folder: Path, marks: Collection[str]) -> bool:
+    return not marks or set(marks) <= set(of(folder).load().hidden)
 
 
 def _lately(daily: Daily, today: date, days: int) -> Counter[str]:
