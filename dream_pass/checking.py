@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 
 from dream_pass import budget
 from dream_pass.related import fitting
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.claude.git import GitError
 from memory_core.code import anchors
 from memory_core.code.checkout import Checkout
@@ -43,7 +43,7 @@ class Checking:
             changed_since = cache(partial(anchors.changed_since, self.checkout))
             needs = {note.name: self._need(note, changed_since) for note in self._snapshot.memories.values()}
         except GitError as error:
-            failures.log.warning("This dream cannot tell what the code has outdated: %s", error)
+            log.warning(f"This dream cannot tell what the code has outdated: {error}")
             return []
         due = [note for note in self._snapshot.memories.values() if needs[note.name] and budget.is_readable(note)]
         return sorted(due, key=lambda note: -needs[note.name])

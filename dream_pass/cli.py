@@ -13,7 +13,7 @@ from typing import Any
 from dream_pass import shell_grammar
 from dream_pass.grammar import Verb
 from dream_pass.verbs import Call, Output, Question
-from memory_core.base import failures, notices
+from memory_core.base import failures, notices, state
 from memory_core.base.errors import UsageError
 from memory_core.base.text import printable
 from memory_core.claude import locate, options
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8")
     words = list(sys.argv[1:] if argv is None else argv)
     values = shell_grammar.parse(["--help"] if words in ([], ["help"]) else words)
-    failures.start_log()
+    state.close_to_others()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         output = _perform(values.pop("verb"), values)

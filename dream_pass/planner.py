@@ -1,7 +1,7 @@
 """The part of a dream that talks to the model: its requests, and what it proposes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from dream_pass import budget, leftovers, looking, second_look, subject
@@ -13,7 +13,7 @@ from dream_pass.plan import News, Plan
 from dream_pass.related import Related
 from dream_pass.survey import Survey
 from memory_core.actions import rival_preferences
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.errors import CutOffError, ModelError, ThrottledError, TooLargeError
 from memory_core.base.text import count, digest, one_line, size
 from memory_core.changes.change import Change, Conflict, Proposal
@@ -192,7 +192,7 @@ class Planner:
             )
 
         code = Looking(self.agenda.checking, self._snapshot, self._request.progress)
-        plan = code.plan(replace(prompt, is_cached=bool(to_check)), ask)
+        plan = code.plan(prompt._replace(is_cached=bool(to_check)), ask)
         self._bytes_sent += size(prompt.text)
         self.checked |= code.checked(part.notes, plan)
         self.rules += plan.rules
@@ -227,7 +227,7 @@ class Planner:
         try:
             plan = self._model.draft(left.prompt, Plan, may_fork=False)
         except ModelError as error:
-            failures.log.warning("The corrections stand as they were first proposed: %s", error)
+            log.warning(f"The corrections stand as they were first proposed: {error}")
             return changes
         return tuple(left.finished(changes, plan.proposal({}).changes, self._snapshot))
 
@@ -249,7 +249,7 @@ class Planner:
         try:
             plan = self._model.draft(look.prompt, Plan, may_fork=may_fork and self._request.fork == "always")
         except ModelError as error:
-            failures.log.warning("The second look failed, so the first plan stands: %s", error)
+            log.warning(f"The second look failed, so the first plan stands: {error}")
             return tuple(changes)
         self.declared += plan.declared
         return look.mended(plan.proposal(look.shown, self.declared).changes, self._snapshot)

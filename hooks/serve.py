@@ -13,7 +13,7 @@ from typing import NoReturn, assert_never
 
 from orders import orders
 
-from memory_core.base import failures, notices
+from memory_core.base import failures, notices, state
 from memory_core.claude.workspace import Workspace
 from memory_core.relay import rules, showing
 from memory_core.relay.jobs import (
@@ -46,7 +46,7 @@ _UPDATED = "dream-pass was updated while this conversation was open. Type /reloa
 
 def serve() -> NoReturn:
     with suppress(KeyboardInterrupt, BrokenPipeError):  # Cancelled, or the host has gone.
-        failures.start_log()
+        state.close_to_others()
         wire = Wire(sys.stdin.buffer, sys.stdout.buffer)
         line = wire.first_line()
         if Envelope.model_validate_json(line).protocol != PROTOCOL:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import limits
 from memory_core.base.errors import ReplyError
@@ -42,8 +42,7 @@ _ECHO = "<what to save>"
 _KINDS: dict[str, LessonKind] = {"UPDATE": "update", "REMEMBER": "remember", "FORGET": "forget", "AGAIN": "again"}
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
     text: str
     kind: LessonKind = "update"
 

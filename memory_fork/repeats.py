@@ -23,10 +23,10 @@ _MOST_IN_A_TURN = 3
 def tallied(workspace: Workspace, turn: Turn) -> tuple[Failure, ...]:
     """Count the turn's error lines, and return the failures that want a memory. To do it twice changes nothing."""
     calls = [call.outcome for call in turn.calls]
+    if not any(call.errors or call.harmless for call in calls):
+        return ()
     reading = Reading.of_calls(calls, workspace.session)
     wanted: dict[str, Failure] = {}
-    if reading == Reading():
-        return ()
     with failures.going_on("This turn's errors were not counted"):
         tally = learnt.of(workspace).update(lambda old: old.with_reading(reading))
         # A later time takes the place of an earlier, since it is nearer to the fix.

@@ -1,7 +1,7 @@
 """From some turns to a run: judge, then write. A request of which nothing comes is put in review."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from memory_core.base import failures
 from memory_core.base.errors import DreamPassError
@@ -19,8 +19,7 @@ from memory_fork.judge import Lesson, judge
 _NOTHING = "nothing to remember"
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     # A failure is a run too, and has written nothing.
     run: Run
     lesson: Lesson | None = None
@@ -44,7 +43,7 @@ def attempt(
         if lesson and lesson.is_asked_for:  # A request goes alone, so that it is known what came of it.
             exchanges = [each.but(repeated=()) for each in exchanges]
         elif repeated := repeats.lesson(exchanges):
-            lesson = replace(lesson, text=f"{lesson.text}; and {repeated}") if lesson else Lesson(repeated)
+            lesson = lesson._replace(text=f"{lesson.text}; and {repeated}") if lesson else Lesson(repeated)
         if lesson is None:
             return Outcome(run.but(tokens=model.tokens, models=model.by_model), is_worth_showing=False)
         require_still_said(exchanges)

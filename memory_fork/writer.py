@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from memory_core.base import failures, secrets
+from memory_core.base import log, secrets
 from memory_core.base.errors import FolderError, ModelError
 from memory_core.changes import checks
 from memory_core.changes.change import Change, Proposal
@@ -95,7 +95,7 @@ class Writer:
         )
         offered = offering.offer(self._workspace, rules, run)
         for notice in offered.refused:
-            failures.log.warning("Not offering %s: %s", notice.what, notice.why)
+            log.warning(f"Not offering {notice.what}: {notice.why}")
         return Saved(run, why_unsaved, has_offered_rule=bool(offered.offers))
 
     def _keep(self, declared: Sequence[Declaration]) -> None:
@@ -105,7 +105,7 @@ class Writer:
             traits = {snapshot.memories[name].digest: own for name, own in found.items()}
             seen.of(self._store.folder).update(lambda stored: stored.declaring(traits, snapshot))
         except (FolderError, OSError) as error:  # The save has landed, and the next dream reads these memories anyway.
-            failures.log.warning("What the writer declared was not kept: %s", error)
+            log.warning(f"What the writer declared was not kept: {error}")
 
     def _land(self) -> tuple[Run, str, Save]:
         """Each draft goes to the store once, and either lands or is sent back.
@@ -151,7 +151,7 @@ class Writer:
         try:
             reply = self._model.mend(draft.briefing.prompt, Save, faults, context=self._turns, may_fork=self._may_fork)
         except ModelError as error:
-            failures.log.warning("The writer did not mend its draft, so the first one stands: %s", error)
+            log.warning(f"The writer did not mend its draft, so the first one stands: {error}")
         return replace(draft, reply=reply, may_be_mended=False)
 
     def _commit(self, draft: _Draft, *, may_show: bool) -> tuple[Run, str]:

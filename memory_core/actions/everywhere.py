@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from memory_core.base import failures
+from memory_core.base import failures, log
 from memory_core.claude import identity, locate, machine
 from memory_core.claude.git import GitError
 from memory_core.claude.locate import Location
@@ -63,7 +63,7 @@ def workspace_of(place: Place, here: Workspace) -> Workspace:
     if place.folder == here.folder:
         return replace(here, other=None, project=project)
     if project:
-        location = replace(location, off=locate.locate(project, os.environ).off)
+        location = location._replace(off=locate.locate(project, os.environ).off)
     return Workspace(location, options, project, here.config, here.session)
 
 
@@ -105,7 +105,7 @@ def origin_of(place: Place) -> str:
         try:
             return identity.origin_of(place.project)
         except GitError as error:  # Memory must be able to travel without git.
-            failures.log.warning("Going by the address that was last seen: %s", error)
+            log.warning(f"Going by the address that was last seen: {error}")
     remembered = belonging.of(place.folder).load().repository
     return remembered.origin if remembered else ""
 

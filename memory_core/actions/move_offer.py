@@ -1,8 +1,8 @@
 """Remembering which repository a folder belongs to, and noticing when that repository turns up at another path."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import failures
 from memory_core.base.values import now
@@ -13,8 +13,7 @@ from memory_core.store.local import belonging
 from memory_core.store.local.belonging import Belonging
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """A folder that this repository left behind."""
 
     folder: Path

@@ -9,11 +9,11 @@ a project's whole directory has gone     all that we hold for its folder, but fo
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
-from memory_core.base import failures, state
+from memory_core.base import log, state
 from memory_core.base.errors import DreamPassError
 from memory_core.base.values import now
 from memory_core.claude import noted
@@ -33,8 +33,7 @@ IsGone = Callable[[str], bool]
 _THE_USERS = ("archive", places.BOOK, "queue.json", "switch.json", "belonging.json")
 
 
-@dataclass(frozen=True)
-class LeftOver:
+class LeftOver(NamedTuple):
     """What we still hold for a project whose directory has gone."""
 
     folder: Path
@@ -130,7 +129,7 @@ def _logging_failure() -> Iterator[None]:
     try:
         yield
     except (DreamPassError, OSError) as error:
-        failures.log.warning("A record that should have gone is left to the next start: %s", error)
+        log.warning(f"A record that should have gone is left to the next start: {error}")
 
 
 def _transcripts(workspace: Workspace, known: dict[Path, Belonging]) -> Iterator[Path]:

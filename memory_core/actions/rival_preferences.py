@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from memory_core.actions import promote
 from memory_core.actions.offers import Offer
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.errors import FolderError
 from memory_core.base.secrets import mask
 from memory_core.base.text import digest, one_line
@@ -25,7 +25,7 @@ def promoted(workspace: Workspace) -> list[Item]:
     try:
         return personal_file.items(personal.read(personal.path(workspace)))
     except (FolderError, OSError) as error:
-        failures.log.warning("Not looking for rival preferences: %s", error)
+        log.warning(f"Not looking for rival preferences: {error}")
         return []
 
 

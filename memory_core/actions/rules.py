@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from memory_core.actions import Done, naming
 from memory_core.actions.offers import Offer
-from memory_core.base import damage, failures, notices
+from memory_core.base import damage, failures, log, notices
 from memory_core.base.errors import DreamPassError, UsageError, describe_invalid
 from memory_core.base.text import one_line
 from memory_core.claude.workspace import Workspace
@@ -105,7 +105,7 @@ def tell_of_changes(workspace: Workspace) -> bool:
             notices.tell(wording.now(placed.rule, state))
             book.change_rule(placed.folder, placed.rule.id, partial(Rule.but, told=state))
     except (DreamPassError, OSError) as error:  # The job's own result stands, and the next one tries again.
-        failures.log.warning("The rules were not looked at: %s", error)
+        log.warning(f"The rules were not looked at: {error}")
         return False
     return bool(found)
 

@@ -1,8 +1,6 @@
 """What a job comes across on its way, and the user must hear. Each front end tells it when the job ends."""
 
-import logging
-
-log = logging.getLogger(__name__)
+from memory_core.base import log
 
 # Each with whether `doctor` says more about it.
 _untold: dict[str, bool] = {}
@@ -10,7 +8,7 @@ _untold: dict[str, bool] = {}
 
 def tell(notice: str, *, is_for_doctor: bool = False) -> None:
     if notice not in _untold:
-        log.warning("%s", notice)
+        log.warning(notice)
         _untold[notice] = is_for_doctor
 
 

@@ -101,7 +101,7 @@ class Record(Generic[T]):
             return self.model(), data
 
     def _from_former_files(self) -> T:
-        value = self.model()
+        value = self.model.model_construct()  # With nothing to validate, no validator need be built.
         for name in self.formerly:
             part = Record(self.path.with_name(name), self.model).load()
             value = value.but(**{key: getattr(part, key) for key in part.model_fields_set})

@@ -43,8 +43,8 @@ def of_conversation(session: str, name: str) -> Path:
 
 def close_to_others() -> None:
     """The first release left its state and its log as the umask made them."""
-    for path in (directory(), log_file().parent):
-        if path.is_dir() and files.is_shared(path):
+    with suppress(OSError):  # The job that needs the state says why there can be none.
+        if any(path.is_dir() and files.is_shared(path) for path in (directory(), log_file().parent)):
             files.make_private(directory())
             files.make_private(log_file().parent)
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.patterns import regex
 from memory_core.base.text import digest
 from memory_core.base.values import Value
@@ -25,7 +25,7 @@ def identify(root: Path) -> Identity:
     try:
         return Identity(origin=origin_of(root), birthmark=_birthmark(root), head=git.head(root) or "")
     except GitError as error:  # What is left empty proves no two repositories the same.
-        failures.log.warning("The repository is known only by its own .git: %s", error)
+        log.warning(f"The repository is known only by its own .git: {error}")
         return Identity(birthmark=_birthmark(root))
 
 

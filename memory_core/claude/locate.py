@@ -7,9 +7,8 @@ import struct
 import sys
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memory_core.base.text import digest
 from memory_core.claude import reported
@@ -31,8 +30,7 @@ _TYPES = {
 }
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(NamedTuple):
     folder: Path
     reason: str
     # Why Claude Code keeps no memory here, if it keeps none.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.claude import git, locate, slugs
 from memory_core.claude.git import GitError
 from memory_core.claude.slugs import Slugs
@@ -57,7 +57,7 @@ class Place:
                 return True
             return self.scope == "project" and git.ask(there, "check-ignore", "--", f"{folder}/{INDEX}") is None
         except GitError as error:
-            failures.log.warning("It is not known whether %s is checked in: %s", self.folder, error)
+            log.warning(f"It is not known whether {self.folder} is checked in: {error}")
             return None
 
     @property
@@ -104,7 +104,7 @@ def _candidates(environment: Mapping[str, str], known: Mapping[Path, Path]) -> I
         try:
             yield from _in_project(project, environment)
         except OSError as error:  # One project that cannot be read hides no other.
-            failures.log.warning("The folders in %s are not listed: %s", project, error)
+            log.warning(f"The folders in {project} are not listed: {error}")
     for folder, project in known.items():
         yield Place(folder, project)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.text import within
 from memory_core.claude import git
 from memory_core.claude.git import GitError
@@ -27,7 +27,7 @@ def since_written(checkout: Checkout, anchors: Anchors, notes: Sequence[Note]) -
         oldest = list(by_commit.items())[:_COMMITS_SEARCHED]
         return changed, within(_BYTES, (row for each in oldest for row in _lost(checkout, anchors, *each)))
     except GitError as error:
-        failures.log.warning("This dream is not told what has changed in the code: %s", error)
+        log.warning(f"This dream is not told what has changed in the code: {error}")
         return [], []
 
 

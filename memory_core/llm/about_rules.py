@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from pydantic import ConfigDict
 
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.errors import DreamPassError, ModelError
 from memory_core.base.text import clip, within
 from memory_core.claude.workspace import Workspace
@@ -64,7 +64,7 @@ def after_second_look(
     try:
         reply = model.draft(prompt.then(*within(_FAULTY_BYTES, described)), _Mended, may_fork=False)
     except ModelError as error:
-        failures.log.warning("The second look at proposed rules failed: %s", error)
+        log.warning(f"The second look at proposed rules failed: {error}")
         return tuple(proposals)
     in_question = {each.memory for each, _ in faulty}
     second = [each for each in reply.rules if isinstance(each, Proposed) and each.memory in in_question]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Literal, Protocol, TypeVar
 
-from memory_core.base import failures, limits
+from memory_core.base import limits, log
 from memory_core.base.errors import CutOffError, ModelError, ReplyError, ThrottledError, TooLargeError
 from memory_core.base.text import clip, size
 from memory_core.changes.runs import Tokens
@@ -148,7 +148,7 @@ class Model:
         except ThrottledError:
             raise
         except ModelError as error:  # The conversation may be too long to take our prompt as well.
-            failures.log.warning("Asking without a fork, since it failed: %s", error)
+            log.warning(f"Asking without a fork, since it failed: {error}")
             return None
 
     def _complete(self, who: str, tier: Tier, prompt: Prompt) -> Answer:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -28,8 +27,7 @@ class Round(NamedTuple):
     follow_up: str
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(NamedTuple):
     fixed: str
     data: str = ""
     # What has been answered and asked since, if this request continues an earlier one.
@@ -45,21 +43,21 @@ class Prompt:
 
     def then(self, *parts: str) -> "Prompt":
         """With more in its first message."""
-        return replace(self, data=self.data + _paragraphs(parts))
+        return self._replace(data=self.data + _paragraphs(parts))
 
     def after(self, context: str) -> "Prompt":
         """With `context` before the rest of its data."""
-        return replace(self, data=_paragraphs([context]) + self.data)
+        return self._replace(data=_paragraphs([context]) + self.data)
 
     def masked(self) -> "Prompt":
         """Its parts were masked one by one, and a later one may have given away a secret in an earlier."""
         rounds = tuple(Round(*map(secrets.mask_known, each)) for each in self.rounds)
-        return replace(self, data=secrets.mask_known(self.data), rounds=rounds)
+        return self._replace(data=secrets.mask_known(self.data), rounds=rounds)
 
     def continued(self, reply: str, *parts: str) -> "Prompt":
         """The next request: this one, the model's reply to it, and what we say to that."""
         masked = secrets.mask(reply).strip() or "(nothing)"  # The API takes no empty message.
-        return replace(self, rounds=(*self.rounds, Round(masked, _paragraphs(parts))))
+        return self._replace(rounds=(*self.rounds, Round(masked, _paragraphs(parts))))
 
     @property
     def messages(self) -> list[Message]:

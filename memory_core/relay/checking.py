@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.errors import DreamPassError
 from memory_core.claude import attendance
 from memory_core.claude.workspace import Workspace
@@ -63,4 +63,4 @@ def _note(placed: Placed, change: Callable[[Rule], Rule]) -> None:
     try:
         book.change_rule(placed.folder, placed.rule.id, change)
     except (DreamPassError, OSError) as error:
-        failures.log.warning("A rule's firing was not noted: %s", error)
+        log.warning(f"A rule's firing was not noted: {error}")

@@ -1,7 +1,6 @@
 """What comes down from the relay: an event, the options, and the host's facts."""
 
 import os
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -9,7 +8,7 @@ from typing import Any, Literal, get_args
 from pydantic import AwareDatetime, Field
 
 from memory_core.actions import saving
-from memory_core.base import failures
+from memory_core.base import log
 from memory_core.base.patterns import regex
 from memory_core.base.values import Value
 from memory_core.changes.runs import Tokens
@@ -328,7 +327,7 @@ class Job(Envelope):
         try:
             locate.keep_report(workspace.folder, self.facts.policy or Policy(), self.facts.launched_in, os.environ)
         except OSError as error:
-            failures.log.warning("What Claude Code reported could not be kept for the shell: %s", error)
+            log.warning(f"What Claude Code reported could not be kept for the shell: {error}")
 
     def _location(self) -> Location:
         # The section lingers when memory is switched off later, and another mod can remove it.
@@ -336,9 +335,9 @@ class Job(Envelope):
         off = locate.switched_off(settings, os.environ)
         named = _NAMED_FOLDER.search(self.facts.memory_section or "")
         if named is None:
-            return replace(locate.locate(self.facts.launched_in, os.environ), off=off)
+            return locate.locate(self.facts.launched_in, os.environ)._replace(off=off)
         folder = Path(named[1]).expanduser()
         worked_out = locate.work_out(self.facts.launched_in, os.environ)
         if folder == worked_out.folder:
-            return replace(worked_out, off=off)
+            return worked_out._replace(off=off)
         return Location(folder, "Claude Code, which names it in the system prompt", off)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from memory_core.base import failures, secrets
+from memory_core.base import log, secrets
 from memory_core.claude import said
 from memory_core.claude.quotes import Said
 from memory_core.claude.said import Answers, Words
@@ -46,7 +46,7 @@ def answers_in(reply: Reply) -> Answers | None:
     try:
         return None if reply.answers is None else Answers.model_validate(reply.answers)
     except ValidationError:
-        failures.log.warning("The answer to a question of Claude's has a shape that we do not know.")
+        log.warning("The answer to a question of Claude's has a shape that we do not know.")
         return None
 
 

@@ -8,19 +8,16 @@ A zip is on disk before the commit that takes the text out of the folder, and go
 it back. So a crash can leave a spare one, and never none. `listed` leaves spare ones out.
 """
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from memory_core.base import files, state
+from memory_core.base import files, log, state
 from memory_core.base.errors import FolderError
 from memory_core.changes.archiving import Archived
 from memory_core.folder.snapshot import Snapshot
 from memory_core.store.commit.disk import Disk
 from memory_core.store.folder import Store
 from memory_core.store.runs import backup
-
-log = logging.getLogger(__name__)
 
 _ABOUT = "about.json"
 _TEXT = "memory.md"
@@ -114,8 +111,8 @@ def _write_at_home(store: Store, zips: dict[str, bytes]) -> None:
         _write(home(store), zips)
         if not (ignore := home(store) / ".gitignore").exists():  # Some people keep their whole home in git.
             files.replace_file(ignore, b"*\n")
-    except OSError:  # A home that cannot be written in must not stop work on a folder elsewhere.
-        log.exception("The archive has only its copy in the folder")
+    except OSError as error:  # A home that cannot be written in must not stop work on a folder elsewhere.
+        log.error("The archive has only its copy in the folder", error)
 
 
 def _copies(store: Store) -> dict[str, list[Path]]:

@@ -1,17 +1,14 @@
 """A random-looking value that one memory gives away as a secret is one in every other, and in whatever is said."""
 
-import logging
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from memory_core.base import secrets
+from memory_core.base import log, secrets
 from memory_core.base.errors import FolderError
 from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
-
-log = logging.getLogger(__name__)
 
 
 def know(folder: Path) -> None:
@@ -27,4 +24,4 @@ def _texts(folder: Path) -> Iterator[str]:
 
             yield from (text for _, _, text in secret.marked_copies(Store(folder)))
     except (FolderError, OSError) as error:  # Whatever goes on to read the folder fails too, and tells the user.
-        log.warning("The folder could not be searched for secrets: %s", error)
+        log.warning(f"The folder could not be searched for secrets: {error}")

@@ -19,7 +19,7 @@ from tests.support.folders import fill, repository
 from tests.support.front_ends import User
 from tests.support.tools import ROOT
 
-NEVER = ["anthropic", "asyncio", "email", "filelock", "importlib.metadata", "logging.handlers", "psutil", "socket"]
+NEVER = ["anthropic", "asyncio", "email", "filelock", "importlib.metadata", "logging", "psutil", "socket"]
 OF_A_CHANGE = ["dream_pass.dream", "memory_core.changes.checks", "memory_core.store.apply", "memory_fork.writer"]
 OF_RULES = ["memory_core.rules.book", "memory_core.rules.matching"]
 JOBS = {

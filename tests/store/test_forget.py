@@ -1,11 +1,10 @@
 """After `forget`, a search of everything that we store finds nothing of the memory, and no model hears of it."""
 
 import errno
-import logging
 
 import pytest
 
-from memory_core.base import failures, state
+from memory_core.base import log, state
 from memory_core.base.files import replace_file
 from memory_core.store import archive
 from memory_core.store.folder import Store
@@ -39,8 +38,7 @@ def test_nothing_is_left_anywhere(user, home, monkeypatch):
         dream(user, removed=[{"file": "c.md", "why": "It matters less than Tromsø."}])
     dream(user, "--dry-run", rewritten=[{"file": "c.md", "content": memory("c", FERRY)}])
     fail_to_save(user, f"Deploys go out on Mondays. {FERRY}")
-    failures.start_log()
-    logging.getLogger("memory_core").error("the writer said: %s", FERRY)
+    log.error(f"the writer said: {FERRY}")
     write(state.of_folder(user.folder, ""), {"queue.json.part": FERRY, "news.json.damaged": f'{{"text": "{FERRY}'})
     places = " ".join(found(home)["zeppelin"])
     for place in ("files.zip:", "archive", "inbox.json", "queue.json", "turns.json", "news.json", "rules.json", ".log"):

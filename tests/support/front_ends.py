@@ -19,7 +19,7 @@ from pathlib import Path
 import serve
 
 from dream_pass import cli
-from memory_core.base import failures
+from memory_core.base import state
 from memory_core.base.values import now
 from memory_core.claude import locate
 from memory_core.relay.jobs import Job
@@ -126,7 +126,7 @@ class User:
         known = {"session": self.session, "launched_in": Path.cwd(), "version": "9.0.0", "is_interactive": True}
         job = Job.model_validate({"event": event, "facts": known | facts, "options": {}})
         wire = RecordingWire(self._answer, self.conversation)
-        failures.start_log()
+        state.close_to_others()
         with serve.reporting(job.event, job.facts, wire):
             workspace = job.workspace()
             serve.record(job, workspace)

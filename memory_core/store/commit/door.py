@@ -9,12 +9,11 @@
 A verb only decides: it takes the folder as it is and returns a draft.
 """
 
-import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from memory_core.base import files, notices
+from memory_core.base import files, log, notices
 from memory_core.base.errors import BusyError
 from memory_core.base.values import now
 from memory_core.changes import archiving, outside, promises
@@ -31,8 +30,6 @@ from memory_core.store.folder import Store
 from memory_core.store.local import news
 from memory_core.store.runs import backup
 from memory_core.store.runs.prune import prune
-
-log = logging.getLogger(__name__)
 
 Decide = Callable[[Snapshot], Draft]
 
@@ -89,8 +86,8 @@ def look(store: Store, unlogged: Sequence[ShellCall] = ()) -> list[Run]:
         last_seen = LastSeen(store.folder)
         try:
             return _record_outside_changes(store, last_seen, last_seen.changed_files(), unlogged)
-        except OSError:  # A folder that cannot be written in can still be read. The next look finds the same.
-            log.exception("What has changed in the folder could not be recorded")
+        except OSError as error:  # A folder that cannot be written in can still be read. The next look finds the same.
+            log.error("What has changed in the folder could not be recorded", error)
             return []
 
 
@@ -140,8 +137,8 @@ def _follow_up(store: Store, last_seen: LastSeen, run: Run, draft: Draft) -> Non
     try:
         _let_go_of_copies(store, last_seen, run)
         prune(store)
-    except OSError:
-        log.exception("Old copies are left to the next run")
+    except OSError as error:
+        log.error("Old copies are left to the next run", error)
 
 
 def _let_go_of_copies(store: Store, last_seen: LastSeen, run: Run) -> None:
@@ -164,5 +161,5 @@ def _as_written(store: Store, write: Write) -> Note | None:
 def _remember(store: Store, last_seen: LastSeen, changed: Mapping[str, Note | None]) -> None:
     try:
         last_seen.take_in(changed, store.history.newest_id() if changed else "")
-    except OSError:  # A home that cannot be written in must not stop work on a folder elsewhere.
-        log.exception("What the folder holds could not be noted")
+    except OSError as error:  # A home that cannot be written in must not stop work on a folder elsewhere.
+        log.error("What the folder holds could not be noted", error)

@@ -14,14 +14,13 @@ Invariants:
 Each machine has a `pending/` of its own, `pending-<its number>/`, so that none takes a synced copy for a crash.
 """
 
-import logging
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from memory_core.base import damage, machine, notices
+from memory_core.base import damage, log, machine, notices
 from memory_core.base.damage import DamagedError
 from memory_core.base.files import PRIVATE_FILE, may_be_in_use
 from memory_core.base.records import parse
@@ -34,8 +33,6 @@ from memory_core.store.commit import open_files
 from memory_core.store.commit.disk import Disk
 from memory_core.store.commit.journal import JOURNAL, Journal, Step, fingerprint
 from memory_core.store.commit.syncing import STILL_OPEN
-
-log = logging.getLogger(__name__)
 
 
 class RaceError(Exception):
@@ -78,8 +75,8 @@ class Transaction:
         finally:
             try:
                 self.recover()
-            except OSError:
-                log.exception("Clearing up is left to the next run")
+            except OSError as error:
+                log.error("Clearing up is left to the next run", error)
 
     def recover(self) -> None:
         """Finish whatever a run left in `pending/`, be it this one or one that was killed."""

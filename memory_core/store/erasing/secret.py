@@ -12,13 +12,12 @@ run or `check`. While a value still stands in the folder with no label, the mark
 value is a secret.
 """
 
-import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from memory_core.base import notices, secrets
+from memory_core.base import log, notices, secrets
 from memory_core.base.errors import FolderError
 from memory_core.base.text import digest
 from memory_core.changes import promises
@@ -32,8 +31,6 @@ from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 from memory_core.store.local import belonging
 from memory_core.store.runs import backup
-
-log = logging.getLogger(__name__)
 
 # Not our mask, which no memory may hold: an undo can bring this text back.
 GAP = "[removed]"
@@ -177,8 +174,8 @@ def _not_ours_to_change(store: Store, kin: Collection[Path], eraser: "_SecretEra
     for folder in [*old_backups, *sorted(kin)]:
         try:
             notes = snapshot.take(folder).notes.values()
-        except (OSError, FolderError):
-            log.exception("%s could not be searched for a secret", folder)
+        except (OSError, FolderError) as error:
+            log.error(f"{folder} could not be searched for a secret", error)
             continue
         yield from (folder / note.name for note in notes if eraser.from_text(note.text) != note.text)
 

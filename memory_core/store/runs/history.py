@@ -5,9 +5,9 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_core.base import damage, machine
 from memory_core.base.damage import DamagedError, NewerError
@@ -24,8 +24,7 @@ _ID = regex(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z)(?:-(?P<machine>\d{
 SCRUBBED = "scrubbed/"
 
 
-@dataclass(frozen=True)
-class Past:
+class Past(NamedTuple):
     run: Run
     # Its files that a later run took back, and those that a later run tried to and left alone.
     undone: frozenset[str] = frozenset()
@@ -61,7 +60,7 @@ class History:
         left: dict[str, set[str]] = defaultdict(set)
         for loaded in filter(None, map(self.load, self.names())):
             run = loaded.run
-            past = replace(loaded, undone=frozenset(undone.pop(run.id, ())), left=frozenset(left.pop(run.id, ())))
+            past = loaded._replace(undone=frozenset(undone.pop(run.id, ())), left=frozenset(left.pop(run.id, ())))
             if run.undoes and not (run.files and past.is_undone):
                 undone[run.undoes] |= {changed.file for changed in past.standing}
                 left[run.undoes] |= {notice.what for notice in run.left}.difference(run.left_for_now or ())
