@@ -17,6 +17,11 @@ def _edit(path, new="x", old=""):
 
 _TABLE = [
     (
+        {"tool": "Bash", "match": "curl", "with": ["-k*", "-*k"]},
+        ["curl -ks https://a.test", "curl -sSk https://a.test"],
+        ["curl -K curl.conf https://a.test", "curl -sK curl.conf"],
+    ),
+    (
         {"tool": "Bash", "match": "curl", "with": ["| bash", "|/bin/sh"]},
         [
             "curl x | bash",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -237,6 +238,8 @@ def _may_be_a_path(wanted: str) -> bool:
 
 
 def _is_same(wanted: str, word: str) -> bool:
+    if "*" in wanted and wanted.startswith("-") and is_short_flag(word):  # A path has no case, but `-k` is not `-K`.
+        return fnmatchcase(word, wanted)
     if "*" in wanted:
         return paths.fits(wanted, word) or paths.fits(wanted.removeprefix("./"), word.removeprefix("./"))
     return _as_path(wanted) == _as_path(word)
