@@ -85,11 +85,14 @@ class Corpus:
     @cached_property
     def _signatures(self) -> dict[str, list[str]]:
         """Each text's rarest words, among those that another text has too."""
+        by_rarity = sorted(sorted(self._counts), key=self._counts.__getitem__)
+        first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
+        place_of = {term: place for place, term in enumerate(by_rarity)}
         signatures = {}
         for key, own in self._terms.items():
-            by_rarity = sorted(sorted(own), key=self._counts.__getitem__)
-            first_shared = bisect_left(by_rarity, 2, key=self._counts.__getitem__)
-            signatures[key] = by_rarity[first_shared : first_shared + _SIGNATURE]
+            places = sorted(map(place_of.__getitem__, own))  # Numbers sort several times faster than words.
+            start = bisect_left(places, first_shared)
+            signatures[key] = [by_rarity[place] for place in places[start : start + _SIGNATURE]]
         return signatures
 
     @cached_property

@@ -50,7 +50,12 @@ class Note:
 
     @property
     def body(self) -> str:
-        return frontmatter.split(self.text).body
+        return self.text[self._body_start :]
+
+    @cached_property
+    def _body_start(self) -> int:
+        """To keep the body itself would double the room that a folder takes."""
+        return len(self.text) - len(frontmatter.split(self.text).body)
 
     @property
     def description(self) -> str:
