@@ -6,6 +6,7 @@ The words are made up, with the long-tailed frequencies of real text, and each m
 import os
 import random
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, product
 from pathlib import Path
 
@@ -21,9 +22,18 @@ class Generated:
     pairs: list[tuple[str, str]]
 
 
-def generate(folder: Path, size: int) -> Generated:
-    chance = random.Random(size)
+@cache
+def _vocabulary(seed):
+    """With the state in which making it leaves the generator."""
+    chance = random.Random(seed)
     words = list(dict.fromkeys("".join(chance.choices(_SYLLABLES, k=chance.randint(2, 4))) for _ in range(40_000)))
+    return words, chance.getstate()
+
+
+def generate(folder: Path, size: int) -> Generated:
+    words, state = _vocabulary(size)
+    chance = random.Random()
+    chance.setstate(state)
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     folder.mkdir(parents=True, exist_ok=True)
     names, bodies, rows = [], [], []

@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
 from memory_core.store.folder import Store
+from tests.support import tools, warm
 from tests.support.api import StandIn
 from tests.support.host import Host, plugin_copy
 
@@ -23,6 +25,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _NOT_INHERITED = ("CLAUDE", "ANTHROPIC", "DREAM_PASS", "MEMORY_FORK", "XDG_", "GIT_")
+
+
+def pytest_collection_modifyitems(items):
+    """A test that waits out a minute goes first, or it would be left waiting alone at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("waits"))
 
 
 def pytest_collection_finish():
@@ -98,10 +105,20 @@ def plugin(tmp_path_factory):
     return plugin_copy(tmp_path_factory.mktemp("plugin") / "dream-pass")
 
 
+@pytest.fixture(scope="session")
+def python(plugin):
+    """What runs the jobs of the real Claude Code."""
+    if sys.platform != "linux" or tools.HOST_VARIABLE in os.environ:
+        yield sys.executable
+    else:
+        with warm.python(plugin) as program:
+            yield program
+
+
 @pytest.fixture
-def host(api, plugin):
+def host(api, plugin, python):
     scratch = Path(tempfile.mkdtemp(prefix="dp-"))  # Short, so that paths fit on the screen.
-    host = Host(scratch, api, plugin)
+    host = Host(scratch, api, plugin, python)
     yield host
     host.close()
     shutil.rmtree(scratch, ignore_errors=True)

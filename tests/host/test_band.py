@@ -59,7 +59,7 @@ def test_what_was_hidden_stays_hidden_after_a_restart(host, api):
 
     screen = started(host, 80, 24)
     screen.type("/dream where")
-    screen.wait_for("memory")
+    screen.wait_for("Decided by")
     host.wait_for_jobs()
     assert "Review" not in screen.text
 

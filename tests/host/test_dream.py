@@ -211,6 +211,7 @@ def test_a_compaction_that_takes_a_while_is_forked(host, api, small):
     assert plan.is_fork
 
 
+@pytest.mark.waits
 def test_sync_waits_for_a_model_slower_than_the_hosts_minute(host, api, small):
     api.on(GATE, "YES")
     api.on(PLAN, lambda _: (time.sleep(65), REMOVE_B)[1])

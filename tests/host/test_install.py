@@ -24,6 +24,12 @@ SECTION = "Memory is written for you"
 REMOVE_B = {"removed": [{"file": "b.md"}]}
 
 
+@pytest.fixture
+def python():
+    """These start every job as a user's machine does."""
+    return sys.executable
+
+
 def script(host, name, text):
     (write(host.bin, {name: f"#!/bin/sh\n{text}\n"}) / name).chmod(0o755)
 
@@ -212,12 +218,13 @@ def test_a_host_that_refuses_the_relay_works_as_before_and_the_doctor_asks_it_to
 def test_pip_install_works_outside_the_checkout(host, source):
     clone = repository(plugin_copy(host.scratch / "clone"))
     wanted = f"git+{clone.as_uri()}"
+    pip = [sys.executable, "-m", "pip", "--python", "env", "install", "--no-compile"]
     if source == "wheel":
+        pip = [tools.program("uv"), "pip", "install", "--python", "env"]
         host.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", clone])
         [wanted] = (host.project / "dist").glob("*.whl")
     host.run([BARE_PYTHON, "-m", "venv", "--without-pip", "env"])
-    pip = [sys.executable, "-m", "pip", "--python", "env"]
-    installed = host.run([*pip, "install", "--quiet", "--no-compile", wanted], **INSTALL_ENVIRONMENT)
+    installed = host.run([*pip, "--quiet", wanted], **INSTALL_ENVIRONMENT)
     assert installed.returncode == 0, installed.stderr
     shutil.rmtree(clone)
     assert EXAMPLE_SUMMARY in host.run([host.project / "env" / "bin" / "dream-pass", "demo"]).stdout

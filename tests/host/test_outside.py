@@ -50,6 +50,8 @@ def test_the_screen_tells_of_a_locked_memory_and_a_deletion_by_hand_is_the_users
 
     screen.type("Tidy up.")
 
-    screen.wait_for("Changed by Claude's shell")
     print(screen.wait_for("kept.md, which is locked"))
+    screen.focus_the_band()
+    screen.press("m", on="More")
+    screen.wait_for("Changed by Claude's shell")
     assert archived(host) == ["a.md", "kept.md"]

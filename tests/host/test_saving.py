@@ -95,6 +95,7 @@ def test_an_interrupted_save_is_taken_up_when_the_conversation_goes_on(host, api
     assert TABS in at_the_start.prompt and (host.memory / "tabs.md").exists()
 
 
+@pytest.mark.waits
 def test_wait_outlasts_the_hosts_minute(host, api):
     api.on(WRITER, lambda _: (time.sleep(65), saving("slow"))[1])
     host.say("Remember this: it is slow.", **WAIT)

@@ -9,6 +9,7 @@ from pathlib import Path
 import environment
 import pytest
 
+from tests.support import tools
 from tests.support.api import PLAN
 from tests.support.folders import fill, write
 from tests.support.host import INSTALL_ENVIRONMENT
@@ -54,7 +55,13 @@ def test_the_rest_of_pips_configuration_holds(host, run):
     assert "Check your network or package index" in run("check").stderr
 
 
-def test_an_environment_that_stops_working_is_rebuilt(host, run):
+@pytest.fixture
+def with_uv(host):
+    """For a test that builds twice, and that is not about the installer."""
+    (host.bin / "uv").symlink_to(tools.program("uv"))
+
+
+def test_an_environment_that_stops_working_is_rebuilt(host, run, with_uv):
     run("check")
     [home] = host.find("env-*")
 
@@ -66,7 +73,7 @@ def test_an_environment_that_stops_working_is_rebuilt(host, run):
     assert run("check").stderr == ""
 
 
-def test_an_upgrade_of_python_under_an_open_conversation_loses_no_command(host, run):
+def test_an_upgrade_of_python_under_an_open_conversation_loses_no_command(host, run, with_uv):
     talk = host.conversation()
     assert "No findings" in talk.say("/dream check")
     host.wait_for_jobs()

@@ -6,7 +6,7 @@ from tests.support.folders import fill
 
 @pytest.fixture
 def cli(host):
-    return Shell(host, "dream-pass", is_warm=True)
+    return Shell(host, "python -m", is_warm=True)
 
 
 @pytest.fixture(params=["dream-pass", "hooks/run.py"])

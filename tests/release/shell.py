@@ -1,13 +1,11 @@
 """The command line in a process of its own, with the scratch host's environment. Its JSON is checked as it is read."""
 
 import json
-import os
 import sys
 import tomllib
 from datetime import date, datetime
 from types import NoneType
 
-from tests.support import warm
 from tests.support.tools import ROOT
 
 _SCRIPT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["scripts"]["dream-pass"]
@@ -81,15 +79,11 @@ def removing(*names):
 class Shell:
     def __init__(self, host, entry, *, is_warm=False):
         self._host = host
-        self._is_warm = is_warm and hasattr(os, "fork")
         arguments, self.env = ENTRIES[entry]
-        self.command = [sys.executable, *arguments]
+        self.command = [host.python if is_warm else sys.executable, *arguments]
 
     def __call__(self, *words, exits=0, **env):
-        if self._is_warm:
-            done = warm.run(self._host, words, **self.env, **env)
-        else:
-            done = self._host.run([*self.command, *words], **self.env, **env)
+        done = self._host.run([*self.command, *words], **self.env, **env)
         assert done.returncode == exits and "Traceback" not in done.stderr, done
         return done
 

@@ -55,8 +55,12 @@ def read(folder, name="MEMORY.md"):
 
 def contents(folder):
     """Every file's bytes, but for our own store's."""
-    paths = (path for path in folder.rglob("*") if path.is_file() and ".dream-backup" not in path.parts)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    found = {}
+    for parent, directories, files in os.walk(folder):
+        directories[:] = set(directories) - {".dream-backup"}
+        paths = filter(Path.is_file, (Path(parent, name) for name in files if name != ".dream-backup"))
+        found |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return found
 
 
 def exactly(folder):

@@ -32,21 +32,19 @@ def eventually(look, seconds=PATIENCE):
 
 
 def plugin_copy(target):
-    """The files that a clone would have."""
-    ignored = shutil.ignore_patterns(
-        ".git", ".venv", "__pycache__", ".*_cache", ".hypothesis", "types", "benchmarks", "dist"
-    )
+    """The files that a clone would have, and their bytecode."""
+    ignored = shutil.ignore_patterns(".git", ".venv", ".*_cache", ".hypothesis", "types", "benchmarks", "dist")
     return Path(shutil.copytree(ROOT, target, ignore=ignored))
 
 
 class Host:
-    def __init__(self, scratch, api, plugin=ROOT):
+    def __init__(self, scratch, api, plugin=ROOT, python=sys.executable):
         self.scratch = scratch.resolve()
         self.home, self.project, self.bin = (self.scratch / name for name in ("home", "project", "bin"))
         for directory in (self.home / ".claude", self.project, self.bin, self.scratch / "tmp"):
             directory.mkdir(parents=True, exist_ok=True)
         self.program = claude()
-        self.plugin = plugin
+        self.plugin, self.python = plugin, python
         self.started = []
         self.env = {
             "PATH": self._path(),
@@ -59,7 +57,7 @@ class Host:
             "ANTHROPIC_API_KEY": KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
-            "DREAM_PASS_PYTHON": sys.executable,
+            "DREAM_PASS_PYTHON": python,
         }
         if os.name == "nt":
             self.env |= {
@@ -108,7 +106,7 @@ class Host:
 
     def shell(self, *arguments, cwd=None, **env):
         """`dream-pass`, in the same home."""
-        return self.run([sys.executable, ROOT / "hooks" / "run.py", *arguments], cwd, **env)
+        return self.run([sys.executable, (self.plugin or ROOT) / "hooks" / "run.py", *arguments], cwd, **env)
 
     def conversation(self, *arguments, cwd=None, **env):
         flags = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
