@@ -19,6 +19,7 @@ from memory_core.base.values import now
 from memory_core.claude import noted
 from memory_core.claude.workspace import Workspace
 from memory_core.rules import places
+from memory_core.store import stored
 from memory_core.store.commit import last_seen
 from memory_core.store.local import activity, belonging
 from memory_core.store.local.belonging import Belonging
@@ -28,9 +29,6 @@ from memory_core.store.waiting.queue_file import Exchange
 
 # Whether the conversation with this id has no transcript.
 IsGone = Callable[[str], bool]
-
-# In our state for a folder. All else is a record of what went on there.
-_THE_USERS = ("archive", places.BOOK, "queue.json", "switch.json", "belonging.json")
 
 
 class LeftOver(NamedTuple):
@@ -176,7 +174,7 @@ def _drop_project(folder: Path, *, is_in_use: bool) -> None:
     queue.keep_only_requests(folder, lambda _: True)
     _drop_records(folder, lambda _: True)
     for path in state.of_folder(folder, "").iterdir():
-        if path.name in _THE_USERS or path.suffix == ".lock":
+        if stored.outlasts_project(path.name) or path.suffix == ".lock":
             continue
         if path.is_dir():
             shutil.rmtree(path)

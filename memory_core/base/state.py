@@ -34,7 +34,7 @@ def log_file() -> Path:
 
 
 def of_folder(folder: Path, name: str) -> Path:
-    return directory() / "folders" / digest(str(folder.resolve())) / name
+    return directory().joinpath("folders", digest(os.path.realpath(folder)), name)
 
 
 def of_conversation(session: str, name: str) -> Path:

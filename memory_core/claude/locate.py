@@ -140,8 +140,12 @@ def slug(path: Path) -> str:
 
 def checkout(cwd: Path) -> Path | None:
     """The top of the working tree that `cwd` is in."""
-    real = cwd.resolve()
-    return next((path for path in [real, *real.parents] if (path / ".git").exists()), None)
+    path = os.path.realpath(cwd)  # Not pathlib, since every job asks a dozen times.
+    while not os.path.exists(os.path.join(path, ".git")):
+        if path == os.path.dirname(path):
+            return None
+        path = os.path.dirname(path)
+    return Path(path)
 
 
 def top(cwd: Path) -> Path:

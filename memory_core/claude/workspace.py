@@ -38,7 +38,7 @@ class Workspace:
     def folder(self) -> Path:
         return self.location.folder
 
-    @property
+    @cached_property
     def top(self) -> Path | None:
         """The top of the project's working tree."""
         return self.project and locate.top(self.project)

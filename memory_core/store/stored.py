@@ -1,4 +1,5 @@
-"""Every file that we store. `doctor` reads each one, and `forget` scrubs each that can hold words.
+"""Every file that we store. `doctor` reads each one, `forget` scrubs each that can hold words, and
+most go with their project.
 
 A new file needs a row here, and one in docs/storage.md. Locks and empty marks hold nothing, and need neither.
 Nor does `last-seen/`, in our state for a folder: it is a cache that holds only what the folder itself holds.
@@ -24,6 +25,8 @@ class StoredFile(NamedTuple):
     # What the user has lost if it is damaged.
     loss: str
     holds_words: bool = False
+    # Whether it stays when its project has gone. All else in our state for a folder is a record of what went on there.
+    outlasts_project: bool = False
 
 
 _RUN = "[0-9]*"
@@ -33,7 +36,14 @@ FILES = (
     StoredFile("store", f"{_RUN}/files.zip", "zip", "That change has no diff and cannot be undone.", True),
     StoredFile("store", f"{_RUN}/DREAM.md", "text", "It only repeats run.json, so nothing is lost.", True),
     StoredFile("store", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
-    StoredFile("folder", "archive/*.zip", "zip", "That memory cannot be restored from the archive.", True),
+    StoredFile(
+        "folder",
+        "archive/*.zip",
+        "zip",
+        "That memory cannot be restored from the archive.",
+        True,
+        outlasts_project=True,
+    ),
     StoredFile(
         "store", "inbox.json", "store.waiting.inbox:Inbox", "Some held changes may be missing from review.", True
     ),
@@ -45,8 +55,21 @@ FILES = (
     StoredFile(
         "store", "journal.json", "store.commit.journal:Journal", "The change that it was for has been cleared up.", True
     ),
-    StoredFile("folder", "queue.json", "store.waiting.queue_file:Queued", "Some turns may not have been saved.", True),
-    StoredFile("folder", "switch.json", "store.local.switch:Switch", "Type `/memory-fork on` or `off` again."),
+    StoredFile(
+        "folder",
+        "queue.json",
+        "store.waiting.queue_file:Queued",
+        "Some turns may not have been saved.",
+        True,
+        outlasts_project=True,
+    ),
+    StoredFile(
+        "folder",
+        "switch.json",
+        "store.local.switch:Switch",
+        "Type `/memory-fork on` or `off` again.",
+        outlasts_project=True,
+    ),
     StoredFile("folder", "preview.json", "store.waiting.preview:Preview", "The last preview must be made again.", True),
     StoredFile(
         "folder", "quiet.json", "store.runs.quiet:QuietRuns", "The log lacks the runs that wrote nothing.", True
@@ -63,10 +86,19 @@ FILES = (
         True,
     ),
     StoredFile(
-        "folder", "belonging.json", "store.local.belonging:Belonging", "The next conversation here writes it anew."
+        "folder",
+        "belonging.json",
+        "store.local.belonging:Belonging",
+        "The next conversation here writes it anew.",
+        outlasts_project=True,
     ),
     StoredFile(
-        "folder", "rules.json", "rules.book:Book", "This folder's rules are off until you add them again.", True
+        "folder",
+        "rules.json",
+        "rules.book:Book",
+        "This folder's rules are off until you add them again.",
+        True,
+        outlasts_project=True,
     ),
     StoredFile(
         "machine", "rules-everywhere.json", "rules.everywhere:Everywhere", "Promoted rules hold only in their projects."
@@ -100,6 +132,11 @@ class Found(NamedTuple):
     @property
     def is_set_aside(self) -> bool:
         return damage.is_set_aside(self.path)
+
+
+def outlasts_project(name: str) -> bool:
+    """Of a file or a directory in our state for a folder."""
+    return any(kind.outlasts_project and kind.pattern.partition("/")[0] == name for kind in FILES)
 
 
 def of_folder(folder: Path) -> Iterator[Found]:
