@@ -1,10 +1,12 @@
 """The desktop app and editors, the first use in a project, reloading, and other open conversations."""
 
+import os
+
 import pytest
 
 from tests.support.api import JUDGE, MAIN, PLAN, WRITER, Held
-from tests.support.folders import contents, fill, memory
-from tests.support.host import plugin_copy
+from tests.support.folders import contents, fill, memory, write
+from tests.support.host import eventually, plugin_copy
 from tests.support.screen import Screen
 
 WAIT = {"MEMORY_FORK_WAIT": "1"}
@@ -29,6 +31,25 @@ def test_an_app_is_attended_and_is_told_what_was_saved_and_held(host, api, surfa
     talk.say("What next?")
     talk.wait_for_log("1 thing waits for review")
     assert "terse.md" in talk.say("/dream review")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it stands a shell script in for Python")
+def test_a_job_from_before_the_app_attached_does_not_undo_its_orders(host, api):
+    begun, go = host.scratch / "begun", host.scratch / "go"
+    first_waits = f'[ -e "{begun}" ] || {{ : > "{begun}"; until [ -e "{go}" ]; do sleep 0.1; done; }}'
+    python = write(host.bin, {"slow": f'#!/bin/sh\n{first_waits}\nexec "{host.python}" "$@"\n'}) / "slow"
+    python.chmod(0o755)
+    fill(host.memory, a="Alpha.")
+    talk = host.conversation(DREAM_PASS_PYTHON=str(python))
+    eventually(begun.exists)
+    talk.control("ui_attach", surface="desktop", client_id="the-app")
+    talk.wait_for_log("dream-pass found 1 memory here")
+    go.touch()
+    host.wait_for_jobs()
+
+    talk.say(TABS)
+
+    assert "is saving this turn" in api.seen(MAIN)[0].everything
 
 
 def test_the_first_use_in_a_project_says_what_was_found_once(host):

@@ -10,11 +10,7 @@ from tests.support.tools import ROOT
 
 _SCRIPT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["scripts"]["dream-pass"]
 _AS_INSTALLED = f"import pkgutil, sys; sys.exit(pkgutil.resolve_name({_SCRIPT!r})())"
-ENTRIES = {
-    "dream-pass": (["-c", _AS_INSTALLED], {"PYTHONPATH": str(ROOT)}),
-    "python -m": (["-m", "dream_pass"], {"PYTHONPATH": str(ROOT)}),
-    "hooks/run.py": ([ROOT / "hooks" / "run.py"], {}),
-}
+ENTRIES = ("dream-pass", "python -m", "hooks/run.py")
 
 TOKENS = {"input": int, "output": int, "cache_write": int, "cache_read": int}
 NOTICE = {"what": str, "why": str}
@@ -79,7 +75,11 @@ def removing(*names):
 class Shell:
     def __init__(self, host, entry, *, is_warm=False):
         self._host = host
-        arguments, self.env = ENTRIES[entry]
+        arguments, self.env = {
+            "dream-pass": (["-c", _AS_INSTALLED], {"PYTHONPATH": str(ROOT)}),
+            "python -m": (["-m", "dream_pass"], {"PYTHONPATH": str(ROOT)}),
+            "hooks/run.py": ([host.launcher], {}),
+        }[entry]
         self.command = [host.python if is_warm else sys.executable, *arguments]
 
     def __call__(self, *words, exits=0, **env):

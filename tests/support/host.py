@@ -45,6 +45,7 @@ class Host:
             directory.mkdir(parents=True, exist_ok=True)
         self.program = claude()
         self.plugin, self.python = plugin, python
+        self.launcher = (plugin or ROOT) / "hooks" / "run.py"
         self.started = []
         self.env = {
             "PATH": self._path(),
@@ -106,7 +107,7 @@ class Host:
 
     def shell(self, *arguments, cwd=None, **env):
         """`dream-pass`, in the same home."""
-        return self.run([sys.executable, (self.plugin or ROOT) / "hooks" / "run.py", *arguments], cwd, **env)
+        return self.run([sys.executable, self.launcher, *arguments], cwd, **env)
 
     def conversation(self, *arguments, cwd=None, **env):
         flags = ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
