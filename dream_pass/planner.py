@@ -91,8 +91,8 @@ class Planner:
                 self._about_rivals = question
         self.has_found_rivals = False
 
-    def context(self) -> CheckContext:
-        return check_context(self._workspace, "dream", self._briefing.evidence.said)
+    def context(self, tried_on: Snapshot | None = None) -> CheckContext:
+        return check_context(self._workspace, "dream", self._briefing.evidence.said, tried_on=tried_on)
 
     def propose(self) -> Proposal:
         agenda = self.agenda
@@ -241,7 +241,7 @@ class Planner:
         limit = budget.DREAM_BYTES - self._bytes_sent
         if self._request.is_deep:
             limit = part.limit
-        look = second_look.prepare(self._briefing, changes, self.context(), limit)
+        look = second_look.prepare(self._briefing, changes, self.context(self._briefing.snapshot), limit)
         if look is None:
             return tuple(changes)
         self._request.progress(f"taking a second look at {count(len(look.faulty), 'change')} …")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, TypeVar
@@ -24,7 +25,7 @@ LINK = regex(
 _WIKI = regex(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
 _NAME = regex(r"(?<![\w./~:\\-])[\w./-]{1,300}\.(?i:md)(?![A-Za-z0-9_/-]|\.[A-Za-z])")
 _ELSEWHERE = regex(r"[a-z][a-z0-9+.-]*:|[/~$]", re.IGNORECASE)
-_LARGE_TEXT = 100_000
+_LONG_AND_HUGE = (10_000, 100_000)
 _LONGEST_UNSPACED_NAME = 24
 
 T = TypeVar("T")
@@ -46,9 +47,12 @@ def visible(text: str) -> str:
 
 
 def cached_by_text(parse: Callable[[str], T]) -> Callable[[str], T]:
-    """A run asks about each index many times, and may have a hundred. Of huge ones, there is room for only a few."""
-    small, large = lru_cache(maxsize=128)(parse), lru_cache(maxsize=2)(parse)
-    return lambda text: large(text) if len(text) > _LARGE_TEXT else small(text)
+    """A run asks about each index many times, and may have a hundred. Of huge ones, there is room for only a few.
+
+    Short texts are kept apart, or a pass over the memories would push every index out.
+    """
+    by_length = [lru_cache(maxsize=most)(parse) for most in (128, 128, 2)]
+    return lambda text: by_length[bisect_left(_LONG_AND_HUGE, len(text))](text)
 
 
 @cached_by_text

@@ -13,7 +13,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Collection
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, pairwise
 
 from memory_core.base.patterns import regex
@@ -45,6 +45,7 @@ _COMMON_WORDS = """
 """
 _COMMON = frozenset(_COMMON_WORDS.split())
 
+_WORDS_KEPT = 200_000
 _ASCII_GAPS = str.maketrans({code: " " for code in range(128) if not chr(code).isalnum()})
 # Often all that keeps an English text from being ASCII.
 _TYPOGRAPHY = regex("[—–‘’“”…→·]")
@@ -92,7 +93,7 @@ def split(text: str, cut: Callable[[str], list[str]] = pairs) -> list[str]:
 
 def terms(text: str) -> set[str]:
     """The words that tell something, each cut short so that most of its inflections agree."""
-    found = set(map(_term, split(text)))
+    found = set(map(_TERMS.__getitem__, split(text)))
     found.discard("")
     return found
 
@@ -109,7 +110,19 @@ def share(part: Collection[str], whole: Collection[str]) -> float:
     return sum(term in whole for term in part) / len(part) if part else 0.0
 
 
-@lru_cache(maxsize=200_000)
+class _Terms(dict[str, str]):
+    """Each word's term. A large folder asks a million times, and `lru_cache` would take a quarter longer."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _WORDS_KEPT:
+            self.clear()
+        term = self[word] = _term(word)
+        return term
+
+
+_TERMS = _Terms()
+
+
 def _term(word: str) -> str:
     """Interned, since a large folder repeats each many times."""
     if word.isascii():

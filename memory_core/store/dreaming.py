@@ -22,10 +22,10 @@ def opened_for_dream(
     """
     workspace.require_memory_on()
     store = Store.of(workspace)
-    folder_secrets.know(store.folder)
     is_new = False
     if not (workspace.folder / INDEX).is_file():  # Either there is none, or a commit has it aside.
         snapshot = store.read()
+        folder_secrets.know(store.folder, snapshot)
         is_new = fold(INDEX) not in snapshot.spellings and INDEX not in snapshot.skipped and may_start_one()
         if not is_new:
             require_index(snapshot)
@@ -37,4 +37,5 @@ def opened_for_dream(
         snapshot = store.read()
         if not is_new:
             require_index(snapshot)
+        folder_secrets.know(store.folder, snapshot)
         yield store, snapshot

@@ -6,19 +6,20 @@ from pathlib import Path
 
 from memory_core.base import log, secrets
 from memory_core.base.errors import FolderError
+from memory_core.folder.snapshot import Snapshot
 from memory_core.store.commit.last_seen import LastSeen
 from memory_core.store.erasing.owed import Owed
 from memory_core.store.folder import Store
 
 
-def know(folder: Path) -> None:
+def know(folder: Path, present: Snapshot | None = None) -> None:
     """Call it before text is masked or checked. Only files that hold a secret, or have changed, are read."""
-    secrets.look_in(str(folder), partial(_texts, folder))
+    secrets.look_in(str(folder), partial(_texts, folder, present))
 
 
-def _texts(folder: Path) -> Iterator[str]:
+def _texts(folder: Path, present: Snapshot | None) -> Iterator[str]:
     try:
-        yield from LastSeen(folder).texts_with_secrets()
+        yield from LastSeen(folder).texts_with_secrets(present)
         if Owed(folder, "secret").marks():
             from memory_core.store.erasing import secret
 

@@ -114,12 +114,12 @@ class LastSeen:
                 found[name] = Difference(before, note)
         return found
 
-    def texts_with_secrets(self) -> Iterator[str]:
+    def texts_with_secrets(self, present: Snapshot | None = None) -> Iterator[str]:
         """Those of the folder that give away a random-looking value, now or when we last looked."""
         for name, stamp in self._listing.files.items():
             if stamp.has_secret and (note := self._note(name, stamp)):
                 yield note.text
-        yield from (note.text for note in self.changed_files().values() if note and _has_secret(note))
+        yield from (note.text for note in self.changed_files(present).values() if note and _has_secret(note))
 
     def outline(self, differences: Mapping[str, Difference]) -> Snapshot:
         """The folder as it was, with the texts of only the indexes and these files."""
