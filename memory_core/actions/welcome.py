@@ -21,12 +21,11 @@ class Found:
 
 def first_look(workspace: Workspace, *, has_recall: bool = False) -> Found | None:
     """None if the user has been told before, or has used the plugin here already."""
-    record = activity.of(workspace.folder)
     store = Store.of(workspace)
-    if record.load().is_welcomed or next(iter(store.history), None):
+    if activity.is_welcomed(workspace.folder) or next(iter(store.history), None):
         return None
     snapshot = store.read()
-    record.set(is_welcomed=True)
+    activity.of(workspace.folder).set(is_welcomed=True)
     found = Found(len(snapshot.memories), sum(size(note.saved) for note in snapshot.memories.values()))
     if has_recall:  # Claude Code then loads no index, so its faults hide nothing.
         return found

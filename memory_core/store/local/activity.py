@@ -94,6 +94,11 @@ def note_shown(folder: Path, names: Collection[str], today: date) -> None:
             of(folder).update(lambda old: old.but(shown=_with(old.shown, names, today)))
 
 
+def is_welcomed(folder: Path) -> bool:
+    # Release 0.2.0 kept this as an empty file.
+    return of(folder).load().is_welcomed or state.of_folder(folder, "welcomed").exists()
+
+
 def hide(folder: Path, marks: Collection[str]) -> None:
     of(folder).update(lambda old: old.but(hidden=tuple(dict.fromkeys([*old.hidden, *marks]))[-_HIDDEN_KEPT:]))
 

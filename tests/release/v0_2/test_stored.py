@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from memory_core.actions import welcome
+from memory_core.base import state
 from memory_core.claude import attendance
 from memory_core.store.local import activity
 from tests.release.make_fixture import saving
@@ -25,7 +27,7 @@ from tests.release.v0_2.make_fixture import (
 )
 from tests.release.v0_2.shapes import by_file, printed
 from tests.support.api import MAIN, PLAN, WRITER, Tool
-from tests.support.folders import contents, memory, read, transcript
+from tests.support.folders import contents, memory, read, transcript, write
 
 HISTORY = "archive move dream save lock edit archive restore archive dream undo forget promote promote save import"
 # As the release's `review` listed them.
@@ -80,6 +82,14 @@ def test_its_turns_and_reads_go_into_one_record_and_its_persons_stay_persons(hos
     assert json.loads(record.path.read_text()).items() >= (turns | reads).items() and turns["sessions"]
     assert not any(record.path.with_name(name).exists() for name in record.formerly)
     assert all(map(attendance.was_a_persons, turns["sessions"])) and not attendance.was_a_persons("another")
+
+
+def test_one_whom_it_greeted_is_not_greeted_again(workspace):
+    mark = state.of_folder(workspace.folder, "welcomed")
+    write(mark.parent, {mark.name: ""})
+    assert welcome.first_look(workspace) is None
+    mark.unlink()
+    assert welcome.first_look(workspace)
 
 
 def test_its_archive_is_searched_and_restored(cli, old):
