@@ -53,6 +53,7 @@ def environments(host):
     return host.find("env-*")
 
 
+@pytest.mark.skipif(tools.IS_OLDEST, reason="its types lack the list of messages, which the relay can do without")
 @pytest.mark.parametrize("flags", [[], ["--profile", "directory"]])
 def test_the_plugin_validates(host, flags):
     done = host.run([host.program, "plugin", "validate", "--strict", *flags, host.plugin])

@@ -8,6 +8,7 @@ import pytest
 from memory_core.claude.locate import Location
 from memory_core.claude.options import Options
 from memory_core.claude.workspace import Workspace
+from tests.support import tools
 from tests.support.api import MAIN, PLAN, Tool
 from tests.support.folders import fill, git, repository, write
 from tests.support.host import eventually
@@ -170,6 +171,8 @@ def test_a_shell_reads_what_the_host_loads(host, api, monkeypatch, case):
     workspace = Workspace(Location(host.memory, ""), Options(), host.scratch / where, host.home / ".claude")
 
     loaded = marks(api.seen(MAIN)[0].everything)
+    if tools.IS_OLDEST and case == "comments and imports":  # It takes a full stop for part of the name.
+        loaded.add("project/stop.md")
     assert marks("\n".join(workspace.instructions.values())) == loaded
     assert bool(loaded) != (case == "switched off")
 

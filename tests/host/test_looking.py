@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.dream.test_code import NOTE, PAY, PROOF, SEVEN
+from tests.support import tools
 from tests.support.api import PLAN
 from tests.support.folders import SECRET, fill, git, read, repository, write
 
@@ -44,5 +45,7 @@ def test_the_earlier_part_is_cached_and_a_false_proof_holds_the_change(host, api
     assert "waits in review" in host.say("/dream").stdout
     assert "does not hold" in host.say("/dream review").stdout
     first, second, *_ = (each.body["messages"][0]["content"] for each in api.seen(PLAN))
+    if tools.IS_OLDEST:  # It takes only one message, so what follows is added to that.
+        second.pop()
     assert first == second and first[-1]["cache_control"]["type"] == "ephemeral"
     assert "3 retries" in read(host.memory, "pay.md")

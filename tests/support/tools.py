@@ -22,6 +22,7 @@ NODE = CACHE / f"node-{key('package-lock.json')}"
 NEWEST = CACHE / "newest"
 # `tests/run --host` sets this, to run the whole suite on another Claude Code than the pinned one.
 HOST_VARIABLE = "TESTED_CLAUDE_CODE"
+IS_OLDEST = os.environ.get(HOST_VARIABLE) == "claude-code-oldest"
 
 
 def program(name):
