@@ -102,7 +102,7 @@ def api():
 @pytest.fixture(scope="session")
 def plugin(tmp_path_factory):
     """A copy, since an interactive host writes into the plugin's folder."""
-    return plugin_copy(tmp_path_factory.mktemp("plugin") / "dream-pass")
+    return plugin_copy(tmp_path_factory.mktemp("plugin") / "dream-pass", with_bytecode=True)
 
 
 @pytest.fixture(scope="session")

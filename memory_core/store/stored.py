@@ -1,5 +1,4 @@
-"""Every file that we store. `doctor` reads each one, `forget` scrubs each that can hold words, and
-most go with their project.
+"""Every file that we store. `doctor` reads each one, and `forget` scrubs each that can hold words.
 
 A new file needs a row here, and one in docs/storage.md. Locks and empty marks hold nothing, and need neither.
 Nor does `last-seen/`, in our state for a folder: it is a cache that holds only what the folder itself holds.

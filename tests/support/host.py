@@ -31,9 +31,10 @@ def eventually(look, seconds=PATIENCE):
     return found
 
 
-def plugin_copy(target):
-    """The files that a clone would have, and their bytecode."""
-    ignored = shutil.ignore_patterns(".git", ".venv", ".*_cache", ".hypothesis", "types", "benchmarks", "dist")
+def plugin_copy(target, *, with_bytecode=False):
+    """The files that a clone would have."""
+    never = (".git", ".venv", ".*_cache", ".hypothesis", "types", "benchmarks", "dist")
+    ignored = shutil.ignore_patterns(*never, *([] if with_bytecode else ["__pycache__"]))
     return Path(shutil.copytree(ROOT, target, ignore=ignored))
 
 
