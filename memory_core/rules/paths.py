@@ -39,8 +39,11 @@ def in_project(path: str, directory: str, top: str) -> str:
 
 def fits(glob: str, text: str) -> bool:
     """Whether the whole text fits, in any case. `*` stands for any characters."""
-    first, *pieces = glob.lower().split("*")
-    text = text.lower()
+    return fits_in_case(glob.lower(), text.lower())
+
+
+def fits_in_case(glob: str, text: str) -> bool:
+    first, *pieces = glob.split("*")
     if not pieces:
         return text == first
     if not text.startswith(first):

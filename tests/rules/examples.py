@@ -21,6 +21,7 @@ _TABLE = [
         ["curl -ks https://a.test", "curl -sSk https://a.test"],
         ["curl -K curl.conf https://a.test", "curl -sK curl.conf"],
     ),
+    ({"tool": "Bash", "match": "curl", "with": ["-?*"]}, [], ["curl -k https://a.test"]),
     (
         {"tool": "Bash", "match": "curl", "with": ["| bash", "|/bin/sh"]},
         [

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -239,7 +238,7 @@ def _may_be_a_path(wanted: str) -> bool:
 
 def _is_same(wanted: str, word: str) -> bool:
     if "*" in wanted and wanted.startswith("-") and is_short_flag(word):  # A path has no case, but `-k` is not `-K`.
-        return fnmatchcase(word, wanted)
+        return paths.fits_in_case(wanted, word)
     if "*" in wanted:
         return paths.fits(wanted, word) or paths.fits(wanted.removeprefix("./"), word.removeprefix("./"))
     return _as_path(wanted) == _as_path(word)
