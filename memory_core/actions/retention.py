@@ -13,8 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_core.base import log, state
-from memory_core.base.errors import DreamPassError
+from memory_core.base import failures, state
 from memory_core.base.values import now
 from memory_core.claude import noted
 from memory_core.claude.workspace import Workspace
@@ -29,6 +28,9 @@ from memory_core.store.waiting.queue_file import Exchange
 
 # Whether the conversation with this id has no transcript.
 IsGone = Callable[[str], bool]
+
+# One file that cannot be changed must neither shield the others nor stop the conversation.
+_LEFT = "A record that should have gone is left to the next start"
 
 
 class LeftOver(NamedTuple):
@@ -68,7 +70,7 @@ def leaving_no_words(workspace: Workspace, ended_at: datetime) -> Iterator[None]
 
 def drop_gone_conversations(workspace: Workspace) -> None:
     """Of every project, since one that has been purged may never be opened again."""
-    with _logging_failure():
+    with failures.going_on(_LEFT):
         _drop_gone_conversations(workspace, belonging.every())
         state.drop_old_conversations()
 
@@ -79,10 +81,10 @@ def _drop_gone_conversations(workspace: Workspace, known: dict[Path, Belonging])
     def is_gone(session: str) -> bool:
         return bool(session) and session not in kept
 
-    with _logging_failure():
+    with failures.going_on(_LEFT):
         noted.drop_words(is_gone)
     for folder in dict.fromkeys([*(each.folder for each in workspace.for_dreams().both()), *known]):
-        with _logging_failure():
+        with failures.going_on(_LEFT):
             queue.keep_only_requests(folder, lambda each: is_gone(each.typed_in) and queue.is_abandoned(each))
             _drop_records(folder, is_gone)
 
@@ -90,7 +92,7 @@ def _drop_gone_conversations(workspace: Workspace, known: dict[Path, Belonging])
 def drop_gone_projects(workspace: Workspace) -> None:
     """Before we look at the folder, or its loss would be recorded as a run, with a copy of every memory."""
     for folder, known in belonging.every().items():
-        with _logging_failure():
+        with failures.going_on(_LEFT):
             if _has_gone(folder, known, workspace.session):
                 _drop_project(folder, is_in_use=folder == workspace.folder)
 
@@ -119,15 +121,6 @@ def delete_left_over(folder: Path) -> None:
     queue.drop_turns(folder, gone_at)
     if not folder.parent.exists():
         _remove_state(folder, known)
-
-
-@contextmanager
-def _logging_failure() -> Iterator[None]:
-    """One file that cannot be changed must neither shield the others nor stop the conversation."""
-    try:
-        yield
-    except (DreamPassError, OSError) as error:
-        log.warning(f"A record that should have gone is left to the next start: {error}")
 
 
 def _transcripts(workspace: Workspace, known: dict[Path, Belonging]) -> Iterator[Path]:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from memory_core.base import log
-from memory_core.base.errors import DreamPassError
+from memory_core.base import failures
 from memory_core.claude import attendance
 from memory_core.claude.workspace import Workspace
 from memory_core.relay.jobs import Checked
@@ -60,7 +59,5 @@ def _giving_way(stopped: str, conversation: str, rule: Rule) -> Rule:
 
 def _note(placed: Placed, change: Callable[[Rule], Rule]) -> None:
     """The ruling stands even if the disk takes no note of it."""
-    try:
+    with failures.going_on("A rule's firing was not noted"):
         book.change_rule(placed.folder, placed.rule.id, change)
-    except (DreamPassError, OSError) as error:
-        log.warning(f"A rule's firing was not noted: {error}")
