@@ -24,7 +24,7 @@ _CHARACTERS = "\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3400-\u9fff
 _SYLLABIC = "\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf\u1000-\u103f\u1050-\u108f\u1780-\u17d3"
 UNSPACED = _CHARACTERS + _SYLLABIC
 
-# What a writer may put in or leave out. These patterns stay text until a word needs them, which English never does.
+# What a writer may put in or leave out.
 _OPTIONAL = regex(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's points.
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"  # Arabic's vowels, hamzas and stretching stroke.
